@@ -1,0 +1,30 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests import libreoffice
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    return Path(__file__).parent / "data"
+
+
+@pytest.fixture(scope="session")
+def recalculate(tmp_path_factory):
+    """recalculate(paths, to="xlsx", threaded=False) gives the files as LibreOffice saves them."""
+    if not libreoffice.SOFFICE:
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("LibreOffice is not installed (no soffice on the PATH)")
+    profile = tmp_path_factory.mktemp("profile")
+
+    def run(paths, to="xlsx", threaded=False):
+        folder = tmp_path_factory.mktemp("recalculated")
+        return libreoffice.convert(paths, folder, to, threaded, profile)
+
+    return run

@@ -1,0 +1,1 @@
+"""A workbook as plain data, with its reader, calculator and writer. Knows no statistics."""

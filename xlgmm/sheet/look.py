@@ -1,0 +1,101 @@
+"""How a sheet looks: styles, charts and page set-up. None of it affects a value."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from xlgmm.sheet.address import Area
+
+
+@dataclass(frozen=True)
+class Style:
+    number_format: str = ""
+    bold: bool = False
+    italic: bool = False
+    size: int = 0
+    colour: str = ""
+    fill: str = ""
+    align: str = ""
+    vertical: str = ""
+    wrap: bool = False
+    indent: int = 0
+    rule: str = ""
+    """The colour of a thin line under the cell."""
+
+
+PLAIN = Style()
+
+Source = tuple[str, Area]
+"""A sheet's name and an area on it."""
+
+
+@dataclass(frozen=True)
+class Series:
+    name: Source
+    x: Source
+    y: Source
+    colour: str
+    line: Literal["solid", "dash", "none"] = "solid"
+    width: float = 2.0
+    marker: str = "none"
+    marker_size: int = 5
+    in_legend: bool = True
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str | Source
+    number_format: str = "General"
+    logarithmic: bool = False
+    minimum: float | None = None
+    maximum: float | None = None
+    step: float | None = None
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A scatter chart. Its size is in pixels."""
+
+    row: int
+    column: int
+    title: str
+    description: str
+    x: Axis
+    y: Axis
+    series: tuple[Series, ...]
+    width: int = 720
+    height: int = 360
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """A style that applies where a formula, written for the area's first cell, is true."""
+
+    area: Area
+    condition: str
+    style: Style
+
+
+@dataclass(frozen=True)
+class Allowed:
+    """What may be typed in a cell: one of a list of words, or a number between two bounds."""
+
+    area: Area
+    choices: tuple[str, ...] = ()
+    bounds: tuple[float, float] | None = None
+
+
+@dataclass
+class Look:
+    widths: dict[int, float] = field(default_factory=dict)
+    heights: dict[int, float] = field(default_factory=dict)
+    merges: list[Area] = field(default_factory=list)
+    charts: list[Chart] = field(default_factory=list)
+    highlights: list[Highlight] = field(default_factory=list)
+    allowed: list[Allowed] = field(default_factory=list)
+    links: dict[tuple[int, int], str] = field(default_factory=dict)
+    """Text cells that jump to the sheet of the given name."""
+    frozen: tuple[int, int] = (0, 0)
+    tab_colour: str = ""
+    landscape: bool = False
+    pages_wide: int = 1
+    pages_tall: int = 0
