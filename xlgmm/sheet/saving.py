@@ -1,0 +1,111 @@
+"""Atomic saving that replaces only files which xlgmm wrote and nobody has changed since.
+
+A saved file ends with a seal: a digest of the rest, in a place that its format ignores. Any
+program that saves the file again drops the seal or breaks the digest.
+"""
+
+import hashlib
+import os
+import secrets
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from xlgmm.errors import XlgmmError
+
+_PNG_END = b"\0\0\0\0IEND\xaeB`\x82"
+
+
+def _png_text(mark: bytes) -> bytes:
+    chunk = b"tEXtSeal\0" + mark
+    return (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) + _PNG_END
+
+
+def _zip_comment(mark: bytes) -> bytes:
+    return len(mark).to_bytes(2, "little") + mark
+
+
+# For each format: how an unsealed file ends, and the ending that takes its place.
+_ENDINGS: dict[str, tuple[bytes, Callable[[bytes], bytes]]] = {
+    ".xlsx": (b"\0\0", _zip_comment),
+    ".xlsm": (b"\0\0", _zip_comment),
+    ".json": (b"\n}\n", lambda mark: b',\n  "seal": "%s"\n}\n' % mark),
+    ".png": (_PNG_END, _png_text),
+    ".svg": (b"\n", lambda mark: b"\n<!-- %s -->\n" % mark),
+    ".pdf": (b"%%EOF\n", lambda mark: b"%" + mark + b"\n%%EOF\n"),
+}
+
+
+def _mark(content: bytes) -> bytes:
+    return b"xlgmm " + hashlib.sha256(content).hexdigest().encode()
+
+
+def _sealed(content: bytes, suffix: str) -> bytes:
+    if suffix not in _ENDINGS or not content.endswith(_ENDINGS[suffix][0]):
+        return content
+    plain, sealed = _ENDINGS[suffix]
+    return content.removesuffix(plain) + sealed(_mark(content))
+
+
+def _has_intact_seal(content: bytes, suffix: str) -> bool:
+    if suffix not in _ENDINGS:
+        return False
+    plain, sealed = _ENDINGS[suffix]
+    return _sealed(content[: -len(sealed(_mark(b"")))] + plain, suffix) == content
+
+
+def check_target(
+    target: Path, *, force: bool, inputs: Sequence[Path] = (), content: bytes | None = None
+) -> None:
+    """Refuse a target that must not be replaced. Call it early, before long work."""
+    try:
+        if not target.exists():
+            return
+        if not target.is_file():
+            raise XlgmmError(f"{target} is not an ordinary file; give the name of a file to write.")
+        if any(source.exists() and target.samefile(source) for source in inputs):
+            raise XlgmmError(f"{target} is the input file; choose another name for the output.")
+        if target.with_name(f"~${target.name}").exists() and not force:
+            raise XlgmmError(f"{target} is open in Excel; close it, or choose another name.")
+        if force:
+            return
+        present = target.read_bytes()
+    except OSError as error:
+        raise _cannot_write(target, error) from error
+    if present != content and not _has_intact_seal(present, target.suffix.lower()):
+        raise XlgmmError(
+            f"{target} already exists and may hold someone's work; "
+            "choose another name, or replace it with --force."
+        )
+
+
+def save(content: bytes, target: Path, *, force: bool, inputs: Sequence[Path] = ()) -> None:
+    """Write the whole file or nothing."""
+    content = _sealed(content, target.suffix.lower())
+    check_target(target, force=force, inputs=inputs, content=content)
+    destination = target.resolve()  # write through a link, not over it
+    draft = destination.with_name(f".xlgmm-{secrets.token_hex(6)}.tmp")
+    try:
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        # A file that its owner made private stays private.
+        mode = destination.stat().st_mode & 0o777 if destination.exists() else 0o666
+        with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(destination)
+    except OSError as error:
+        raise _cannot_write(target, error) from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _cannot_write(target: Path, error: OSError) -> XlgmmError:
+    advice = (
+        "close it if it is open in Excel, or choose a folder that you may write to"
+        if isinstance(error, PermissionError)
+        else "free some space or choose another folder"
+    )
+    return XlgmmError(f"Cannot write {target} ({error.strerror}); {advice}.")
