@@ -1,0 +1,122 @@
+"""Many mixtures of one size in stacked arrays, so that starts and resamples advance together."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from xlgmm.mixture.arrays import Flags, Floats, Indexes
+
+LOG_TWO_PI = math.log(2 * math.pi)
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Weights (b, k), means (b, k, d) and covariances (b, k, d, d) of b mixtures."""
+
+    weights: Floats
+    means: Floats
+    covariances: Floats
+
+    @classmethod
+    def joined(cls, batches: Sequence["Batch"], axis: int = 0) -> "Batch":
+        parts = zip(*(batch.parts for batch in batches), strict=True)
+        return cls(*(np.concatenate(part, axis=axis) for part in parts))
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __getitem__(self, members: Indexes | Flags | slice) -> "Batch":
+        return Batch(self.weights[members], self.means[members], self.covariances[members])
+
+    @property
+    def parts(self) -> tuple[Floats, Floats, Floats]:
+        return self.weights, self.means, self.covariances
+
+    @property
+    def k(self) -> int:
+        return self.means.shape[1]
+
+    @property
+    def d(self) -> int:
+        return self.means.shape[2]
+
+    @property
+    def sds(self) -> Floats:
+        return np.sqrt(diagonal(self.covariances))
+
+    def replaced(self, members: Indexes | Flags, others: "Batch") -> "Batch":
+        parts = [part.copy() for part in self.parts]
+        for part, new in zip(parts, others.parts, strict=True):
+            part[members] = new
+        return Batch(*parts)
+
+    def shifted(self, offset: Floats) -> "Batch":
+        return Batch(self.weights, self.means + offset, self.covariances)
+
+    def clusters(self, chosen: Indexes) -> "Batch":
+        """Each member's clusters at the positions `chosen` (b, any)."""
+        members = np.arange(len(self))[:, None]
+        return Batch(*(part[members, chosen] for part in self.parts))
+
+    def sorted(self) -> "Batch":
+        return self.clusters(np.argsort(self.means[..., 0], axis=1, kind="stable"))
+
+    @cached_property
+    def factors(self) -> tuple[Floats, Floats]:
+        """Matrices that whiten each cluster, and log(weight * peak density) (b, k)."""
+        roots, log_determinants = whiten(self.covariances)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return roots, np.log(self.weights) - 0.5 * (log_determinants + self.d * LOG_TWO_PI)
+
+    def log_joint(self, x: Floats) -> Floats:
+        """log(weight * density) (b, k, n) at the points x (d, n), free of cancellation."""
+        roots, peaks = self.factors
+        offsets = x - self.means[..., None]
+        z = roots * offsets if self.d == 1 else roots @ offsets
+        return peaks[..., None] - 0.5 * np.einsum("bkdn,bkdn->bkn", z, z)
+
+
+def normalize(log_joint: Floats) -> Floats:
+    """Turn log(weight * density) (b, k, n) into probabilities in place; return log density."""
+    top = log_joint.max(axis=1, keepdims=True)
+    log_joint -= top
+    np.exp(log_joint, out=log_joint)
+    total = log_joint.sum(axis=1, keepdims=True)
+    log_joint /= total
+    return (top + np.log(total))[:, 0]
+
+
+def whiten(covariances: Floats) -> tuple[Floats, Floats]:
+    """Inverse Cholesky factors and log determinants; NaN where a matrix is not positive."""
+    d = covariances.shape[-1]
+    if d == 1:
+        variances = np.where(covariances > 0, covariances, np.nan)
+        return 1 / np.sqrt(variances), np.log(variances[..., 0, 0])
+    # Eliminating by hand keeps one singular member from failing the whole batch, as LAPACK would.
+    work = np.zeros((d, 2 * d, covariances.size // d**2))
+    work[:, :d] = covariances.reshape(-1, d, d).transpose(1, 2, 0)
+    work[range(d), range(d, 2 * d)] = 1
+    with np.errstate(all="ignore"):
+        for i in range(d - 1):
+            live = slice(i + 1, d + i + 1)
+            work[i + 1 :, live] -= work[i + 1 :, i, None] * (work[i, live] / work[i, i])
+        pivots = work[range(d), range(d)]
+        pivots[~(pivots > 0)] = np.nan
+        roots = (work[:, d:] / np.sqrt(pivots)[:, None]).transpose(2, 0, 1)
+    log_determinants = np.log(pivots).sum(axis=0).reshape(covariances.shape[:-2])
+    return np.ascontiguousarray(roots).reshape(covariances.shape), log_determinants
+
+
+def diagonal(matrices: Floats) -> Floats:
+    return matrices.diagonal(axis1=-2, axis2=-1)
+
+
+def diagonal_matrices(entries: Floats) -> Floats:
+    return entries[..., None] * np.eye(entries.shape[-1])
+
+
+def outer(vectors: Floats) -> Floats:
+    return vectors[..., :, None] * vectors[..., None, :]

@@ -1,0 +1,70 @@
+"""A few weighted points that stand in for many, so that a search costs the same at any size."""
+
+import numpy as np
+
+from xlgmm.mixture.arrays import Floats, Indexes
+from xlgmm.mixture.points import Points
+
+_ROWS_AT_ONCE = 1 << 16
+
+
+def quadrature(points: Points, size: int) -> Points:
+    """About `size` points for one sorted column: two for each bin, keeping its first moments.
+
+    Two nodes match a bin's count, mean, variance and skew, so that the error in any smooth sum
+    falls with the fourth power of the bin's width.
+    """
+    if points.n <= size:
+        return points
+    x, edges = points.x[0], _bin_edges(points.x[0], size // 2)
+    lows, widths = x[edges[:-1]], x[edges[1:] - 1] - x[edges[:-1]]
+    widths[widths == 0] = 1
+    sums = np.zeros((4, len(lows)))
+    for begin in range(0, points.n, _ROWS_AT_ONCE):
+        block = slice(begin, begin + _ROWS_AT_ONCE)
+        cuts = np.clip(edges, begin, min(block.stop, points.n)) - begin
+        lengths = np.diff(cuts)
+        places = (x[block] - lows.repeat(lengths)) / widths.repeat(lengths)
+        terms = points.masses[block]
+        for power in range(4):
+            sums[power, lengths > 0] += np.add.reduceat(terms, cuts[:-1][lengths > 0])
+            terms = terms * places
+    mean, square, cube = sums[1:] / sums[0]
+    variance = np.maximum(square - mean**2, 0)
+    spread = variance > 1e-12
+    lean = (cube - 3 * mean * variance - mean**3) / np.where(spread, 2 * variance, np.inf)
+    half = np.sqrt(lean**2 + variance)
+    upper = np.where(spread, 0.5 - lean / np.where(spread, 2 * half, 1), 0)
+    nodes = lows + widths * (mean + lean + spread * half * np.array([[-1], [1]]))
+    masses = (sums[0] * np.array([1 - upper, upper])).T.ravel()
+    return Points(nodes.T.ravel()[None, masses > 0], masses[None, masses > 0])
+
+
+def _bin_edges(x: Floats, bins: int) -> Indexes:
+    """Where bins begin: narrow both where points are dense and where they lie far apart."""
+    edges = np.unique(np.linspace(0, len(x), bins // 4 + 1).astype(np.intp))
+    while len(edges) <= bins:
+        lows, highs = x[edges[:-1]], x[edges[1:] - 1]
+        coarseness = (highs - lows) * np.diff(edges) ** 0.25
+        wanted = min(1 + len(edges) // 8, bins + 1 - len(edges))
+        worst = np.argsort(-coarseness.astype(float), kind="stable")[:wanted]
+        worst = worst[coarseness[worst] > 0]
+        if not worst.size:
+            break
+        # Not quite the middle, where a rounded value would fall on either side by chance.
+        middles = lows[worst] + 0.4987654321 * (highs - lows)[worst]
+        splits = np.clip(np.searchsorted(x, middles), edges[worst] + 1, edges[worst + 1] - 1)
+        edges = np.union1d(edges, splits)
+    return edges
+
+
+def subsample(points: Points, size: int, interest: Floats, random: np.random.Generator) -> Points:
+    """About `size` of the points, drawn by count and by `interest` (n,), reweighted to be fair."""
+    if points.n <= size:
+        return points
+    extra = interest * points.masses
+    chances = np.minimum(size * (points.masses / points.total + extra / extra.sum()) / 2, 1)
+    marks = np.floor(np.cumsum(chances) + random.random())
+    chosen = np.flatnonzero(np.diff(marks, prepend=0) > 0)
+    masses = points.masses[chosen] / chances[chosen]
+    return Points(points.x.take(chosen, axis=1), masses[None] * points.total / masses.sum())

@@ -1,0 +1,199 @@
+"""The EM step, for any number of columns, counts and mixtures at once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlgmm import progress
+from xlgmm.errors import XlgmmError
+from xlgmm.mixture.arrays import Flags, Floats
+from xlgmm.mixture.batch import Batch, normalize, outer
+from xlgmm.mixture.model import Mixture
+from xlgmm.mixture.points import Points, feature_count, feature_pairs
+from xlgmm.mixture.sample import Sample
+from xlgmm.mixture.shapes import Shape
+
+_CELLS_AT_ONCE = 1 << 15  # a block's working arrays stay in the processor's cache
+_FAINTEST = 1e-250  # a scaled density below this has lost digits to underflow
+
+
+@dataclass(frozen=True)
+class Stepper:
+    """EM for one shape. `cancellation` is the factor by which rounding errors may be magnified."""
+
+    shape: Shape
+    hard: bool = False
+    cancellation: float = 1e4
+
+    def __call__(self, points: Points, batch: Batch) -> tuple[Batch, Floats]:
+        """The batch after one update, and its log-likelihoods (b,) before: NaN if it had none."""
+        with np.errstate(all="ignore"):
+            if self.hard:
+                return self._careful_step(points, batch)
+            rough = self._cancels(points, batch)
+            if rough.all():
+                return self._careful_step(points, batch)
+            sums, likelihoods = _feature_sums(points, batch)
+            following = self._update(batch, *_moments(sums, points))
+            rough |= self._cancels(points, following)
+            if rough.any():
+                redone, likelihoods[rough] = self._careful_step(
+                    points.for_members(rough), batch[rough]
+                )
+                following = following.replaced(rough, redone)
+            return following, likelihoods
+
+    def _careful_step(self, points: Points, batch: Batch) -> tuple[Batch, Floats]:
+        sizes, means, covariances, likelihoods = _centred_moments(points, batch, self.hard)
+        return self._update(batch, sizes, means, covariances), likelihoods
+
+    def _update(self, batch: Batch, sizes: Floats, means: Floats, covariances: Floats) -> Batch:
+        if not sizes.all():  # a cluster that has lost every point stays where it was
+            empty = sizes == 0
+            means[empty], covariances[empty] = batch.means[empty], batch.covariances[empty]
+        weights = sizes / sizes.sum(axis=1, keepdims=True)
+        return Batch(weights, means, self.shape.constrain(covariances, weights))
+
+    def _cancels(self, points: Points, batch: Batch) -> Flags:
+        """Members with a cluster so far from the centre, for its width, that squares cancel."""
+        reach = np.abs(batch.means - points.centre) + batch.sds
+        magnified = (np.abs(batch.factors[0]) * reach[..., None, :]).sum(axis=-1).max(axis=(1, 2))
+        return ~(magnified**2 <= self.cancellation) & ~np.isnan(batch.weights[:, 0])
+
+
+def _blocks(
+    points: Points, batch: Batch, cells: int
+) -> Iterator[tuple[slice, slice, Floats | None]]:
+    """Members, rows and their counts, so that `cells` numbers for each pair fit in the cache."""
+    rows = min(points.n, max(1024, _CELLS_AT_ONCE // cells))
+    members = max(1, _CELLS_AT_ONCE // (rows * cells))
+    for row in range(0, points.n, rows):
+        block = slice(row, row + rows)
+        for member in range(0, len(batch), members):
+            group = slice(member, member + members)
+            counts = points.counts
+            if counts is not None:
+                counts = counts[group if len(counts) > 1 else slice(None), block]
+            yield group, block, counts
+
+
+def _feature_sums(points: Points, batch: Batch) -> tuple[Floats, Floats]:
+    """Each cluster's share of every feature (b, k, q), and the log-likelihoods.
+
+    A log density is linear in the features, so the E step and its sums are two matrix products.
+    """
+    k, q = batch.k, feature_count(batch.d)
+    coefficients, ceilings = _coefficients(batch, points.centre)
+    sums, likelihoods = np.zeros((len(batch), k, q)), ceilings * points.total
+    for group, block, counts in _blocks(points, batch, k):
+        if group.start == 0:
+            features = points.features(block)
+        shares = (coefficients[group].reshape(-1, q) @ features).reshape(-1, k, features.shape[1])
+        np.exp(shares, out=shares)
+        densities = shares.sum(axis=1)
+        logs = np.log(densities)
+        if not densities.min() > _FAINTEST:
+            members, rows = np.nonzero(densities <= _FAINTEST)
+            far = np.einsum("mkq,qm->mk", coefficients[group][members], features[:, rows])
+            logs[members, rows] = normalize(far[..., None])[:, 0]
+            shares[members, :, rows], densities[members, rows] = far, 1
+        likelihoods[group] += logs.sum(axis=1) if counts is None else np.vecdot(logs, counts)
+        shares *= np.divide(1 if counts is None else counts, densities, out=densities)[:, None]
+        sums[group] += (shares.reshape(-1, features.shape[1]) @ features.T).reshape(-1, k, q)
+    return sums, likelihoods
+
+
+def _coefficients(batch: Batch, centre: Floats) -> tuple[Floats, Floats]:
+    """What multiplies the features to give log(weight * density), less its ceiling (b,)."""
+    roots, peaks = batch.factors
+    d, offsets, ceilings = batch.d, batch.means - centre, peaks.max(axis=1)
+    precisions = roots * roots if d == 1 else roots.mT @ roots
+    first, second, _ = feature_pairs(d)
+    coefficients = np.empty((*peaks.shape, feature_count(d)))
+    slopes = coefficients[..., 1 : d + 1] = (precisions * offsets[..., None, :]).sum(axis=-1)
+    coefficients[..., 0] = peaks - ceilings[:, None] - 0.5 * (slopes * offsets).sum(axis=-1)
+    coefficients[..., d + 1 :] = precisions[..., first, second] * (0.5 * (first == second) - 1)
+    return coefficients, ceilings
+
+
+def _moments(sums: Floats, points: Points) -> tuple[Floats, Floats, Floats]:
+    averages = sums / sums[..., :1]
+    offsets = averages[..., 1 : points.d + 1]
+    covariances = averages[..., feature_pairs(points.d)[2]] - outer(offsets)
+    return sums[..., 0], offsets + points.centre, covariances
+
+
+def _centred_moments(
+    points: Points, batch: Batch, hard: bool
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Sizes, means, covariances and log-likelihoods, from differences that cannot cancel."""
+    sizes, means, scatters = (np.zeros_like(part) for part in batch.parts)
+    likelihoods = np.zeros(len(batch))
+    for group, block, counts in _blocks(points, batch, batch.k * batch.d):
+        x = np.ascontiguousarray(points.x[:, block])
+        members = batch if group.stop - group.start >= len(batch) else batch[group]
+        shares = members.log_joint(x)
+        winners = shares.argmax(axis=1)[:, None] if hard else None
+        logs = normalize(shares)
+        if winners is not None:
+            shares = (winners == np.arange(batch.k)[:, None]).astype(float)
+        if counts is not None:
+            shares *= counts[:, None]
+            logs *= counts
+        likelihoods[group] += logs.sum(axis=1)
+        size, mean, scatter = weighted_moments(x, shares)
+        # Chan's rule merges this block with those before it.
+        part = np.nan_to_num(size / (sizes[group] + size))
+        gap = mean - means[group]
+        scatters[group] += scatter + outer(gap * np.sqrt(sizes[group] * part)[..., None])
+        means[group] += gap * part[..., None]
+        sizes[group] += size
+    return sizes, means, scatters / sizes[..., None, None], likelihoods
+
+
+def weighted_moments(x: Floats, shares: Floats) -> tuple[Floats, Floats, Floats]:
+    """Sizes, means and scatter matrices of points x (d, n) under each row of shares (..., n)."""
+    sizes = shares.sum(axis=-1)
+    divisors = np.where(sizes > 0, sizes, 1)[..., None]
+    means = shares @ x.T / divisors
+    offsets = x - means[..., None]
+    weighted = offsets * shares[..., None, :]
+    slips = weighted.sum(axis=-1) / divisors  # what rounding left of the mean
+    scatters = weighted @ offsets.mT - outer(slips) * divisors[..., None]
+    return sizes, means + slips, (scatters + scatters.mT) / 2
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A start and each update of it, with the log-likelihood of every one."""
+
+    models: list[Mixture]
+    log_likelihoods: Floats
+
+
+def em_step(sample: Sample, model: Mixture, floors: Floats | None = None) -> tuple[Mixture, float]:
+    """The model after one plain EM update, and its log-likelihood before."""
+    check_columns(sample, model)
+    shape = model.shape(floors)
+    following, likelihoods = Stepper(shape)(Points.of(sample), model.batch)
+    return Mixture.from_batch(following, shape), float(likelihoods[0])
+
+
+def trace(sample: Sample, start: Mixture, steps: int, floors: Floats | None = None) -> Trace:
+    """Plain EM from the start, keeping every step and the clusters' order."""
+    models, likelihoods = [start], []
+    for step in range(steps + 1):
+        progress.report("Tracing the EM steps", step, steps)
+        following, likelihood = em_step(sample, models[-1], floors)
+        models.append(following)
+        likelihoods.append(likelihood)
+    return Trace(models[:-1], np.array(likelihoods))
+
+
+def check_columns(sample: Sample, model: Mixture) -> None:
+    if sample.d != model.d:
+        raise XlgmmError(
+            f"The model has {model.d} column(s) and the data have {sample.d}. "
+            "Give the same columns to both."
+        )

@@ -1,0 +1,48 @@
+"""Using a fitted mixture on new data: anomalies, adaptation and likelihood ratios."""
+
+from dataclasses import replace
+from statistics import NormalDist
+
+from numpy.typing import ArrayLike
+
+from xlgmm.errors import XlgmmError
+from xlgmm.mixture.arrays import Floats
+from xlgmm.mixture.em import em_step
+from xlgmm.mixture.model import Mixture
+from xlgmm.mixture.sample import Sample
+
+
+def anomaly_threshold(model: Mixture, rate: float = 0.001) -> float:
+    """A log density below which at most that share of the model's own draws fall.
+
+    It is the lowest of the clusters' own contours that leave `rate` of the cluster outside.
+    """
+    if not 0 < rate < 1:
+        raise XlgmmError("Give an anomaly rate between 0 and 1, such as 0.001.")
+    if model.d == 1:
+        squared_distance = NormalDist().inv_cdf(rate / 2) ** 2
+    else:
+        from scipy.special import chdtri
+
+        squared_distance = float(chdtri(model.d, rate))
+    peaks = model.batch.factors[1][0]
+    return float(peaks[model.weights > 0].min() - squared_distance / 2)
+
+
+def adapt(model: Mixture, sample: Sample, relevance: float = 16.0) -> Mixture:
+    """The model with each mean moved towards its share of a new batch (Reynolds et al. 2000).
+
+    A mean moves halfway when `relevance` of the new rows belong to its cluster.
+    """
+    if not relevance > 0:
+        raise XlgmmError("Give a relevance factor above 0, such as 16.")
+    updated, _ = em_step(sample, model)
+    sizes = updated.weights[:, None] * sample.total
+    return replace(
+        model, means=model.means + sizes / (sizes + relevance) * (updated.means - model.means)
+    )
+
+
+def log_likelihood_ratio(model: Mixture, background: Mixture, x: ArrayLike) -> Floats:
+    """For each point, how much better the model explains it than the background does."""
+    return model.log_density(x) - background.log_density(x)
