@@ -1,0 +1,201 @@
+"""Excel's values in NumPy arrays, and its rules for turning one type into another.
+
+The dtype says what an array may hold. bool: logicals. float64: numbers, and errors as NaNs whose
+spare bits carry the code, so that arithmetic passes them on. int64 ("boxed"): the same bits, with
+further NaN patterns for empty cells, logicals and text. Text is an index into one table of strings.
+"""
+
+import re
+import struct
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlgmm.sheet.model import CellError, Grid, Value
+
+Array = NDArray[Any]
+
+_NAN = 0x7FF8 << 48
+_ERROR, _EMPTY, _LOGICAL, _TEXT = (_NAN + (tag << 40) for tag in (1, 2, 3, 4))
+_INDEX = (1 << 40) - 1
+_NUMERAL = re.compile(r" *([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[Ee][-+]?[0-9]{1,2})?)(%?) *")
+
+_strings: list[str] = []
+_indices: dict[str, int] = {}
+_lock = threading.Lock()
+
+
+def _intern(text: str) -> int:
+    if text not in _indices:
+        with _lock:
+            if text not in _indices:
+                _strings.append(text)
+                _indices[text] = len(_strings) - 1
+    return _indices[text]
+
+
+def bits_of(value: Value) -> int:
+    if value is None:
+        return _EMPTY
+    if isinstance(value, str):
+        return _TEXT + _intern(value)
+    if isinstance(value, bool | np.bool_):
+        return _LOGICAL + int(value)
+    if isinstance(value, CellError):
+        return _ERROR + _intern(value.code)
+    return struct.unpack("q", struct.pack("d", value))[0] if value == value else _EMPTY
+
+
+def value_of(bits: int) -> Value:
+    tag = bits & ~_INDEX
+    if tag == _TEXT:
+        return _strings[bits & _INDEX]
+    if tag == _EMPTY:
+        return None
+    if tag == _LOGICAL:
+        return bool(bits & 1)
+    number: float = struct.unpack("d", struct.pack("q", bits))[0]
+    if number == number:
+        return number
+    is_coded = tag & ~(-1 << 63) == _ERROR
+    return CellError(_strings[bits & _INDEX] if is_coded else "#NUM!")
+
+
+def error(code: str) -> np.float64:
+    return np.int64(bits_of(CellError(code))).view(np.float64)
+
+
+EMPTY = np.int64(_EMPTY)
+DIV0, NA, NUM, REF, VALUE = map(error, ("#DIV/0!", "#N/A", "#NUM!", "#REF!", "#VALUE!"))
+UNKNOWN = error("#UNKNOWN!")
+"""The result of a cell that could not be calculated."""
+
+
+def from_grid(grid: Grid) -> Array:
+    if grid.dtype != object:
+        floats = grid.astype(np.float64)
+        return np.where(np.isnan(floats), EMPTY, floats.view(np.int64))
+    return np.array([bits_of(value) for value in grid.flat], np.int64).reshape(grid.shape)
+
+
+def to_grid(array: Array) -> Grid:
+    bits = boxed(array)
+    floats = bits.view(np.float64)
+    grid = floats.astype(object)
+    special = np.isnan(floats)
+    if special.any():
+        grid[special] = _each_distinct(bits[special], lambda value: value, object)
+    return grid
+
+
+def _each_distinct(bits: Array, convert: Callable[[Value], Any], dtype: type) -> Array:
+    distinct, inverse = np.unique(bits, return_inverse=True)
+    converted: Array = np.array([convert(value_of(item)) for item in distinct.tolist()], dtype)
+    return converted[inverse].reshape(bits.shape)
+
+
+def map_values(convert: Callable[..., Value], *arrays: Array) -> Array:
+    """Apply a Python function once to each distinct combination. Errors pass through."""
+
+    def apply(*values: Value) -> int:
+        failed = [value for value in values if isinstance(value, CellError)]
+        return bits_of(failed[0] if failed else convert(*values))
+
+    columns = np.broadcast_arrays(*map(boxed, arrays))
+    keys = list(zip(*(column.ravel().tolist() for column in columns), strict=True))
+    results = {key: apply(*map(value_of, key)) for key in set(keys)}
+    return narrowed(np.array([results[key] for key in keys], np.int64).reshape(columns[0].shape))
+
+
+def boxed(array: Array) -> Array:
+    return array + np.int64(_LOGICAL) if array.dtype == bool else array.view(np.int64)
+
+
+def narrowed(bits: Array) -> Array:
+    """Boxed values as plain floats, if they are all numbers or errors."""
+    return bits.view(np.float64) if bits.size == 0 or bits.max() < _EMPTY else bits
+
+
+def is_number(array: Array) -> Array:
+    if array.dtype == bool:
+        return np.zeros(array.shape, bool)
+    return ~np.isnan(array.view(np.float64))
+
+
+def is_error(array: Array) -> Array:
+    if array.dtype == np.float64:
+        return np.isnan(array)
+    bits = boxed(array)
+    return np.isnan(bits.view(np.float64)) & (bits < _EMPTY)
+
+
+def is_empty(array: Array) -> Array:
+    return boxed(array) == _EMPTY
+
+
+def is_logical(array: Array) -> Array:
+    return boxed(array) >> 40 == _LOGICAL >> 40
+
+
+def is_text(array: Array) -> Array:
+    return boxed(array) >= _TEXT
+
+
+def numeral(text: str) -> float | None:
+    """The number that Excel reads from text in arithmetic."""
+    match = _NUMERAL.fullmatch(text)
+    return float(match[1]) / (100 if match[2] else 1) if match else None
+
+
+def _as_number(value: Value) -> float:
+    number = numeral(value) if isinstance(value, str) else float(bool(value))
+    return VALUE if number is None else number
+
+
+def numbers(array: Array) -> Array:
+    """As arithmetic sees it: empty is 0, logicals are 0 and 1, text converts or is #VALUE!."""
+    if array.dtype == np.float64:
+        return array
+    if array.dtype == bool:
+        return array.astype(np.float64)
+    result = np.array(array.view(np.float64))
+    special = array >= _EMPTY
+    result[special] = _each_distinct(array[special], _as_number, np.float64)
+    return result
+
+
+def only_numbers(array: Array, otherwise: float) -> Array:
+    """As SUM sees a range: numbers and errors stay, and everything else is `otherwise`."""
+    if array.dtype == np.float64:
+        return array
+    bits = boxed(array)
+    return np.where(bits >= _EMPTY, otherwise, bits.view(np.float64))
+
+
+def text_of(value: Value) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        if 1e-9 <= abs(value) < 1e15:
+            return np.format_float_positional(value, 15, fractional=False, trim="-")
+        return f"{value + 0.0:.15G}"
+    return "" if value is None else str(value)
+
+
+def choose(condition: Array, chosen: Array, otherwise: Array) -> Array:
+    """np.where for arrays whose dtypes may differ."""
+    chosen, otherwise = np.asarray(chosen), np.asarray(otherwise)
+    if chosen.dtype == otherwise.dtype != np.int64:
+        return np.where(condition, chosen, otherwise)
+    return narrowed(np.where(condition, boxed(chosen), boxed(otherwise)))
+
+
+def keep_errors(result: Array, *arguments: Array) -> Array:
+    """The result, with the leftmost argument's error wherever an argument has one."""
+    for argument in reversed(arguments):
+        if argument.dtype != bool and (failed := is_error(argument)).any():
+            result = choose(failed, argument, result)
+    return result

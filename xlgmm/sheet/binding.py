@@ -1,0 +1,153 @@
+"""Resolve a formula's names, tables and LET variables, and refuse what is not known."""
+
+import re
+
+from xlgmm.sheet.address import MAX_COLUMNS, MAX_ROWS, Area
+from xlgmm.sheet.formula import (
+    Call,
+    FormulaError,
+    Literal,
+    Name,
+    Node,
+    Operation,
+    Reference,
+    Span,
+    parse,
+)
+from xlgmm.sheet.functions import FUNCTIONS
+from xlgmm.sheet.model import CellError, Formulas, Sheet, Workbook
+
+_MAX_NODES = 50_000  # names and LET variables can double a formula at every level
+_SELECTOR_PART = re.compile(r"\[((?:'.|[^]['])*)\]")
+
+
+class Binder:
+    """Gives trees without Name nodes, in which every reference has its sheet's exact name."""
+
+    def __init__(self, book: Workbook) -> None:
+        self._sheets = {sheet.name.lower(): sheet for sheet in book.sheets}
+        self._tables = {
+            table.name.lower(): (sheet, table) for sheet in book.sheets for table in sheet.tables
+        }
+        self._names = {("", name.lower()): text for name, text in book.names.items()}
+        for sheet in book.sheets:
+            self._names |= {(sheet.name, name.lower()): text for name, text in sheet.names.items()}
+        self._trees: dict[str, Node] = {}
+
+    def bind(self, sheet: Sheet, block: Formulas) -> Node:
+        self._sheet, self._area, self._nodes = sheet, block.area, 0
+        return self._bound(self._parsed(block.text), {}, None)
+
+    def _parsed(self, text: str) -> Node:
+        if text not in self._trees:
+            self._trees[text] = parse(text)
+        return self._trees[text]
+
+    def _bound(self, node: Node, variables: dict[str, tuple[Node, int]], use: Span | None) -> Node:
+        """`use` is where the name stands whose definition is being bound."""
+        self._grow(1)
+        span = use or node.span
+        if isinstance(node, Reference):
+            return self._reference(node, use)
+        if isinstance(node, Name):
+            return self._name(node, variables, span)
+        if isinstance(node, Operation):
+            arguments = [self._bound(argument, variables, use) for argument in node.arguments]
+            return Operation(node.operators, arguments, span)
+        if not isinstance(node, Call):
+            return Literal(node.value, span) if use and isinstance(node, Literal) else node
+        if node.name == "ANCHORARRAY" and len(node.arguments) == 1:
+            return self._spill(self._bound(node.arguments[0], variables, use), span)
+        function = FUNCTIONS.get(node.name)
+        if function is None:
+            raise FormulaError(f"the function {node.name} is not supported")
+        if not function.least <= len(node.arguments) <= function.most:
+            raise FormulaError(f"{node.name} cannot take {len(node.arguments)} arguments")
+        if node.name == "LET":
+            return self._let(node, dict(variables), use)
+        arguments = [self._bound(argument, variables, use) for argument in node.arguments]
+        return Call(node.name, arguments, span, node.prefix)
+
+    def _grow(self, nodes: int) -> None:
+        self._nodes += nodes
+        if self._nodes > _MAX_NODES:
+            raise FormulaError(f"the formula's names expand to over {_MAX_NODES:,} terms")
+
+    def _let(self, call: Call, variables: dict[str, tuple[Node, int]], use: Span | None) -> Node:
+        *pairs, result = call.arguments
+        for name, definition in zip(pairs[::2], pairs[1::2], strict=False):
+            if not isinstance(name, Name) or len(pairs) % 2:
+                raise FormulaError("LET needs pairs of a name and a value, then a result")
+            before = self._nodes
+            variables[name.name.lower()] = (
+                self._bound(definition, variables, use),
+                self._nodes - before,
+            )
+        return self._bound(result, variables, use)
+
+    def _sheet_named(self, name: str | None) -> Sheet | None:
+        if name and "[" in name:
+            raise FormulaError("it links to another workbook")
+        if name and ":" in name:
+            raise FormulaError("a range across several sheets is not supported")
+        return self._sheets.get(name.lower()) if name else self._sheet
+
+    def _reference(self, node: Reference, use: Span | None) -> Node:
+        sheet = self._sheet_named(node.sheet)
+        if sheet is None:
+            raise FormulaError(f"there is no sheet named {node.sheet}")
+        area = node.area
+        if use:  # a name's relative references are stored as seen from A1, and wrap around
+            top, left, bottom, right = node.moved(self._area.top, self._area.left)
+            area = Area(top % MAX_ROWS, left % MAX_COLUMNS, bottom % MAX_ROWS, right % MAX_COLUMNS)
+        return Reference(sheet.name, area, node.fixed, use or node.span)
+
+    def _spill(self, anchor: Node, span: Span) -> Node:
+        if isinstance(anchor, Reference):
+            row, column = anchor.area[:2]
+            for block in self._sheets[str(anchor.sheet).lower()].blocks:
+                top, left, bottom, right = block.area
+                inside = top <= row <= bottom and left <= column <= right
+                if inside and isinstance(block, Formulas) and block.array:
+                    area = Area.at(row, column, *block.array)
+                    return Reference(anchor.sheet, area, anchor.fixed, span)
+        raise FormulaError("this reference to a spilled range is not supported")
+
+    def _name(self, node: Name, variables: dict[str, tuple[Node, int]], span: Span) -> Node:
+        key = node.name.lower()
+        if key in variables:
+            self._grow(variables[key][1])
+            return variables[key][0]
+        if node.selector or key in self._tables:
+            return self._table(node, span)
+        scope = self._sheet_named(None if node.sheet == "[0]" else node.sheet) or self._sheet
+        text = self._names.get((scope.name, key), self._names.get(("", key)))
+        if text is None:
+            raise FormulaError(f"the name {node.name} is not defined")
+        return self._bound(self._parsed(text.removeprefix("=")), {}, span)
+
+    def _table(self, node: Name, span: Span) -> Node:
+        if node.name.lower() not in self._tables:
+            raise FormulaError(f"there is no table named {node.name or node.selector}")
+        sheet, table = self._tables[node.name.lower()]
+        selector = node.selector or ""
+        parts = [part.lower() for part in _SELECTOR_PART.findall(selector)]
+        names = [name.lower() for name in table.columns]
+        wanted = [re.sub("'(.)", r"\1", part.lstrip("@")) for part in parts if part[:1] != "#"]
+        if missing := [name for name in wanted if name and name not in names]:
+            raise FormulaError(f"the table {table.name} has no column {missing[0]}")
+        columns = [names.index(name) for name in wanted if name] or [0, len(names) - 1]
+        top, left, bottom, _ = table.body
+        this_row = "#this row" in parts or selector.startswith("[@")
+        bands = {
+            "#all": (top - table.header_rows, bottom + table.totals_rows),
+            "#headers": (top - table.header_rows, top - 1),
+            "#data": (top, bottom),
+            "#totals": (bottom + 1, bottom + table.totals_rows),
+        }
+        rows = [bands[part] for part in parts if part in bands] or [(top, bottom)]
+        first, last = (self._area.top,) * 2 if this_row else (min(rows)[0], max(rows)[1])
+        if first > last:
+            return Literal(CellError("#REF!"), span)
+        area = Area(first, left + min(columns), last, left + max(columns))
+        return Reference(sheet.name, area, (not this_row, True, not this_row, True), span)

@@ -1,0 +1,133 @@
+"""Operators and functions from numbers to a number."""
+
+import math
+from collections.abc import Callable
+from statistics import NormalDist
+
+import numpy as np
+
+from xlgmm.sheet.arrays import DIV0, NUM, Array, keep_errors, numbers
+from xlgmm.sheet.functions.table import define
+
+_SMALLEST = 2.2250738585072014e-308
+_ROOT_TWO_PI = math.sqrt(2 * math.pi)
+
+
+def _numeric(
+    compute: Callable[..., Array], divides_by_zero: Callable[..., Array] | None = None
+) -> Callable[..., Array]:
+    """Excel has no infinities and no denormals: they become errors and zeros."""
+
+    def checked(*arguments: Array) -> Array:
+        floats = [numbers(argument) for argument in arguments]
+        try:
+            with np.errstate(all="raise"):
+                result = compute(*floats)
+                if math.isfinite(result.item() if result.size == 1 else result.sum()):
+                    return result
+        except FloatingPointError:
+            with np.errstate(all="ignore"):
+                result = compute(*floats)
+            result = np.where(np.abs(result) < _SMALLEST, 0.0, result)
+        result = np.where(np.isfinite(result), result, NUM)
+        if divides_by_zero:
+            result = np.where(divides_by_zero(*floats), DIV0, result)
+        return keep_errors(result, *floats)
+
+    return checked
+
+
+def _strict(compute: Callable[..., Array]) -> Callable[..., Array]:
+    """For functions that could turn a NaN into a number, and so lose an error."""
+    checked = _numeric(compute)
+    return lambda *arguments: keep_errors(checked(*arguments), *map(numbers, arguments))
+
+
+def _power(base: Array, exponent: Array) -> Array:
+    if exponent.size == 1 and exponent.item() == 2:
+        return base * base
+    undefined = ((base == 0) & (exponent == 0)) | np.isnan(base) | np.isnan(exponent)
+    return np.where(undefined, np.nan, base**exponent)
+
+
+def _rounding(to_whole: Callable[[Array], Array]) -> Callable[..., Array]:
+    def rounded(number: Array, digits: Array | float = 0.0) -> Array:
+        places = np.clip(np.trunc(digits), -300, 300)
+        up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)
+        scaled = np.abs(number) * up / down
+        return np.where(scaled < 1e15, np.sign(number) * to_whole(scaled) * down / up + 0.0, number)
+
+    return rounded
+
+
+# 2.675 is stored a hair low, yet Excel rounds it as it is written.
+_HAIR = 1 + 4e-16
+round_half_up = _rounding(lambda scaled: np.floor(scaled * _HAIR + 0.5))
+
+
+def _each(compute: Callable[[float], float], array: Array) -> Array:
+    return np.array([compute(item) for item in array.ravel().tolist()]).reshape(array.shape)
+
+
+def _standard_normal(z: Array, cumulative: Array) -> Array:
+    density = np.exp(-0.5 * z * z) / _ROOT_TWO_PI
+    if not cumulative.any():
+        return density + cumulative
+    return np.where(cumulative != 0, _each(math.erfc, -z / math.sqrt(2)) / 2, density)
+
+
+def _normal(x: Array, mean: Array, sd: Array, cumulative: Array) -> Array:
+    sd = np.where(sd > 0, sd, np.nan)
+    return _standard_normal((x - mean) / sd, cumulative) / np.where(cumulative != 0, 1.0, sd)
+
+
+def _normal_quantile(p: Array, mean: Array | float = 0.0, sd: Array | float = 1.0) -> Array:
+    quantile = NormalDist().inv_cdf
+    z = _each(lambda item: quantile(item) if 0 < item < 1 else math.nan, p)
+    return mean + np.where(sd > 0, sd, np.nan) * z
+
+
+def _chi_square_quantile(tail: Array, freedom: Array) -> Array:
+    from scipy.special import chdtri
+
+    return np.where(freedom >= 1, chdtri(np.trunc(freedom), tail), np.nan)
+
+
+def _logarithm(number: Array, base: Array | None = None) -> Array:
+    return np.log10(number) if base is None else np.log(number) / np.log(np.where(base, base, -1))
+
+
+define("+", "vv", _numeric(np.add))
+define("-", "vv", _numeric(np.subtract))
+define("*", "vv", _numeric(np.multiply))
+define("/", "vv", _numeric(np.divide, lambda _, divisor: divisor == 0))
+define("^ POWER", "vv", _numeric(_power, lambda base, exponent: (base == 0) & (exponent < 0)))
+define("NEG", "v", _numeric(lambda number: 0.0 - number))
+define("%", "v", _numeric(lambda number: number / 100))
+define("MOD", "vv", _numeric(np.mod, lambda _, divisor: divisor == 0))
+define("PI", "", lambda: np.full((1, 1, 1, 1), math.pi))
+define("ABS", "v", _numeric(np.abs))
+define("SIGN", "v", _numeric(np.sign))
+define("SQRT", "v", _numeric(np.sqrt))
+define("SQRTPI", "v", _numeric(lambda number: np.sqrt(number * math.pi)))
+define("EXP", "v", _numeric(np.exp))
+define("LN", "v", _numeric(np.log))
+define("LOG10", "v", _numeric(np.log10))
+define("LOG", "v?v", _numeric(_logarithm, lambda _, base=10: np.equal(base, 1)))
+define("COS", "v", _numeric(np.cos))
+define("SIN", "v", _numeric(np.sin))
+define("INT", "v", _numeric(np.floor))
+define("ROUND", "vv", _strict(round_half_up))
+define("ROUNDUP", "vv", _strict(_rounding(lambda scaled: np.ceil(scaled / _HAIR))))
+define("ROUNDDOWN", "vv", _strict(_rounding(lambda scaled: np.floor(scaled * _HAIR))))
+define("TRUNC", "v?v", _strict(_rounding(lambda scaled: np.floor(scaled * _HAIR))))
+define(
+    "STANDARDIZE", "vvv", _numeric(lambda x, mean, sd: (x - mean) / np.where(sd > 0, sd, np.nan))
+)
+define("_xlfn.NORM.DIST NORMDIST", "vvvv", _strict(_normal))
+define("_xlfn.NORM.S.DIST", "vv", _strict(_standard_normal))
+define("NORMSDIST", "v", _numeric(lambda z: _standard_normal(z, np.ones(1))))
+define("_xlfn.PHI", "v", _numeric(lambda z: _standard_normal(z, np.zeros(1))))
+define("_xlfn.NORM.INV NORMINV", "vvv", _numeric(_normal_quantile))
+define("_xlfn.NORM.S.INV NORMSINV", "v", _numeric(_normal_quantile))
+define("_xlfn.CHISQ.INV.RT CHIINV", "vv", _numeric(_chi_square_quantile))

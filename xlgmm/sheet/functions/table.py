@@ -1,0 +1,71 @@
+"""What the calculator and the writer need to know about a function."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+from typing import TypeVar
+
+from xlgmm.sheet.arrays import Array
+from xlgmm.sheet.formula import MAX_ARGUMENTS
+
+Compute = TypeVar("Compute", bound=Callable[..., Array])
+
+
+class Takes(Enum):
+    """How an argument is evaluated in a formula that was not entered as an array."""
+
+    VALUE = "v"  # a range is cut to one cell, unless an enclosing ARRAY argument prevents it
+    CONDITIONAL = "c"  # a range is cut to one cell even inside an ARRAY argument, as in IF
+    RANGE = "r"  # a range stays whole, but arithmetic on one is still cut
+    ARRAY = "a"  # everything inside is evaluated as an array
+
+
+@dataclass(frozen=True)
+class Function:
+    """`compute` maps arrays to an array. Their last two axes are the rows and columns of a value,
+    and the first two run over the cells of a filled block. It is None where the evaluator
+    itself does the work. With `coerces`, a logical or text typed as an argument counts as a number.
+    """
+
+    compute: Callable[..., Array] | None
+    signature: tuple[Takes, ...]
+    repeated: tuple[Takes, ...]
+    least: int
+    prefix: str
+    coerces: bool
+
+    @property
+    def most(self) -> int:
+        return MAX_ARGUMENTS if self.repeated else len(self.signature)
+
+    @property
+    def elementwise(self) -> bool:
+        return {*self.signature, *self.repeated} <= {Takes.VALUE, Takes.CONDITIONAL}
+
+    def takes(self, position: int) -> Takes:
+        extra = position - len(self.signature)
+        return self.signature[position] if extra < 0 else self.repeated[extra % len(self.repeated)]
+
+
+FUNCTIONS: dict[str, Function] = {}
+
+
+def define(
+    names: str, arguments: str, compute: Callable[..., Array] | None, coerces: bool = False
+) -> None:
+    """`arguments` has a letter of Takes for each: required ones, "?" optional ones, "*" repeats."""
+    fixed, _, repeated = arguments.partition("*")
+    required, _, optional = fixed.partition("?")
+    signature, tail = tuple(map(Takes, required + optional)), tuple(map(Takes, repeated))
+    for spelling in names.split():
+        name = spelling.removeprefix("_xlfn.")
+        prefix = spelling.removesuffix(name)
+        FUNCTIONS[name] = Function(compute, signature, tail, len(required), prefix, coerces)
+
+
+def function(names: str, arguments: str, coerces: bool = False) -> Callable[[Compute], Compute]:
+    def register(compute: Compute) -> Compute:
+        define(names, arguments, compute, coerces)
+        return compute
+
+    return register
