@@ -30,6 +30,9 @@ Source = tuple[str, Area]
 
 @dataclass(frozen=True)
 class Series:
+    """Columns and lines share a category axis. Scatter series mix with neither."""
+
+    kind: Literal["column", "line", "scatter"]
     name: Source
     x: Source
     y: Source
@@ -45,15 +48,13 @@ class Series:
 class Axis:
     title: str | Source
     number_format: str = "General"
+    label_every: int | None = None
     logarithmic: bool = False
-    minimum: float | None = None
-    maximum: float | None = None
-    step: float | None = None
 
 
 @dataclass(frozen=True)
 class Chart:
-    """A scatter chart. Its size is in pixels."""
+    """Its size is in pixels, and `description` is its alt text."""
 
     row: int
     column: int
@@ -77,10 +78,10 @@ class Highlight:
 
 @dataclass(frozen=True)
 class Allowed:
-    """What may be typed in a cell: one of a list of words, or a number between two bounds."""
+    """What may be typed in a cell: a choice, listed here or in an area, or a number in bounds."""
 
     area: Area
-    choices: tuple[str, ...] = ()
+    choices: list[str] | Area | None = None
     bounds: tuple[float, float] | None = None
 
 

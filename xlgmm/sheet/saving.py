@@ -37,6 +37,10 @@ _ENDINGS: dict[str, tuple[bytes, Callable[[bytes], bytes]]] = {
 }
 
 
+def can_seal(suffix: str) -> bool:
+    return suffix in _ENDINGS
+
+
 def _mark(content: bytes) -> bytes:
     return b"xlgmm " + hashlib.sha256(content).hexdigest().encode()
 

@@ -1,0 +1,3 @@
+from xlgmm.cli import main
+
+raise SystemExit(main())

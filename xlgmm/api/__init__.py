@@ -1,0 +1,1 @@
+"""The functions behind the commands. Each joins the layers below into one job."""

@@ -1,0 +1,165 @@
+"""`build` and `template`: from data, or from none, to a workbook."""
+
+from dataclasses import replace
+from itertools import compress
+from pathlib import Path
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlgmm.api import reading
+from xlgmm.api.fitting import extra_files, fit_selection
+from xlgmm.api.options import OUTPUT_FOLDER, FilePath, FitOptions, Settings, Target, default_output
+from xlgmm.api.results import Fit, GroupFits
+from xlgmm.api.stepwise import walkthrough_of
+from xlgmm.errors import XlgmmError
+from xlgmm.layouts.analyst import book, schedule
+from xlgmm.layouts.analyst.overview import Failures
+from xlgmm.layouts.analyst.plan import Plan, Rows, Snapshot, offered_rules
+from xlgmm.mixture import Rule, compare_k
+from xlgmm.tables import Selection
+
+MAX_ROWS, MAX_CELLS, MAX_COLUMNS, MAX_GROUPS = 1_000_000, 15_000_000, 20, 100
+MAX_TEMPLATE_ROWS, MAX_TEMPLATE_K = 100_000, 9
+RESAMPLES = 1000
+
+
+def build(
+    data: Any,
+    output: FilePath | None = None,
+    *,
+    layout: str = "analyst",
+    spare: int | None = None,
+    save: FilePath | None = None,
+    plot: FilePath | None = None,
+    force: bool = False,
+    **options: Unpack[FitOptions],
+) -> Any:
+    """Fit the data, and write a workbook whose formulas do the same fit.
+
+    Returns what `fit` does, with the file's path as `.output`:
+
+        xlgmm.build("faithful.csv", "faithful.xlsx", column="waiting")
+    """
+    if layout not in ("analyst", "walkthrough"):
+        raise XlgmmError(f"There is no layout called {layout!r}; use analyst or walkthrough.")
+    settings = Settings.of(options, bootstrap=RESAMPLES if layout == "analyst" else 0)
+    if settings.hard:
+        raise XlgmmError("A workbook's formulas do ordinary EM; use --hard with `xlgmm fit` only.")
+    target = Target.of(output or default_output(data, "-gmm.xlsx"), [".xlsx"], force, data)
+    write_extras = extra_files(data, save, plot, force)
+    selection = reading.selection_of(data, settings)
+    result: Fit | GroupFits
+    if layout == "walkthrough":
+        result, content = walkthrough_of(selection, settings)
+    else:
+        result, content = _analyst(selection, settings, spare)
+    result.output = target.write(content)
+    write_extras(result)
+    return result
+
+
+def template(
+    k: int,
+    output: FilePath | None = None,
+    *,
+    rows: int = 1000,
+    log: bool = False,
+    counts: bool = False,
+    covariance: str = "full",
+    cutoff: str = "bayes",
+    grey: float = Settings.grey,
+    force: bool = False,
+) -> Path:
+    """Write a workbook that fits k clusters, by formulas alone, to whatever is pasted into it."""
+    if k not in range(1, MAX_TEMPLATE_K + 1):
+        raise XlgmmError(f"A template takes -k from 1 to {MAX_TEMPLATE_K}, not {k}.")
+    if rows not in range(max(k, 2), MAX_TEMPLATE_ROWS + 1):
+        raise XlgmmError(
+            f"A template takes --rows from {max(k, 2)} to {MAX_TEMPLATE_ROWS:,}, not {rows}."
+        )
+    if covariance not in ("full", "tied"):
+        raise XlgmmError("A template has one column, so its --covariance is full or tied.")
+    settings = Settings(cutoff=cutoff, grey=grey)
+    target = Target.of(output or OUTPUT_FOLDER / f"template-k{k}.xlsx", [".xlsx"], force)
+    empty = Rows(["Value"], np.empty((0, 1)), np.empty(0) if counts else None, others={"Label": []})
+    steps = schedule.for_template(rows, k)
+    plan = Plan(empty, rows, k, covariance, log, Rule.parse(settings.cutoff), settings.grey, steps)
+    return target.write(book.single(plan))
+
+
+def _analyst(
+    selection: Selection, settings: Settings, spare: int | None
+) -> tuple[Fit | GroupFits, bytes]:
+    table = selection.table
+    groups = reading.rows_by_group(selection)
+    _check_size(
+        selection, len(groups), spare or 0, settings.k if isinstance(settings.k, int) else 1
+    )
+    result = fit_selection(selection, settings, offered_rules)
+    largest_k = max(fit.model.mixture.k for fit in result.fits.values())
+    _check_size(selection, len(groups), spare or 0, largest_k)
+    columns = {name: table.cells(name) for name in table.names}
+
+    def plan(fit: Fit, own: NDArray[np.bool_]) -> Plan:
+        fitted = (*selection.columns, selection.counts_column)
+        rows = Rows(
+            list(selection.columns),
+            selection.values[own],
+            None if selection.counts is None else selection.counts[own],
+            selection.counts_column or "",
+            {
+                name: list(compress(cells, own))
+                for name, cells in columns.items()
+                if name not in fitted
+            },
+            Path(table.source_name).name,
+            selection.notes,
+        )
+        return _plan(fit, rows, settings, spare)
+
+    if isinstance(result, Fit):
+        return result, book.single(plan(result, np.ones(table.rows, dtype=bool)))
+    failed = np.zeros(table.rows, dtype=bool)
+    for label in result.errors:
+        failed |= groups[label]
+    failures = Failures(result.errors, {n: list(compress(c, failed)) for n, c in columns.items()})
+    plans = {label: plan(fit, groups[label]) for label, fit in result.groups.items()}
+    return result, book.grouped(result.by, plans, failures)
+
+
+def _plan(fit: Fit, rows: Rows, settings: Settings, spare: int | None) -> Plan:
+    candidates = compare_k(fit.data, fit.solution, settings.seed)
+    fit.solution = solution = replace(fit.solution, candidates=candidates)
+    from_even = isinstance(settings.init, str) and settings.init == "even"
+    stepwise = settings.iterations is not None
+    return Plan(
+        rows,
+        min(1000, max(100, len(rows.values) // 50)) if spare is None else spare,
+        solution.model.k,
+        solution.model.covariance,
+        settings.log,
+        fit.model.rule,
+        settings.grey,
+        schedule.for_fit(fit.data, solution, stepwise=stepwise, from_even=from_even),
+        Snapshot(fit.data, solution, candidates, fit.bootstrap, fit.doubts),
+    )
+
+
+def _check_size(selection: Selection, groups: int, spare: int, k: int) -> None:
+    if spare < 0:
+        raise XlgmmError("--spare is a number of empty rows, 0 or more.")
+    rows, d = selection.table.rows + spare, len(selection.columns)
+    cells = rows * (len(selection.table.names) + d + 2 * k + 5)
+    for count, limit, what in (
+        (rows, MAX_ROWS, "rows"),
+        (d, MAX_COLUMNS, "fitted columns"),
+        (groups, MAX_GROUPS, "groups"),
+        (cells, MAX_CELLS, "cells of data and results"),
+    ):
+        if count > limit:
+            raise XlgmmError(
+                f"A workbook takes up to {limit:,} {what}, and this one needs {count:,}; "
+                "use `xlgmm fit --save` and `xlgmm predict` instead."
+            )

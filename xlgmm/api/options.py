@@ -1,0 +1,115 @@
+"""The options that the public functions share, and the files that they write."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypedDict
+
+from xlgmm.errors import XlgmmError
+from xlgmm.sheet import saving
+
+FilePath = str | PathLike[str]
+OUTPUT_FOLDER = Path("output")
+
+
+class ReadOptions(TypedDict, total=False):
+    column: str | Sequence[str] | None
+    sheet: str | None
+    header: int | None
+    delimiter: str | None
+    decimal: str | None
+    encoding: str | None
+    missing: str | Sequence[str]
+
+
+class FitOptions(ReadOptions, total=False):
+    k: int | str
+    covariance: str
+    init: Any
+    starts: int | None
+    iterations: int | None
+    seed: int
+    hard: bool
+    standardize: bool
+    log: bool
+    counts: Any
+    by: Any
+    cutoff: str
+    grey: float
+    bootstrap: int
+
+
+@dataclass(frozen=True)
+class Settings:
+    """FitOptions with their defaults. docs/reference.md says what each does."""
+
+    column: str | Sequence[str] | None = None
+    sheet: str | None = None
+    header: int | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    missing: str | Sequence[str] = ()
+    k: int | str = "auto"
+    covariance: str = "full"
+    init: Any = "auto"
+    starts: int | None = None
+    iterations: int | None = None
+    seed: int = 0
+    hard: bool = False
+    standardize: bool = False
+    log: bool = False
+    counts: Any = None
+    by: Any = None
+    cutoff: str = "bayes"
+    grey: float = 0.95
+    bootstrap: int = 0
+
+    @classmethod
+    def of(cls, options: Any, **defaults: Any) -> "Settings":
+        known = [option.name for option in fields(cls)]
+        if unknown := set(options) - set(known):
+            raise TypeError(f"There is no option {min(unknown)!r}; choose from {', '.join(known)}.")
+        return cls(**defaults | options)
+
+    def __post_init__(self) -> None:
+        if not 0.5 <= self.grey < 1:
+            raise XlgmmError(f"--grey is a probability from 0.5 to below 1, not {self.grey}.")
+        if self.bootstrap < 0:
+            raise XlgmmError("--bootstrap is a number of resamples, or 0 for no intervals.")
+
+
+@dataclass(frozen=True)
+class Target:
+    """A file to write. It is checked when it is made, so that a refusal comes before the work."""
+
+    path: Path
+    force: bool
+    inputs: tuple[Path, ...]
+
+    @classmethod
+    def of(cls, path: FilePath, suffixes: Sequence[str], force: bool, *sources: Any) -> "Target":
+        inputs = tuple(Path(source) for source in sources if isinstance(source, str | PathLike))
+        target = cls(Path(path), force, inputs)
+        if target.suffix not in suffixes:
+            raise XlgmmError(
+                f"Cannot write {path}: give it a name that ends in {' or '.join(suffixes)}."
+            )
+        # A table cannot carry a seal, but may be replaced by the very same bytes.
+        unsealed = not saving.can_seal(target.suffix)
+        saving.check_target(target.path, force=force or unsealed, inputs=inputs)
+        return target
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    def write(self, content: bytes) -> Path:
+        saving.save(content, self.path, force=self.force, inputs=self.inputs)
+        return self.path
+
+
+def default_output(data: Any, ending: str) -> Path:
+    named = isinstance(data, str | PathLike) and data != "-"
+    return OUTPUT_FOLDER / f"{Path(data).stem if named else 'data'}{ending}"

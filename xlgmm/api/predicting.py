@@ -1,0 +1,219 @@
+"""`predict` and `adapt`: a saved model meets new data."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlgmm import mixture
+from xlgmm.api import reading
+from xlgmm.api.model import GroupModels, Model
+from xlgmm.api.model_file import load, model_bytes
+from xlgmm.api.options import FilePath, ReadOptions, Settings, Target, default_output
+from xlgmm.api.results import Result
+from xlgmm.errors import XlgmmError
+from xlgmm.tables import Selection, csv_text, select
+
+if TYPE_CHECKING:
+    import pandas
+
+AnyModel = FilePath | Result | Model | GroupModels
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+
+
+@dataclass
+class Prediction:
+    """`added` has a cell for every row of the table, and None where the row was not scored."""
+
+    selection: Selection
+    added: dict[str, list[Any]]
+    notes: list[str]
+    output: Path | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        added = self.added
+        k = sum(name.startswith("p_cluster_") for name in added)
+        summary = {
+            "n": len(added["cluster"]) - added["cluster"].count(None),
+            "k": k,
+            "counts": [added["cluster"].count(j) for j in range(1, k + 1)],
+            "grey": added["grey_zone"].count(True),
+            "anomalies": added["anomaly"].count(True),
+            "notes": self.notes,
+            "output": self.output and str(self.output),
+        }
+        if "log_likelihood_ratio" in added:
+            ratios = np.array(added["log_likelihood_ratio"], dtype=float)
+            summary["mean_log_likelihood_ratio"] = float(np.nanmean(ratios))
+        return summary | {"rows": added}
+
+    def _beside(self, own: dict[str, list[Any]]) -> dict[str, list[Any]]:
+        """The user's columns and then ours, renamed where the user has the same name."""
+        columns = dict(own)
+        for name, cells in self.added.items():
+            while name in columns:
+                name += "_new"
+            columns[name] = cells
+        return columns
+
+    def columns(self) -> dict[str, list[Any]]:
+        table = self.selection.table
+        return self._beside({name: table.cells(name) for name in table.names})
+
+    def content(self, suffix: str) -> bytes:
+        if suffix == ".xlsx":
+            from xlgmm.layouts.plain_table import workbook
+
+            return workbook("Predictions", self.columns())
+        table = self.selection.table
+        columns = self._beside({name: table.text(name) for name in table.names})
+        return csv_text(list(columns), list(columns.values()), table)
+
+
+def predict(
+    model: AnyModel,
+    data: Any,
+    output: FilePath | None = None,
+    *,
+    against: AnyModel | None = None,
+    force: bool = False,
+    **options: Unpack[ReadOptions],
+) -> "pandas.DataFrame":
+    """The data with each row's probabilities, cluster, log density and anomaly flag.
+
+    The model is a fit, a JSON model or one of xlgmm's workbooks. With `against`, a second model,
+    each row also gets the log-likelihood ratio of the two. `output` is a .csv or .xlsx to write.
+    """
+    import pandas
+
+    prediction = predicted(model, data, output, against=against, force=force, **options)
+    frame = pandas.DataFrame(prediction.columns())
+    if isinstance(data, pandas.DataFrame | pandas.Series) and len(data) == len(frame):
+        frame.index = data.index
+    return frame
+
+
+def predicted(
+    model: AnyModel,
+    data: Any,
+    output: FilePath | None = None,
+    *,
+    against: AnyModel | None = None,
+    force: bool = False,
+    by_default: bool = False,
+    **options: Unpack[ReadOptions],
+) -> Prediction:
+    """`predict` without pandas. With `by_default`, a file is written even if none is named."""
+    if by_default and not output:
+        is_text = str(data).lower().endswith((".csv", ".tsv", ".txt")) or data == "-"
+        output = default_output(data, "-predicted.csv" if is_text else "-predicted.xlsx")
+    target = Target.of(output, TABLE_SUFFIXES, force, model, data, against) if output else None
+    prediction = _prediction(model, data, against, Settings.of(options))
+    if target:
+        prediction.output = target.write(prediction.content(target.suffix))
+    return prediction
+
+
+def adapt(
+    model: AnyModel,
+    data: Any,
+    output: FilePath | None = None,
+    *,
+    relevance: float = 16.0,
+    force: bool = False,
+    **options: Unpack[ReadOptions],
+) -> Model:
+    """The model with its means moved towards a small new batch (Reynolds et al. 2000).
+
+    A mean moves halfway when `relevance` new rows belong to its cluster. `output` is a .json.
+    """
+    target = Target.of(output, [".json"], force, model, data) if output else None
+    base = _single(model, "adapt")
+    selection = _selection(base, data, Settings.of(options), by=None)
+    batch = mixture.Sample(reading.fitted_values(selection, selection.used, base.log))
+    adapted = replace(base, mixture=mixture.adapt(base.mixture, batch, relevance).sorted())
+    if target:
+        target.write(model_bytes(adapted))
+    return adapted
+
+
+def _prediction(
+    model: AnyModel, data: Any, against: AnyModel | None, settings: Settings
+) -> Prediction:
+    given = _resolved(model)
+    by, models = (given.by, given.groups) if isinstance(given, GroupModels) else (None, {"": given})
+    first = next(iter(models.values()))
+    background = None if against is None else _single(against, "--against")
+    if background and (background.log, background.mixture.d) != (first.log, first.mixture.d):
+        raise XlgmmError("The two models must have the same columns and scale to be compared.")
+    selection = _selection(first, data, settings, by)
+    groups = reading.rows_by_group(selection) if by else {"": selection.used}
+    k = max(one.mixture.k for one in models.values())
+    names = [f"p_cluster_{j}" for j in range(1, k + 1)] + ["cluster"]
+    names += ["call"] * (first.mixture.d == 1) + ["grey_zone", "log_density", "anomaly"]
+    names += ["log_likelihood_ratio"] * bool(background)
+    added = {name: np.full(selection.table.rows, None) for name in names}
+    notes = list(selection.notes)
+    for label, own in groups.items():
+        if label not in models:
+            notes.append(
+                f"The model has no fit for {by} {label!r}; its {own.sum():,} rows are not scored."
+            )
+        elif (rows := own & selection.used).any():
+            for name, cells in _scores(models[label], selection.values[rows], background).items():
+                if name in added:
+                    added[name][rows] = cells
+    if not models.keys() & groups.keys():
+        raise XlgmmError(f"No {by} in the data is one of the model's: {', '.join(models)}.")
+    return Prediction(selection, {name: cells.tolist() for name, cells in added.items()}, notes)
+
+
+def _scores(model: Model, values: NDArray[np.float64], background: Model | None) -> dict[str, Any]:
+    probabilities, density = model.predict_proba(values), model.log_density(values)
+    scores = {f"p_cluster_{j}": column for j, column in enumerate(probabilities.T, 1)}
+    scores |= {
+        "cluster": probabilities.argmax(axis=1) + 1,
+        "call": model.call(values),
+        "grey_zone": probabilities.max(axis=1) < model.grey,
+        "log_density": density,
+        "anomaly": model.is_anomaly(values),
+    }
+    if background:
+        scores["log_likelihood_ratio"] = density - background.log_density(values)
+    return scores
+
+
+def _resolved(model: AnyModel) -> Model | GroupModels:
+    if isinstance(model, Result):
+        return model.stored()
+    return model if isinstance(model, Model | GroupModels) else load(model)
+
+
+def _single(model: AnyModel, purpose: str) -> Model:
+    found = _resolved(model)
+    if isinstance(found, GroupModels):
+        raise XlgmmError(f"{purpose} takes the model of a single fit, not one for each group.")
+    return found
+
+
+def _selection(model: Model, data: Any, settings: Settings, by: str | None) -> Selection:
+    """The model's columns by name. Where either side has no names, they go by position."""
+    columns = reading.listed(settings.column)
+    table = reading.table_of(data, settings, (columns or model.columns) + [by] * bool(by))
+    if not columns:
+        columns = model.columns
+        if _unnamed(table.names) and len(table.names) == len(columns):
+            columns = table.names
+        elif columns == ["x"] and "x" not in table.names:
+            columns = []
+    missing = reading.listed(settings.missing)
+    selection = select(table, columns, by=by, log=model.log, missing=missing)
+    if len(selection.columns) != model.mixture.d:
+        raise XlgmmError(f"Give one column for each of the model's: {', '.join(model.columns)}.")
+    return selection
+
+
+def _unnamed(names: list[str]) -> bool:
+    return names in (["x"], [f"column {number}" for number in range(1, len(names) + 1)])

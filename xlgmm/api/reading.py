@@ -1,0 +1,79 @@
+"""From whatever the caller gave to selected columns."""
+
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlgmm.api.options import Settings
+from xlgmm.errors import XlgmmError
+from xlgmm.tables import Selection, Table, read_table, select
+
+MAX_GROUPS = 1000
+
+
+def is_file(data: Any) -> bool:
+    return isinstance(data, str | PathLike)
+
+
+def listed(names: str | Sequence[str] | None) -> list[str]:
+    return [] if names is None else [names] if isinstance(names, str) else list(map(str, names))
+
+
+def table_of(data: Any, settings: Settings, wanted: Sequence[str]) -> Table:
+    return read_table(
+        data,
+        sheet=settings.sheet,
+        encoding=settings.encoding,
+        decimal=settings.decimal,
+        delimiter=settings.delimiter,
+        header=settings.header,
+        wanted=wanted,
+    )
+
+
+def selection_of(data: Any, settings: Settings) -> Selection:
+    columns = listed(settings.column)
+    roles = {"count": settings.counts, "group": settings.by}
+    table = table_of(data, settings, columns + [n for n in roles.values() if isinstance(n, str)])
+    if not columns and not is_file(data):
+        taken = [table.find(name) for name in roles.values() if isinstance(name, str)]
+        free = [name for name in table.names if name not in taken]
+        # An array or frame of nothing but numbers is one table of points, as in scikit-learn.
+        if len(free) > 1 and all(_holds_numbers(table.cells(name)) for name in free):
+            columns = free
+    for role, given in roles.items():
+        if given is not None and not isinstance(given, str):
+            if len(given) != table.rows:
+                raise XlgmmError(
+                    f"There are {table.rows} rows, so give as many {role}s, not {len(given)}."
+                )
+            name = role if role not in table.names else f"{role} (given)"
+            table = read_table({own: table.cells(own) for own in table.names} | {name: list(given)})
+            roles[role] = name
+    missing = listed(settings.missing)
+    counts, by = roles.values()
+    return select(table, columns, counts=counts, by=by, log=settings.log, missing=missing)
+
+
+def fitted_values(selection: Selection, rows: NDArray[np.bool_], log: bool) -> NDArray[np.float64]:
+    values = selection.values if rows.all() else selection.values[rows]
+    return np.log(values) if log else values
+
+
+def rows_by_group(selection: Selection) -> dict[str, NDArray[np.bool_]]:
+    """In order of first appearance."""
+    numbers: dict[str, int] = {}
+    codes = np.array([numbers.setdefault(label, len(numbers)) for label in selection.groups or []])
+    if len(numbers) > MAX_GROUPS:
+        raise XlgmmError(
+            f"Column {selection.by_column!r} has {len(numbers):,} different values, and --by takes "
+            f"up to {MAX_GROUPS:,}; check that it names groups and not single rows."
+        )
+    return {label: codes == number for label, number in numbers.items()}
+
+
+def _holds_numbers(cells: list[Any]) -> bool:
+    return all(cell is None or type(cell) in (int, float) for cell in cells)

@@ -1,0 +1,230 @@
+"""What `fit`, `build` and `example` return."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from xlgmm.api.model import GroupModels, Model
+from xlgmm.api.model_file import model_bytes
+from xlgmm.api.options import FilePath, Target
+from xlgmm.api.result_tables import TextTable, group_table, tables_of
+from xlgmm.mixture import Intervals, Sample, Solution, Trace, grey_zones, trace
+
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+class Record(dict[str, Any]):
+    """A JSON object whose fields are also attributes."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
+
+
+class Result:
+    """A fit, or a fit to each group. The fields of `to_dict` are also attributes."""
+
+    output: Path | None = None
+
+    @property
+    def fits(self) -> dict[str, "Fit"]:
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def tables(self) -> list[TextTable]:
+        raise NotImplementedError
+
+    def stored(self) -> Model | GroupModels:
+        raise NotImplementedError
+
+    def save(self, path: FilePath, *, force: bool = False) -> Path:
+        """Write the model as JSON, for `predict`."""
+        return Target.of(path, [".json"], force).write(model_bytes(self.stored()))
+
+    def plot(self, path: FilePath, *, force: bool = False) -> Path:
+        """Write the histogram, or for several columns the scatter plot, as PNG, SVG or PDF."""
+        from xlgmm.api.plotting import plot_bytes
+
+        target = Target.of(path, PLOT_SUFFIXES, force)
+        return target.write(plot_bytes(self.fits, target.suffix))
+
+    def __repr__(self) -> str:
+        return "\n\n".join([*map(str, self.tables()), *self.to_dict()["warnings"]])
+
+    def _repr_html_(self) -> str:
+        warnings = (f"<p>Warning: {escape(text)}</p>" for text in self.to_dict()["warnings"])
+        return "".join([*(table.html() for table in self.tables()), *warnings])
+
+
+@dataclass(repr=False, eq=False)
+class Fit(Result):
+    """A fitted mixture. It also has the methods of its `model`, such as `predict_proba`."""
+
+    model: Model
+    data: Sample
+    solution: Solution
+    doubts: list[str]
+    """Warnings about the fit itself; `warnings` adds those about its cutoffs."""
+    bootstrap: Intervals | None = None
+    skipped: int = 0
+    notes: list[str] = field(default_factory=list)
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_") and "model" in vars(self):
+            if name in self._fields:
+                return self._fields[name]
+            if hasattr(self.model, name):
+                return getattr(self.model, name)
+        raise AttributeError(f"A fit has no attribute {name!r}")
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *self._fields, *dir(self.model)})
+
+    @property
+    def fits(self) -> dict[str, "Fit"]:
+        return {"": self}
+
+    def stored(self) -> Model:
+        return self.model
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._fields | ({"output": str(self.output)} if self.output else {})
+
+    def tables(self) -> list[TextTable]:
+        return tables_of(self._fields)
+
+    def trace(self, steps: int | None = None) -> Trace:
+        """Every step of plain EM from this fit's start: `.models` and `.log_likelihoods`."""
+        solution = self.solution
+        count = solution.iterations if steps is None else steps
+        return trace(self.data, solution.start, count, solution.floors)
+
+    @cached_property
+    def _fields(self) -> dict[str, Any]:
+        solution, mixture, total = self.solution, self.model.mixture, self.data.total
+        cutoffs = self._cutoffs()
+        return {
+            "n": int(total) if total.is_integer() else total,
+            "k": mixture.k,
+            **self.model.parameters(),
+            "log_likelihood": solution.log_likelihood,
+            "bic": solution.bic,
+            "aic": solution.aic,
+            "converged": solution.converged,
+            "cutoffs": cutoffs,
+            "warnings": self.doubts + [said for one in cutoffs for said in self._cautions(one)],
+            "columns": self.model.columns,
+            "covariance": mixture.covariance,
+            "log": self.model.log,
+            "counts": _cluster_counts(self.model, self.data),
+            "intervals": self._intervals(),
+            "candidates": [
+                Record({name: _plain(value) for name, value in vars(candidate).items()})
+                for candidate in solution.candidates
+            ],
+            "skipped": self.skipped,
+            "notes": self.notes,
+        }
+
+    def _cutoffs(self) -> list[Record]:
+        model, rule = self.model, str(self.model.rule)
+        found = model.cutoffs()
+        zones = grey_zones(model.mixture, model.grey, model.to_units) if found else []
+        records = []
+        for pair, (cutoff, zone) in enumerate(zip(found, zones, strict=True)):
+            record = Record(vars(cutoff), between=list(cutoff.between), low=None, high=None)
+            record.update(grey_zone=list(zone), resamples_without_cutoff=None)
+            if self.bootstrap:
+                low, high = _plain(model.to_units(self.bootstrap.cutoffs[rule][pair]).tolist())
+                without = int(self.bootstrap.without_cutoff[rule][pair])
+                record.update(low=low, high=high, resamples_without_cutoff=without)
+            records.append(record)
+        return records
+
+    def _cautions(self, cutoff: Record) -> list[str]:
+        second = cutoff.second_crossing
+        low, high = self.model.to_units([self.data.values.min(), self.data.values.max()])
+        crosses_again = second is not None and low <= second <= high
+        said = (
+            [cutoff.note] if cutoff.value is None or cutoff.outside_means or crosses_again else []
+        )
+        if self.bootstrap and cutoff.resamples_without_cutoff:
+            said.append(
+                f"{cutoff.resamples_without_cutoff:,} of {self.bootstrap.resamples:,} resamples had "
+                "no cutoff between clusters {} and {}; the interval leaves them out.".format(
+                    *cutoff.between
+                )
+            )
+        return said
+
+    def _intervals(self) -> Record | None:
+        if not (found := self.bootstrap):
+            return None
+        column = 0 if self.data.d == 1 else slice(None)
+        return Record(
+            resamples=found.resamples,
+            failed=found.failed,
+            weights=_plain(found.weights.tolist()),
+            means=_plain(found.means[:, column].tolist()),
+            sds=_plain(found.sds[:, column].tolist()),
+        )
+
+
+@dataclass(repr=False, eq=False)
+class GroupFits(Result):
+    """A fit for each group: `result["plate 1"]`. `errors` says why any other group has none."""
+
+    by: str
+    groups: dict[str, Fit]
+    errors: dict[str, str]
+    notes: list[str]
+
+    def __getitem__(self, label: str) -> Fit:
+        return self.groups[label]
+
+    @property
+    def fits(self) -> dict[str, Fit]:
+        return self.groups
+
+    @property
+    def warnings(self) -> list[str]:
+        failed = [f"{label}: not fitted. {error}" for label, error in self.errors.items()]
+        own = [f"{label}: {text}" for label, fit in self.groups.items() for text in fit.warnings]
+        return failed + own
+
+    def stored(self) -> GroupModels:
+        return GroupModels(self.by, {label: fit.model for label, fit in self.groups.items()})
+
+    def to_dict(self) -> dict[str, Any]:
+        groups = [{"group": label} | fit.to_dict() for label, fit in self.groups.items()]
+        groups += [{"group": label, "error": error} for label, error in self.errors.items()]
+        shown = {"by": self.by, "groups": groups, "warnings": self.warnings, "notes": self.notes}
+        return shown | ({"output": str(self.output)} if self.output else {})
+
+    def tables(self) -> list[TextTable]:
+        return [group_table(self.by, {label: fit.to_dict() for label, fit in self.groups.items()})]
+
+
+def _cluster_counts(model: Model, data: Sample) -> list[float]:
+    """How many values have each cluster as their most probable one."""
+    counts = np.zeros(model.mixture.k)
+    for first in range(0, data.n, 1 << 18):  # in parts, to keep memory low for huge data
+        rows = slice(first, first + (1 << 18))
+        weights = None if data.counts is None else data.counts[rows]
+        counts += np.bincount(model.mixture.labels(data.values[rows]), weights, len(counts))
+    return [int(count) if count.is_integer() else count for count in counts.tolist()]
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no NaN or infinity."""
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

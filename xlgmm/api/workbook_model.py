@@ -1,0 +1,67 @@
+"""The fit that one of xlgmm's workbooks shows now, with any edits, in a model file's fields."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from xlgmm.errors import XlgmmError
+from xlgmm.layouts.analyst.plan import RULE_LABELS
+from xlgmm.layouts.delivery import FORMAT_PROPERTY, FORMAT_VERSION, SCALE_PROPERTY
+from xlgmm.sheet.model import Grid
+from xlgmm.sheet.reader import read_names, read_properties
+
+_NAMES = (
+    *("columns", "weights", "means", "sds", "covariances", "shape"),
+    *("rule", "levels", "grey", "anomaly_rate", "ok"),
+)
+_RULES_WITH_LEVELS = ("mean+{}sd", "specificity:{}", "posterior:{}")
+
+
+def stored_model(path: Path) -> dict[str, Any]:
+    properties = read_properties(path)
+    if FORMAT_PROPERTY not in properties:
+        raise XlgmmError(
+            f"{path} was not written by xlgmm; give a workbook from `xlgmm build` or `xlgmm "
+            "template`, or a model from `xlgmm fit --save`, and then the data."
+        )
+    if int(properties[FORMAT_PROPERTY]) > FORMAT_VERSION:
+        raise XlgmmError(f"{path} was written by a newer xlgmm; upgrade to read it.")
+    log = properties[SCALE_PROPERTY] == "log"
+    grouping = read_names(path, ["gmm_by", "gmm_groups"])
+    labels = grouping["gmm_groups"].ravel().tolist() if grouping else []
+    suffixes = [f"_{number}" for number in range(1, len(labels) + 1)] or [""]
+    found = read_names(path, [f"gmm_{name}{suffix}" for name in _NAMES for suffix in suffixes])
+    fits = []
+    for suffix in suffixes:
+        own = {name: found[key] for name in _NAMES if (key := f"gmm_{name}{suffix}") in found}
+        fits.append(_fields(path, own, log))
+    if not labels:
+        return fits[0]
+    return {"by": grouping["gmm_by"].item(), "groups": dict(zip(labels, fits, strict=True))}
+
+
+def _fields(path: Path, cells: dict[str, Grid], log: bool) -> dict[str, Any]:
+    def one(name: str, default: Any) -> Any:
+        return cells[name].item() if name in cells else default
+
+    if not all(isinstance(w, float) and np.isfinite(w) and w for w in cells["weights"].flat):
+        raise XlgmmError(
+            f"{path} holds no calculated fit; open it in Excel or LibreOffice, put in data if it "
+            "has none, and save it."
+        )
+    if not one("ok", True):
+        raise XlgmmError(f"A check fails in {path}; mend it as its Checks sheet says, and save it.")
+    rules = ["bayes", "equal-density"]
+    if "levels" in cells:
+        rules += map(str.format, _RULES_WITH_LEVELS, cells["levels"].flat)
+    labels = [label.casefold() for label in RULE_LABELS.values()]
+    return {
+        **{name: cells.get(name) for name in ("weights", "means", "sds", "covariances")},
+        "columns": [str(name) for name in cells["columns"].flat],
+        "log": log,
+        "covariance": one("shape", "full"),
+        "cutoff": rules[labels.index(one("rule", "Bayes").casefold())],
+        "grey": one("grey", 0.95),
+        "anomaly_rate": one("anomaly_rate", 0.001),
+    }

@@ -1,0 +1,121 @@
+"""The options that several commands share. One that is left out keeps the Python default."""
+
+import argparse
+from typing import Any
+
+
+def add_option(group: Any, *flags: str, **details: Any) -> None:
+    group.add_argument(*flags, default=argparse.SUPPRESS, **details)
+
+
+def given(args: argparse.Namespace) -> dict[str, Any]:
+    """The arguments as keywords for the function of the command's name."""
+    return {name: value for name, value in vars(args).items() if name not in ("run", "json")}
+
+
+def add_output(parser: argparse.ArgumentParser, default: str) -> None:
+    add_option(
+        parser, "-o", "--output", metavar="FILE", help=f"where to write (default: {default})"
+    )
+
+
+def add_data(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "data", metavar="DATA", help="a CSV, TSV, xlsx, xls or ods file, or - for standard input"
+    )
+    group = parser.add_argument_group("reading the data")
+    add_option(
+        group,
+        "-c",
+        "--column",
+        action="append",
+        metavar="NAME",
+        help="the column to use; repeat it for several",
+    )
+    add_option(group, "--sheet", metavar="NAME", help="the sheet to read")
+    add_option(group, "--header", type=int, metavar="ROW", help="the row of names, or 0 for none")
+    add_option(group, "--delimiter", metavar="MARK", help="what separates the columns")
+    add_option(group, "--decimal", metavar="MARK", help="the decimal mark: . or ,")
+    add_option(group, "--encoding", metavar="NAME", help="of a text file, such as cp1252")
+    add_option(
+        group,
+        "--missing",
+        action="append",
+        metavar="TEXT",
+        help="skip cells that hold this text; may be repeated",
+    )
+
+
+def add_model_options(group: Any) -> None:
+    add_option(
+        group, "--covariance", metavar="SHAPE", help="full (default), tied, diag, spherical or auto"
+    )
+    add_option(
+        group,
+        "--log",
+        action="store_true",
+        help="fit the natural logarithms; cutoffs stay in the data's units",
+    )
+    add_option(
+        group,
+        "--cutoff",
+        metavar="RULE",
+        help="bayes (default), equal-density, mean+3sd, specificity:0.99 or posterior:0.9",
+    )
+    add_option(
+        group,
+        "--grey",
+        type=float,
+        metavar="P",
+        help="a value is grey where no cluster is this probable (default: 0.95)",
+    )
+
+
+def add_fit_options(parser: argparse.ArgumentParser, resamples: int) -> None:
+    add_data(parser)
+    group = parser.add_argument_group("the model")
+    add_option(
+        group,
+        "-k",
+        type=_clusters,
+        metavar="N",
+        help="the number of clusters, or auto (default) to choose by BIC",
+    )
+    add_model_options(group)
+    add_option(group, "--counts", metavar="COLUMN", help="how often each row occurs")
+    add_option(group, "--by", metavar="COLUMN", help="fit each group on its own")
+    add_option(
+        group,
+        "--bootstrap",
+        type=int,
+        metavar="N",
+        help=f"resamples for 95%% intervals, or 0 for none (default: {resamples})",
+    )
+    add_option(
+        group,
+        "--standardize",
+        action="store_true",
+        help="make spherical clusters round in standard units",
+    )
+
+    group = parser.add_argument_group("the search")
+    add_option(
+        group,
+        "--init",
+        metavar="START",
+        help="auto (default), even, article, quantiles, kmeans++, means:50,80, labels:COLUMN or a model file",
+    )
+    add_option(group, "--starts", type=int, metavar="N", help="how many random starts to try")
+    add_option(group, "--iterations", type=int, metavar="N", help="stop after N plain EM steps")
+    add_option(
+        group, "--seed", type=int, metavar="N", help="for the starts and the bootstrap (default: 0)"
+    )
+
+    add_option(parser, "--save", metavar="MODEL.json", help="write the model, for predict")
+    add_option(parser, "--plot", metavar="FILE", help="write a picture: .png, .svg or .pdf")
+
+
+def _clusters(text: str) -> int | str:
+    if text != "auto" and not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"give a whole number of clusters or auto, not {text!r}")
+    return text if text == "auto" else int(text)

@@ -1,0 +1,69 @@
+"""What the commands print, and the progress display."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from xlgmm import progress
+
+_PATIENCE_SECONDS = 1.5
+
+
+def print_json(fields: dict[str, Any]) -> None:
+    import json
+
+    print(json.dumps(fields, allow_nan=False))
+
+
+def print_sentences(sentences: Iterable[str], lead: str = "") -> None:
+    import shutil
+    import textwrap
+
+    width = min(100, shutil.get_terminal_size().columns)
+    for sentence in sentences:
+        wrapped = textwrap.fill(
+            lead + sentence, width, subsequent_indent="  ", break_long_words=False
+        )
+        print(wrapped if sys.stdout.isatty() else lead + sentence)
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """On a terminal, a progress bar once the work has taken a while."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    import threading
+
+    latest = ("Working", 0, 0)
+    finished = threading.Event()
+
+    def listen(stage: str, done: int, total: int) -> None:
+        nonlocal latest
+        latest = stage, done, total
+
+    def display() -> None:
+        if finished.wait(_PATIENCE_SECONDS):
+            return
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TextColumn
+
+        columns = TextColumn("{task.description}"), BarColumn()
+        with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+            task, shown = bar.add_task(""), None
+            while not finished.wait(0.1):
+                stage, done, total = latest
+                if (stage, total) != shown:
+                    bar.remove_task(task)
+                    task, shown = bar.add_task(stage, total=total or None), (stage, total)
+                bar.update(task, completed=done)
+
+    thread = threading.Thread(target=display, daemon=True)
+    thread.start()
+    try:
+        with progress.listening(listen):
+            yield
+    finally:
+        finished.set()
+        thread.join()

@@ -1,0 +1,1 @@
+"""A fit as a workbook of formulas."""

@@ -1,0 +1,101 @@
+"""The As built sheet: results that formulas cannot repeat, and whether they still apply."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from xlgmm.layouts import theme
+from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.pages import Pages
+from xlgmm.layouts.analyst.plan import RULE_LABELS, Plan, Snapshot, offered_rules
+from xlgmm.layouts.analyst.start import Statistics
+from xlgmm.layouts.page import Cells, Page, either
+from xlgmm.mixture import Intervals
+from xlgmm.sheet.look import Style
+
+
+@dataclass
+class AsBuilt:
+    """Each interval is a row of two cells: its low and its high end."""
+
+    same_data: Cells
+    log_likelihood: Cells
+    warnings: list[Cells]
+    intervals: dict[str, Cells] = field(default_factory=dict)
+    """By "weights", "means" and "sds" a row for each cluster; by rule a row for each pair."""
+
+
+def staleness_banner(page: Page, pages: Pages) -> None:
+    current = "Not live: worked out by xlgmm when it built this workbook. The data still match."
+    stale = "OUT OF DATE: the data or the fit have changed. Build the workbook again to renew this."
+    page.banner(either(pages.as_built, current, stale), pages.as_built, theme.CAUTION, len(stale))
+
+
+def lay_out(
+    plan: Plan, snapshot: Snapshot, pages: Pages, statistics: Statistics, fit: Fit
+) -> AsBuilt:
+    page = pages.add("As built", theme.WORKING_TAB, 46, *[14] * max(4, plan.d))
+    page.title("Intervals and notes, as built")
+    staleness_banner(page, pages)
+    page.heading("Notes on the data and the fit")
+    page.paragraph(f"Read from {plan.rows.source}.", theme.PROSE)
+    for note in plan.rows.notes:
+        page.paragraph(note, theme.PROSE)
+    warnings = [page.paragraph(warning, theme.PROSE) for warning in snapshot.warnings]
+    intervals = _intervals(plan, page, snapshot.intervals) if snapshot.intervals else {}
+
+    page.heading("The data at that time")
+    sample, style = snapshot.sample, plan.fitted_style()
+    centre = np.average(sample.values, axis=0, weights=sample.counts)
+    spread = np.average((sample.values - centre) ** 2, axis=0, weights=sample.counts)
+    n = page.line("Values counted").put(float(sample.total), theme.WHOLE)
+    mean = page.line("Mean", plan.d).put(centre, style)
+    sd = page.line("Standard deviation (n-1)", plan.d)
+    sd.put(np.sqrt(spread * sample.total / (sample.total - 1)), style)
+    built = page.line("Log-likelihood").put(snapshot.solution.log_likelihood, theme.LIKELIHOOD)
+
+    moved = f"ABS({statistics.mean}-{mean})+ABS({statistics.sd}-{sd})"
+    unmoved = f"SUMPRODUCT(--({moved}>1E-9*{sd}+1E-12*ABS({mean})))=0"
+    same_data = page.line("The data are the same now")
+    same_data.fill(f"IF({pages.has_data},AND(ABS({pages.n}-{n})<1E-6,{unmoved}),FALSE)", when="")
+    same_fit = f"AND({same_data},ABS({fit.log_likelihood}-{built})<1E-4)"
+    same = page.line("The fit is the same now")
+    pages.define(pages.as_built, same.fill(f"IF({pages.has_fit},{same_fit},FALSE)", when=""))
+    return AsBuilt(same_data, built, warnings, intervals)
+
+
+def _intervals(plan: Plan, page: Page, intervals: Intervals) -> dict[str, Cells]:
+    page.heading("95% intervals")
+    failed = f" {intervals.failed:,} could not be fitted." if intervals.failed else ""
+    page.paragraph(
+        f"The middle 95% of the fits to {intervals.resamples:,} resamples of the data (the "
+        f"percentile bootstrap).{failed}"
+    )
+    header = page.table(0, header_lines=2)
+    header.add("Quantity", align="left")
+    header.add("Low", "High", *["Resamples with no cutoff"] * plan.has_cutoffs)
+
+    def add(labels: list[str], ends: np.ndarray, style: Style) -> Cells:
+        page.at(page.row, 0, len(labels)).put(labels, theme.LABEL)
+        page.row += len(labels)
+        cells = [end if np.isfinite(end) else "none" for end in ends.ravel().tolist()]
+        return page.at(page.row - len(labels), 1, len(labels), 2).put(cells, style)
+
+    clusters = [f"cluster {j}" for j in range(1, plan.k + 1)]
+    columns = [f", {name}" for name in plan.rows.names] if plan.d > 1 else [""]
+    by_column = [
+        cluster + column + " (ln)" * plan.log for cluster in clusters for column in columns
+    ]
+    style = plan.fitted_style()
+    found = {
+        "weights": add([f"Weight of {j}" for j in clusters], intervals.weights, theme.PERCENT),
+        "means": add([f"Mean of {j}" for j in by_column], intervals.means, style),
+        "sds": add([f"Standard deviation of {j}" for j in by_column], intervals.sds, style),
+    }
+    for rule in offered_rules(plan.rule) if plan.has_cutoffs else []:
+        labels = [f"Cutoff {j} | {j + 1}: {RULE_LABELS[rule.name]}" for j in range(1, plan.k)]
+        ends = intervals.cutoffs[str(rule)]
+        found[rule.name] = add(labels, np.exp(ends) if plan.log else ends, plan.units_style)
+        without = intervals.without_cutoff[str(rule)].astype(float)
+        found[rule.name][:, 1].moved(0, 1).put(without, theme.WHOLE)
+    return found

@@ -1,0 +1,102 @@
+"""The Choice of k sheet: how well other numbers of clusters fit."""
+
+import numpy as np
+
+from xlgmm.layouts import theme
+from xlgmm.layouts.analyst.as_built import staleness_banner
+from xlgmm.layouts.analyst.fit import Fit, fill_criteria, parameter_count
+from xlgmm.layouts.analyst.pages import Pages
+from xlgmm.layouts.analyst.plan import Plan, Snapshot
+from xlgmm.layouts.analyst.start import Statistics
+from xlgmm.layouts.page import Cells, Page, Table
+from xlgmm.sheet.look import Axis, Chart, Series
+
+_CHART_HEIGHT = 320
+
+
+def lay_out(plan: Plan, pages: Pages, statistics: Statistics, fit: Fit) -> Cells | None:
+    """Returns the live BIC of a single cluster, where there is one to compare with."""
+    page = pages.add("Choice of k", theme.WORKING_TAB, 12, 12, 16, 12, 13, 13, 24)
+    page.title("How many clusters?")
+    page.paragraph(
+        "More clusters always fit at least as well, so BIC and AIC charge for each parameter. "
+        "Lower is better. A difference in BIC above 10 is strong evidence, and one below 2 is "
+        "hardly any. AIC charges less, and tends to find clusters that are not there."
+    )
+    if plan.snapshot:
+        staleness_banner(page, pages)
+        _all_candidates(plan, plan.snapshot, page)
+    if not plan.has_cutoffs:
+        return None
+
+    page.heading("Live: this fit against a single cluster")
+    table = page.table(2)
+    table.add("k", align="left").put([1.0, float(plan.k)], theme.LABEL)
+    table.add("Covariance").put(plan.covariance)
+    likelihood, count, bic, aic = _criteria_columns(table)
+    n = pages.n
+    single = f"-{n}/2*(LN(2*PI()*{statistics.sd}^2*({n}-1)/{n})+1)"
+    likelihood[0].fill(single, theme.LIKELIHOOD)
+    likelihood[1].fill(str(fit.log_likelihood), theme.LIKELIHOOD)
+    count[0].put(float(parameter_count(plan, 1)))
+    count[1].fill(str(fit.parameter_count))
+    fill_criteria(likelihood, count, bic, aic, n)
+    return bic[0]
+
+
+def _criteria_columns(table: Table) -> list[Cells]:
+    return table.add("Log-likelihood", "Parameters", "BIC", "AIC").columns
+
+
+def _all_candidates(plan: Plan, snapshot: Snapshot, page: Page) -> None:
+    chart_row = page.row + 1
+    page.leave_room(_CHART_HEIGHT + 30)
+    tried = sorted(snapshot.candidates, key=lambda one: (one.covariance, one.k))
+    table = page.table(len(tried))
+    ks = table.add("k", align="left").put([float(one.k) for one in tried], theme.LABEL)
+    shapes = table.add("Covariance").put([one.covariance for one in tried])
+    likelihood, count, bic, aic = _criteria_columns(table)
+    # A fit that was set aside has no figures, so that it cannot seem the best.
+    figures = np.array([(one.log_likelihood, one.bic, one.aic) for one in tried], dtype=float)
+    figures[[not one.usable and one.k != plan.k for one in tried]] = np.nan
+    figures[~np.isfinite(figures)] = np.nan
+    likelihood.put(figures[:, 0], theme.LIKELIHOOD)
+    count.put(np.round(figures[:, 2] / 2 + figures[:, 0]))
+    bic.to(aic).put(figures[:, 1:], theme.number("#,##0.00"))
+
+    best = min((one for one in tried if one.usable), key=lambda one: one.bic, default=None)
+    remarks = []
+    for one in tried:
+        used = (one.k, one.covariance) == (plan.k, plan.covariance)
+        parts = ["used here"] * used + ["lowest BIC"] * (one is best)
+        remarks.append(", ".join(parts + ["no sound fit"] * (not one.usable)) or None)
+    table.add("Note", align="left").put(remarks, theme.WORDS)
+    table.body.highlight(f'AND({ks.down}={plan.k},{shapes.down}="{plan.covariance}")', theme.CHOSEN)
+
+    def line(name: Cells, rows: slice, column: Cells, index: int) -> Series:
+        colour = theme.cluster_colour(index)
+        x, y = ks[rows].source, column[rows].source
+        return Series("scatter", name.source, x, y, colour, marker="circle", marker_size=6)
+
+    names = [one.covariance for one in tried]
+    if len(set(names)) == 1:
+        series = [line(c[0].moved(-1), slice(None), c, i) for i, c in enumerate((bic, aic))]
+    else:
+        starts = sorted({names.index(name) for name in names})
+        series = [
+            line(shapes[first], slice(first, first + names.count(names[first])), bic, index)
+            for index, first in enumerate(starts)
+        ]
+    page.look.charts.append(
+        Chart(
+            chart_row,
+            0,
+            "The lowest BIC is best",
+            "The information criteria for each number of clusters; the table below has the figures.",
+            Axis("Number of clusters (k)", "0", label_every=1),
+            Axis("BIC and AIC" if len(set(names)) == 1 else "BIC", "#,##0"),
+            tuple(series),
+            page.pixels(),
+            _CHART_HEIGHT,
+        )
+    )

@@ -1,0 +1,33 @@
+"""The chart beside the EM steps."""
+
+from xlgmm.layouts import theme
+from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.analyst.steps import PANEL_WIDTH, Steps
+from xlgmm.layouts.page import Page
+from xlgmm.sheet.look import Axis, Chart, Series
+
+
+def lay_out(plan: Plan, page: Page, steps: Steps) -> None:
+    """With several columns the steps are some rows apart, so `page` gets a list without gaps."""
+    numbers, likelihood = steps.numbers, steps.log_likelihood
+    if plan.d > 1:
+        page.heading("Convergence")
+        table = page.table(steps.count + 1)
+        numbers = table.numbered("Step", first=0)
+        fetched = f"INDEX({likelihood},{numbers.down}*{plan.d}+1)"
+        likelihood = table.add("Log-likelihood").fill(fetched, theme.LIKELIHOOD)
+    name = likelihood[0].moved(-1).source
+    colour = theme.cluster_colour(0)
+    steps.page.look.charts.append(
+        Chart(
+            steps.numbers.area.top,
+            0,
+            "The likelihood climbs, then settles",
+            "The log-likelihood after each EM step; the table to the right has the figures.",
+            Axis("Step", "0"),
+            Axis("Log-likelihood"),
+            (Series("scatter", name, numbers.source, likelihood.source, colour, in_legend=False),),
+            PANEL_WIDTH * 7,
+            300,
+        )
+    )

@@ -1,0 +1,122 @@
+"""The Summary sheet's sentences, as formulas that follow the data."""
+
+from xlgmm.layouts.analyst.as_built import AsBuilt
+from xlgmm.layouts.analyst.cutoffs import Cutoffs
+from xlgmm.layouts.analyst.data import Data
+from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.pages import Pages
+from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.analyst.wording import percent, spelled, whole
+from xlgmm.layouts.page import Cells, Formula, either, words
+
+_LEAST_SEPARATION = 0.8
+
+_SHAPES = {
+    "full": "each cluster with its own spread",
+    "tied": "all clusters with the same spread",
+    "diag": "no correlation within a cluster",
+    "spherical": "round clusters",
+}
+
+
+def basis(plan: Plan, pages: Pages, data: Data) -> Formula:
+    """What was fitted, and how many rows were skipped."""
+    values, times = data.scored.values, data.scored.times
+    first = values[:, 0]
+    last_row = f"SUMPRODUCT(MAX((1-ISBLANK({first}))*(ROW({first})-ROW({data.headers[0, 0]}))))"
+    counted = f'COUNTIF({times},">0")'
+    if data.scored.counts:
+        counted += f"+COUNTIF({data.scored.counts},0)"
+    skipped = f"MAX(0,MAX({last_row},ROWS({times})-{plan.spare_rows})-({counted}))"
+    scale = " on the natural-log scale" * plan.log
+    return words(
+        f"A Gaussian mixture{scale}, {_SHAPES[plan.covariance]}. Values counted: ",
+        whole(pages.n),
+        ". Blank or unusable rows skipped: ",
+        whole(skipped),
+        ".",
+    )
+
+
+def sentences(plan: Plan, pages: Pages, data: Data, fit: Fit, cutoffs: Cutoffs | None) -> Formula:
+    def centre(j: int) -> Formula:
+        return spelled(plan, fit, plan.to_units(str(fit.means[j])))
+
+    if plan.k == 1:
+        about = words(", centred on ", centre(0)) if plan.d == 1 else ""
+        found = words(
+            "The values are described by a single cluster", about, ", so there is no cutoff."
+        )
+    elif cutoffs:
+        clusters = [words(centre(j), " (", percent(w), ")") for j, w in enumerate(fit.weights)]
+        opening = f"The values are described by {plan.k} clusters, centred on "
+        found = words(opening, _listed(clusters), ". ", _cutoff_sentence(plan, fit, cutoffs))
+    else:
+        grey = f'SUMIFS({pages.times},{data.scored.grey},"grey")'
+        found = words(
+            f"The rows are described by {plan.k} clusters, with weights of ",
+            _listed([percent(weight) for weight in fit.weights]),
+            ". No cluster reaches a probability of ",
+            percent(pages.grey),
+            " for ",
+            whole(grey),
+            " of them.",
+        )
+    instructions = (
+        f"To begin, paste up to {len(data.inputs):,} values into the yellow column of the Data sheet "
+        "(Paste Special, Values), and type their name in its header. The clusters, the cutoffs and "
+        "the chart then appear here. Everything is a formula; there are no macros."
+    )
+    return either(pages.has_fit, found, either(f"COUNTA({data.inputs})=0", instructions))
+
+
+def _cutoff_sentence(plan: Plan, fit: Fit, cutoffs: Cutoffs) -> Formula:
+    values = [spelled(plan, fit, value) for value in cutoffs.value]
+    by_rule = words("By the ", cutoffs.rule, " rule ")
+    if plan.k > 2:
+        stated = words("the cutoffs between them are ", _listed(values), ".")
+    else:
+        interval: str = ""
+        if cutoffs.interval:
+            low, high = (spelled(plan, fit, end) for end in cutoffs.interval.columns)
+            both = words(" (95% interval ", low, " to ", high, ")")
+            interval = either(f"COUNT({cutoffs.interval})=2", both)
+        stated = words(
+            "the cutoff is ", values[0], interval, ": a higher value is called cluster 2."
+        )
+    missing = "cutoffs do not separate the clusters, so each value is called its likeliest cluster."
+    return words(by_rule, either(cutoffs.calling.usable, stated, missing))
+
+
+def cautions(
+    plan: Plan,
+    pages: Pages,
+    fit: Fit,
+    cutoffs: Cutoffs | None,
+    as_built: AsBuilt | None,
+    single_bic: Cells | None,
+) -> Formula:
+    """xlgmm's own warnings while they apply, and otherwise those that formulas can give."""
+    live: list[str] = []
+    if cutoffs and single_bic:
+        errors = ",".join(map(str, cutoffs.bayes_errors))
+        overlap = f"OR(COUNT({errors})<{2 * (plan.k - 1)},MIN({errors})<{_LEAST_SEPARATION})"
+        live = [
+            either(overlap, "Some clusters overlap too much for a cutoff to mean much. "),
+            either(f"{single_bic}<={fit.bic}", "By BIC, a single cluster fits as well. "),
+        ]
+    said = words(*live)
+    if as_built:
+        typed = [part for warning in as_built.warnings for part in (warning, " ")]
+        changed = (
+            "The data or the fit have changed, so intervals and the choice of k are out of date. "
+        )
+        said = either(pages.as_built, words(*typed), words(changed, said))
+    return either(pages.has_fit, words(said, *(cutoffs.cautions if cutoffs else [])))
+
+
+def _listed(items: list[Formula]) -> Formula:
+    parts: list[str] = [items[0]]
+    for index, item in enumerate(items[1:], 2):
+        parts += [" and " if index == len(items) else ", ", item]
+    return words(*parts)

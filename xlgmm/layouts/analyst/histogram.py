@@ -1,0 +1,131 @@
+"""The histogram with its curves and cutoffs, and the cells behind it.
+
+A chart's own axis limits cannot be formulas, and Excel's automatic ones often start at 0. So the
+chart is a fixed number of thin slices, and formulas choose the range that they cover.
+"""
+
+import numpy as np
+
+from xlgmm.layouts import theme
+from xlgmm.layouts.analyst.cutoffs import Cutoffs
+from xlgmm.layouts.analyst.data import Data
+from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.pages import Pages
+from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.analyst.start import Statistics
+from xlgmm.layouts.page import Cells, Page, words
+from xlgmm.sheet.look import Axis, Chart, Series
+
+_INTERVALS, _SLICES_PER_INTERVAL = 12, 24
+_ROUND_STEPS = [1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 15]
+
+
+def lay_out(
+    plan: Plan,
+    pages: Pages,
+    page: Page,
+    data: Data,
+    statistics: Statistics,
+    fit: Fit,
+    cutoffs: Cutoffs | None,
+) -> Chart:
+    page.heading("Histogram")
+    title = page.line("Axis title")
+    title.fill(words(data.names[0], " (log scale)" * plan.log), theme.LABEL, when="")
+    width, first_edge = _bins(plan, pages, page, statistics, fit)
+    origin, step = _axis(plan, page, f"{first_edge}", f"{statistics.largest}+{width}/2")
+    tallest = page.line("Tallest bar or curve")
+    page.row += 1
+
+    style, count_style = plan.fitted_style(), theme.number("#,##0.00")
+    table = page.table(_INTERVALS * _SLICES_PER_INTERVAL + 1, header_lines=2)
+    number = table.numbered("Slice", first=0).down
+    x = table.add("x").fill(f"{origin}+{number}*{step}/{_SLICES_PER_INTERVAL}", style).down
+    shown = f"ROUND({x},3-INT(LOG10({step})))"
+    if plan.log:
+        shown = f"ROUND(EXP({x}),1+({step}<0.5)+({step}<0.05)-INT({x}/LN(10)+1E-9))"
+    labels = table.add("Axis label").fill(f'IF(MOD({number},{_SLICES_PER_INTERVAL})=0,{shown},"")')
+    edge = table.add("Its bin starts at")
+    edge.fill(f"{first_edge}+{width}*INT(({x}-{first_edge})/{width})", style)
+    # A bin's end is spelled as the next one's start, so that no value falls between them.
+    end = f"{first_edge}+{width}*(INT(({x}-{first_edge})/{width})+1)"
+    inside = f'{pages.x},">="&{edge.down},{pages.x},"<"&({end})'
+    bars = table.add("Data").fill(f"SUMIFS({pages.times},{inside})", theme.WHOLE)
+    curves = table.add(*(f"Cluster {j}" for j in range(1, plan.k + 1)))
+    for column, curve in zip(curves.columns, fit.curves, strict=True):
+        # The cap keeps a collapsed cluster's spike from flattening everything else.
+        column.fill(f"MIN({pages.n}*{width}*EXP({curve.score(x)}),2*MAX({bars}))", count_style)
+
+    def series(cells: Cells, colour: str, **options: object) -> Series:
+        kind = "line" if options else "column"
+        name = cells[0].moved(-1).source
+        return Series(kind, name, labels.source, cells.source, colour, **options)  # type: ignore[arg-type]
+
+    columns, lines = [series(bars, theme.BARS)], []
+    for j, column in enumerate(curves.columns):
+        lines.append(series(column, theme.cluster_colour(j), width=2.25))
+    top = bars.to(curves)
+    if cutoffs:
+        total = table.add("All clusters").fill(f"SUM({curves.down})", count_style)
+        top = bars.to(total)
+        in_zone = "+".join(_within(plan, x, zone) for zone in cutoffs.grey)
+        grey = table.add("Grey zone").fill(f"IF({in_zone}>0,{tallest},0)", count_style)
+        half = f"{step}/{2 * _SLICES_PER_INTERVAL}"
+        hits = (f"IFERROR(AND({at}>={x}-{half},{at}-{x}<{half}),FALSE)" for at in cutoffs.fitted)
+        marks = table.add("Cutoff").fill(f"IF(OR({','.join(hits)}),{tallest},0)", count_style)
+        columns = [series(grey, theme.ZONE), *columns, series(marks, theme.INK)]
+        lines.insert(0, series(total, theme.GREY, width=1.0))
+    tallest.fill(f"MAX({top})", count_style)
+    return Chart(
+        0,
+        0,
+        "The data and the fitted clusters",
+        "A histogram of the data with a curve for each cluster, and any cutoffs and grey zones. "
+        "The tables above give the figures.",
+        Axis(title.source, label_every=_SLICES_PER_INTERVAL),
+        Axis("Values in each bar"),
+        (*columns, *lines),
+    )
+
+
+def _within(plan: Plan, x: str, zone: Cells) -> str:
+    """Text, as for a missing end, is above every number in a comparison."""
+    value = plan.to_units(x)
+    return f"({value}>={zone[0, 0]})*({value}<={zone[0, 1]})"
+
+
+def _bins(
+    plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: Fit
+) -> tuple[Cells, Cells]:
+    """Bins are whole multiples of the data's rounding step, or the bars would form a comb."""
+    style, x, used = plan.fitted_style(), pages.x, f"({pages.times}>0)"
+    low, high = statistics.smallest, statistics.largest
+    gaps = page.line("Gap in the data at each mean", plan.k)
+    for gap, mean in zip(gaps.columns, fit.means, strict=True):
+        above = f"MIN(IF({used}*({x}>{mean}),{x},2*{high}-{low}))"
+        below = f"MAX(IF({used}*({x}<={mean}),{x},2*{low}-{high}))"
+        gap.fill(f"{above}-{below}", style, array=(1, 1))
+    grain = page.line("Rounding step").fill(f"MIN({gaps},({high}-{low})/4)", style)
+    bins = page.line("Bins wanted").fill(f"MIN(60,MAX(10,3.5*{pages.n}^(1/3)))", theme.WHOLE)
+    width = page.line("Bin width")
+    width.fill(f"{grain}*MAX(1,ROUND(({high}-{low})/{bins}/{grain},0))", style)
+    return width, page.line("First bin starts at").fill(f"{low}-{grain}/2", style)
+
+
+def _axis(plan: Plan, page: Page, low: str, high: str) -> tuple[Cells, Cells]:
+    """The smallest round step that covers the data, and a round place to start."""
+    style, unit = plan.fitted_style(), "LN(10)" if plan.log else "1"
+    end = page.line("Last bin ends at").fill(high, style)
+    power = page.line("Power of ten")
+    power.fill(f"{unit}*10^INT(LOG10(({end}-{low})/{unit}/{_INTERVALS}))", style)
+    rounds = page.line("Round numbers", len(_ROUND_STEPS)).put(np.array(_ROUND_STEPS, float))
+    tried = f"({rounds.each}*{power})"
+    needed = page.line("Intervals that each needs", rounds.width)
+    needed.fill(f"INT({end}/{tried})-INT({low}/{tried})+1", theme.WHOLE)
+    place = page.line("The first that fits")
+    place.fill(f"MATCH(TRUE,{needed}<={_INTERVALS},0)", array=(1, 1))
+    step = page.line("Axis step").fill(f"INDEX({rounds},{place})*{power}", style)
+    first = f"INT({low}/{step})"
+    centred = f"{first}-INT(({_INTERVALS}-INDEX({needed},{place}))/2)"
+    start = f"IF({first}<0,{centred},MAX(0,{centred}))"
+    return page.line("Axis starts at").fill(f"{step}*{start}", style), step

@@ -1,0 +1,60 @@
+"""The Method sheet: a short account that a reader can cite."""
+
+from xlgmm.layouts import theme
+from xlgmm.layouts.page import Page
+
+_SECTIONS = {
+    "The model": (
+        "The values are taken to come from a few clusters, each a normal distribution with its own "
+        "weight, mean and spread. With full covariance every cluster has its own spread; with tied "
+        "they share one; diag allows no correlation within a cluster; spherical has one deviation "
+        "for all of a cluster's columns. On a log scale the model describes the natural logarithms, "
+        "and cutoffs are turned back into the original units."
+    ),
+    "The fit": (
+        "The parameters maximise the likelihood, and are found by the EM algorithm (Dempster, Laird "
+        "and Rubin, 1977). The E step gives each value a share in each cluster by Bayes' rule. The "
+        "M step sets each cluster's weight, mean and variance from those shares. Variances divide "
+        "by the cluster's size, not by one less. EM finds the nearest peak of the likelihood, which "
+        "need not be the highest, so xlgmm tries many starts when it builds a workbook from data."
+    ),
+    "Probabilities and calls": (
+        "A value's probability for a cluster is that cluster's weight times its density, over the "
+        "sum for all clusters. Its cluster is the most probable one. Its call, with one column, is "
+        "the side of the cutoffs on which it falls; the two differ under a rule other than Bayes, "
+        "or far out where a wide cluster wins again. A value is grey where no cluster reaches the "
+        "chosen probability."
+    ),
+    "Cutoff rules": (
+        "Bayes: two neighbouring clusters are equally probable, which makes the fewest wrong calls. "
+        "Equal density: their curves are equally high when the weights are left out. Mean + m SD: m "
+        "deviations above the lower mean. Specificity: the given share of the lower cluster lies "
+        "below. Posterior probability: of the two, the upper has the given probability."
+    ),
+    "What is live": (
+        "Yellow cells are inputs. Change a value, clear it or type in a spare row, and the steps, "
+        "results and charts follow. A blank is skipped, never read as 0. Bootstrap intervals and "
+        "fits with other numbers of clusters are too much work for formulas: where they appear "
+        "they are typed in, and say so when they are out of date. There are no macros."
+    ),
+    "Reading the formulas": (
+        "x names the cleaned values on the Data sheet, and times how often each counts (0 for a "
+        "blank row). A score is the log of a cluster's weight times its density; working with "
+        "differences of scores keeps a far outlier from causing an error. Formulas in braces are "
+        "array formulas: before Excel 2021, confirm an edit with Ctrl+Shift+Enter."
+    ),
+    "What it cannot show": (
+        "Clusters describe the shape of the data. A skewed or heavy-tailed population also needs "
+        "more than one normal curve, so a cluster is not proof of a separate group. Sensitivity and "
+        "specificity hold only as far as the model does."
+    ),
+}
+
+
+def lay_out() -> Page:
+    page = Page("Method", theme.WORKING_TAB, [110])
+    page.title("Method")
+    for heading, text in _SECTIONS.items():
+        page.heading(heading)
+        page.paragraph(text, theme.PROSE)
+    return page

@@ -1,0 +1,118 @@
+"""The One step sheet: any one EM step, worked out value by value."""
+
+import numpy as np
+
+from xlgmm.layouts import theme
+from xlgmm.layouts.analyst import em_formulas
+from xlgmm.layouts.analyst.data import Data
+from xlgmm.layouts.analyst.fit import StepParameters
+from xlgmm.layouts.analyst.pages import Pages
+from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.analyst.steps import Steps
+from xlgmm.layouts.page import Cells, Page
+from xlgmm.sheet.look import Style
+
+ALL_ROWS_UP_TO = 400
+FIRST_ROWS = 100
+
+
+def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps) -> Cells:
+    """Returns how far this sheet's result is from that of the Steps sheet."""
+    d, k = plan.d, plan.k
+    page = pages.add("One step", theme.WORKING_TAB, 24, *[12] * 9)
+    page.look.landscape = True
+    page.title("One EM step, value by value")
+    page.paragraph(
+        "E step: a cluster's score is the log of its weight times its density at x. A value's "
+        "share in a cluster is that weighted density over the sum for all clusters. M step: the "
+        "shares add up to the cluster's size, and weigh the values in its new mean and variance."
+        + " Covariances use products of two columns' offsets in the same way."
+        * (d > 1)
+    )
+    step = page.line("Step to work out", note=f"From 1 to {steps.count}.")
+    step.put(1.0, theme.typed()).allow(bounds=(1, steps.count))
+    row = f"(INT({step})-1)*{d}+1" if d > 1 else f"INT({step})"
+    page.heading("Parameters before the step")
+    before = StepParameters(plan, page, data, steps, row, ordered=False)
+
+    page.heading("Parameters after the step")
+    after = page.table(k, header_lines=2)
+    after.numbered("Cluster")
+    columns = [""] if d == 1 else [f" of x{a}" for a in range(1, d + 1)]
+    sizes, weights = after.add("Size"), after.add("Weight = size / n")
+    means = after.add(*(f"Mean{column}" for column in columns))
+    variances = after.add(*(f"Own variance{column}" for column in columns))
+    gaps = after.add("Gap to the Steps sheet")
+
+    page.heading("The values")
+    totals = _value_by_value(plan, pages, page, data, before, means)
+    for j, (share, weighted, squared) in enumerate(totals):
+        sizes[j].fill(share.each, theme.number("#,##0.000"))
+        means[j].fill(f"{weighted.each}/{sizes[j]}", plan.fitted_style())
+        variances[j].fill(f"{squared.each}/{sizes[j]}", plan.fitted_style(2))
+        there = f"{row}+{d}"
+        differences = [f"ABS({weights[j]}-INDEX({steps.weights},{there},{j + 1}))"]
+        for a in range(d):
+            column = j * d + a + 1
+            sd = f"INDEX({steps.sds},{there},{column})"
+            mean, variance = means[j, a], variances[j, a]
+            differences += [
+                f"ABS({mean}-INDEX({steps.means},{there},{column}))/({sd}+1E-6*ABS({mean}))",
+                f"ABS({variance}-INDEX({steps.variances},{there}+{a},{column}))/{sd}^2",
+            ]
+        gaps[j].fill(f"MAX({','.join(differences)})", theme.TINY)
+    weights.fill(f"{sizes.down}/{pages.n}", theme.SHARE)
+    return gaps
+
+
+def _value_by_value(
+    plan: Plan, pages: Pages, page: Page, data: Data, before: StepParameters, new_means: Cells
+) -> list[tuple[Cells, Cells, Cells]]:
+    """The table of values, under its totals. Returns each cluster's three totals."""
+    d, available = plan.d, len(data.scored.x)
+    shown = available if available <= ALL_ROWS_UP_TO else FIRST_ROWS
+    page.row += 1
+    table = page.table(shown + 2 - (shown == available), header_lines=2)
+    lead = table.rows - shown
+    label = table.add("Row of the data", align="left")
+    label[:lead].put(["Total", f"Rows after {shown}"][:lead], theme.BAND)
+    number = label[lead:].put(np.arange(1.0, shown + 1), theme.LABEL)
+    columns = ["x"] if d == 1 else [f"x{a}" for a in range(1, d + 1)]
+    times, x = table.add("Times counted")[lead:], table.add(*columns)[lead:]
+    times.fill(f"INDEX({pages.times},{number.down})")
+    times.highlight(f"{times.each}=0", Style(colour="#BFBFBF"))
+    wanted = f"N({times.down})>0"
+    for a, column in enumerate(x.columns, 1):
+        column.fill(f"INDEX({pages.x},{number.down},{a})", plan.fitted_style(), when=wanted)
+    scores = table.add(*(f"Score {j}" for j in range(1, plan.k + 1)))[lead:]
+    for column, curve in zip(scores.columns, before.curves, strict=True):
+        column.fill(curve.score(x.down), theme.LIKELIHOOD, when=wanted)
+    density = table.add("Log density")[lead:]
+    density.fill(em_formulas.log_density_of_cells(scores), theme.LIKELIHOOD, when=wanted)
+
+    totals = []
+    for j, mean in enumerate(new_means):
+        share = table.add("Share")
+        weighted = table.add(*(f"Share × {column}" for column in columns))
+        squared = table.add(*(f"Share × ({column} - mean)²" for column in columns))
+        table.band(f"Cluster {j + 1}", share.to(squared))
+        own = share[lead:].down
+        parts = [
+            (share, f"{times.down}*EXP({scores[:, j].down}-{density.down})", theme.SHARE),
+            (weighted, f"{own}*{x.each}", plan.fitted_style()),
+            (squared, f"{own}*({x.each}-{mean.across})^2", plan.fitted_style(2)),
+        ]
+        for cells, formula, style in parts:
+            cells[lead:].fill(formula, style, when=wanted)
+            total = theme.Style(style.number_format, bold=True, fill=theme.BAND.fill)
+            cells[0].fill(f"SUM({cells[1:, 0].moving})", total)
+        if shown < available:
+            rest = data.scored.x[shown:]
+            rest_scores = [curve.scores(str(rest)) for curve in before.curves]
+            r = em_formulas.shares(rest_scores, j, str(data.scored.times[shown:]))
+            sums = [r, f"{r}*{rest.across}", f"{r}*({rest.across}-{mean.across})^2"]
+            for (cells, _, style), term in zip(parts, sums, strict=True):
+                cells[1].fill(f"SUM({term})", style, array=(1, 1))
+        totals.append((share[0], weighted[0], squared[0]))
+    page.look.pages_wide = 1 + table.body.width // 16
+    return totals

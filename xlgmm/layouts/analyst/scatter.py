@@ -1,0 +1,94 @@
+"""The scatter chart of two chosen columns, with each cluster's ellipse."""
+
+import numpy as np
+
+from xlgmm.layouts import theme
+from xlgmm.layouts.analyst.data import Data
+from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.pages import Pages
+from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.page import Cells, Page
+from xlgmm.sheet.look import Axis, Chart, Series
+
+MOST_POINTS = 2000
+_ELLIPSE_POINTS = 61
+
+
+def lay_out(plan: Plan, pages: Pages, page: Page, data: Data, fit: Fit, chosen: Cells) -> Chart:
+    """`chosen` holds the names of the columns to draw across and up."""
+    page.heading("Scatter chart")
+    axes = page.line("Columns drawn", 2)
+    for axis, name, default in zip(axes.columns, chosen, (1, 2), strict=True):
+        place = f'IFERROR(MATCH(TRUE,{data.headers}&""={name}&"",0),{default})'
+        axis.fill(place, when="", array=(1, 1))
+    titles = page.line("Axis titles", 2).fill(f"INDEX({data.headers},{axes.each})", when="")
+    share = page.line("Share inside each ellipse").put(0.95, theme.typed())
+    radius = page.line("Radius in deviations").fill(f"SQRT(-2*LN(1-{share}))", theme.SHARE)
+    page.row += 1
+
+    style = plan.fitted_style()
+    table = page.table(plan.k)
+    labels = table.add("Cluster", align="left")
+    labels.put([f"Cluster {j}" for j in range(1, plan.k + 1)], theme.LABEL)
+    means = table.add("Mean across", "Mean up")
+    means.fill(f"INDEX({fit.means.down},{axes.across})", style)
+    sds = table.add("SD across", "SD up").fill(f"INDEX({fit.sds.down},{axes.across})", style)
+    correlations = table.add("Correlation")
+    for j, cell in enumerate(correlations):
+        matrix = fit.correlations[j * plan.d : (j + 1) * plan.d]
+        cell.fill(f"MAX(-1,MIN(1,INDEX({matrix},{axes[0, 0]},{axes[0, 1]})))", theme.SHARE)
+    page.row += 1
+
+    available = len(data.scored.x)
+    drawn = min(available, MOST_POINTS)
+    table = page.table(drawn)
+    rows = table.add("Row of the data", align="left")
+    rows.put(np.linspace(1, available, drawn).round(), theme.LABEL)
+    cluster = table.add("Cluster").fill(f"INDEX({data.scored.cluster},{rows.down})")
+    own = table.add("Across", "Up").fill(f"INDEX({pages.x},{rows.down},{axes.across})", style)
+    series = []
+    for j in range(plan.k):
+        # A row of another cluster is drawn at this one's mean, under its marker. A blank would
+        # upset the chart, and #N/A would look like a fault.
+        points = table.add(f"Across {j + 1}", f"Up {j + 1}")
+        points.fill(
+            plan.to_units(f"IF({cluster.down}={j + 1},{own.each},{means[j].across})"), style
+        )
+        x, y = (column.source for column in points.columns)
+        colour = theme.cluster_colour(j)
+        series.append(
+            Series(
+                "scatter", labels[j].source, x, y, colour, "none", marker="circle", marker_size=4
+            )
+        )
+    page.row += 1
+
+    table = page.table(_ELLIPSE_POINTS)
+    angle = table.add("Angle", align="left")
+    angle.put(np.linspace(0, 2 * np.pi, _ELLIPSE_POINTS), theme.SHARE)
+    for j, r in enumerate(correlations):
+        across, up = table.add(f"Across {j + 1}", f"Up {j + 1}").columns
+        cosine = f"COS({angle.down})"
+        slanted = f"({r}*{cosine}+SQRT(1-{r}^2)*SIN({angle.down}))"
+        across.fill(plan.to_units(f"{means[j, 0]}+{radius}*{sds[j, 0]}*{cosine}"), style)
+        up.fill(plan.to_units(f"{means[j, 1]}+{radius}*{sds[j, 1]}*{slanted}"), style)
+        name, colour = labels[j].source, theme.cluster_colour(j)
+        series.append(Series("scatter", name, across.source, up.source, colour, in_legend=False))
+    page.row += 1
+
+    table = page.table(plan.k)
+    table.numbered("Centre")
+    centres = table.add("Means", "Up").fill(plan.to_units(means.each), style)
+    x, y = (column.source for column in centres.columns)
+    name = centres[0, 0].moved(-1).source
+    series.append(Series("scatter", name, x, y, theme.INK, "none", marker="diamond", marker_size=9))
+    sampled = f" ({drawn:,} of the rows)" * (drawn < available)
+    return Chart(
+        0,
+        0,
+        f"The data{sampled} and each cluster's ellipse",
+        "A scatter plot of two columns, coloured by cluster, with each cluster's mean and ellipse.",
+        Axis(titles[0, 0].source, logarithmic=plan.log),
+        Axis(titles[0, 1].source, logarithmic=plan.log),
+        tuple(series),
+    )

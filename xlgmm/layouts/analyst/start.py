@@ -1,0 +1,187 @@
+"""The Start sheet: a summary of the data, and the parameters that EM starts from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlgmm.layouts import theme
+from xlgmm.layouts.analyst.data import Data
+from xlgmm.layouts.analyst.pages import Pages
+from xlgmm.layouts.analyst.parameter_tables import ParameterTables, matrix_table
+from xlgmm.layouts.analyst.plan import FLOOR_SHARE, Plan
+from xlgmm.layouts.convergence import TOLERANCE
+from xlgmm.layouts.page import Cells, Page
+
+EVEN, TYPED = "Evenly spaced", "Typed"
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Rows with a cell for each column of the data."""
+
+    smallest: Cells
+    largest: Cells
+    mean: Cells
+    sd: Cells
+    floor: Cells
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """The d by d matrices that covariance formulas need."""
+
+    identity: Cells
+    floors: Cells
+    units: Cells | None
+
+
+@dataclass(frozen=True)
+class Start:
+    is_typed: str
+    typed: ParameterTables
+    even: ParameterTables | None
+    usable: Cells
+    tolerance: Cells
+    statistics: Statistics
+    shapes: Shapes | None
+
+
+def lay_out(plan: Plan, pages: Pages, data: Data) -> Start:
+    page = pages.add("Start", theme.INPUT_TAB, 30, *[14] * max(5, 2 * plan.d + 1))
+    page.guard = pages.has_data
+    page.look.landscape = plan.d > 2
+    schedule = plan.schedule
+    page.title("Where EM starts")
+    page.paragraph(_introduction(plan))
+    is_typed = "TRUE"
+    if schedule.refits:
+        selector = page.line("Start", note=f"Choose {EVEN} or {TYPED}.")
+        selector.put(TYPED if schedule.starts_typed else EVEN, theme.typed()).allow([EVEN, TYPED])
+        pages.publish(gmm_start=selector)
+        is_typed = f'{selector}="{TYPED}"'
+    tolerance = page.line("Converged within", note="In deviations, or in weight.")
+    tolerance.put(TOLERANCE, theme.typed()).allow(bounds=(0, 1))
+    if not plan.has_cutoffs:
+        add_grey_input(plan, pages, page)
+
+    page.heading("Typed start (an input)" if schedule.refits else "Typed fit (an input)")
+    typed = _typed_start(plan, page, data)
+    even = None
+    if schedule.refits:
+        page.heading("Evenly spaced start (live)")
+        even = ParameterTables(plan, page, data.names)
+    page.heading("The data, on the natural-log scale" if plan.log else "The data")
+    statistics = _statistics(plan, pages, page, data)
+    shapes = _shapes(plan, page, data, statistics) if plan.d > 1 else None
+    if even:
+        _fill_even_start(plan, even, statistics, shapes)
+
+    page.row += 1
+    usable = page.line("The start can be used")
+    usable.fill(f"IF({is_typed},IFERROR({_is_valid(plan, typed)},FALSE),TRUE)", when="")
+    varies = f"SUMPRODUCT(--({statistics.largest}>{statistics.smallest}))={plan.d}"
+    enough = page.line("There is enough to fit")
+    enough.fill(f"AND({pages.n}>={max(2, plan.k)},{varies},{usable})", when="")
+    pages.define(pages.has_data, enough)
+    return Start(is_typed, typed, even, usable, tolerance, statistics, shapes)
+
+
+def add_grey_input(plan: Plan, pages: Pages, page: Page) -> None:
+    note = "A value is grey where no cluster is this probable."
+    cell = page.line("Grey zone probability", note=note).put(plan.grey, theme.typed())
+    pages.define(pages.grey, cell.allow(bounds=(0.5, 0.999999)))
+
+
+def _introduction(plan: Plan) -> str:
+    if not plan.schedule.refits:
+        return (
+            "This fit is too large for formulas to repeat. Its parameters were found by xlgmm and "
+            "are typed in below. Scoring is live, and one live EM step confirms that they still "
+            "fit the data. After changing the data, build the workbook again."
+        )
+    advice = (
+        "The typed start is the best that xlgmm found from many starts, and does not follow the "
+        "data. It suits small changes; for quite different data, choose the evenly spaced start."
+        if plan.snapshot
+        else "To try a start of your own, or to go on from a fit that has not converged, type or "
+        "paste values into the yellow cells and choose Typed. The higher log-likelihood is better."
+    )
+    return f"EM climbs to the nearest peak of the likelihood, so its start matters. {advice}"
+
+
+def _typed_start(plan: Plan, page: Page, data: Data) -> ParameterTables:
+    tables = ParameterTables(plan, page, data.names)
+    model = plan.schedule.typed_start
+    spreads = model and (model.sds if plan.d == 1 else model.covariances)
+    tables.weights.put(model and model.weights, theme.typed(theme.SHARE))
+    tables.means.put(model and model.means, theme.typed(plan.fitted_style()))
+    tables.spreads.put(spreads, theme.typed(tables.spread_style))
+    return tables
+
+
+def _is_valid(plan: Plan, typed: ParameterTables) -> str:
+    blocks = (typed.weights, typed.means, typed.spreads)
+    complete = f"COUNT({','.join(map(str, blocks))})={sum(cells.area.size for cells in blocks)}"
+    positive = [str(typed.weights), str(typed.spreads)]
+    if plan.d > 1:
+        positive[1:] = [f"MDETERM({typed.spread(j)})" for j in range(plan.k)]
+    return f"AND({complete},MIN({','.join(positive)})>0)"
+
+
+def _statistics(plan: Plan, pages: Pages, page: Page, data: Data) -> Statistics:
+    times, n, x = pages.times, pages.n, data.scored.x.across
+    pages.define(n, page.line("Values counted").fill(f"SUM({times})", theme.WHOLE, when=""))
+    if plan.d > 1:
+        header = page.table(0)
+        header.add("Column", align="left")
+        header.add(*data.names)
+
+    def add(label: str, formula: str, array: tuple[int, int] | None = None) -> Cells:
+        cells = page.line(label, plan.d)
+        return cells.fill(formula, plan.fitted_style(), when=f"{n}>1", array=array)
+
+    smallest = add("Smallest", f"MIN(IF({times}>0,{x}))", (1, 1))
+    largest = add("Largest", f"MAX(IF({times}>0,{x}))", (1, 1))
+    mean = add("Mean", f"SUMPRODUCT({times},{x})/{n}")
+    sd = add("Standard deviation (n-1)", f"SQRT(SUMPRODUCT({times},({x}-{mean.each})^2)/({n}-1))")
+    floor = page.line("Smallest deviation allowed", plan.d, "Keeps a collapsing cluster finite.")
+    if plan.schedule.floors is None:
+        floor.fill(f"{sd.each}*{FLOOR_SHARE:.0E}", theme.TINY, when=f"{n}>1")
+    else:
+        floor.put(plan.schedule.floors, theme.typed())
+    return Statistics(smallest, largest, mean, sd, floor)
+
+
+def _shapes(plan: Plan, page: Page, data: Data, statistics: Statistics) -> Shapes:
+    tile = (plan.d, plan.d)
+
+    def add(heading: str) -> Cells:
+        page.heading(heading)
+        return matrix_table(page, data.names, [""])
+
+    identity = add("Identity matrix").put(np.eye(plan.d), theme.ASIDE)
+    floors = add("Smallest variances allowed")
+    floors.fill(f"{identity}*{statistics.floor}^2", theme.TINY, array=tile)
+    units = None
+    scales = plan.schedule.typed_start and plan.schedule.typed_start.scales
+    if scales is not None:
+        page.row += 1
+        units = page.line("Units in which clusters are round", plan.d).put(scales, theme.typed())
+    return Shapes(identity, floors, units)
+
+
+def _fill_even_start(
+    plan: Plan, even: ParameterTables, statistics: Statistics, shapes: Shapes | None
+) -> None:
+    k = f"ROWS({even.numbers})"
+    low, high, sd = statistics.smallest.across, statistics.largest.across, statistics.sd
+    even.weights.fill(f"1/{k}", theme.SHARE)
+    even.means.fill(f"{low}+({even.numbers.down}-0.5)*({high}-{low})/{k}", plan.fitted_style())
+    if not shapes:
+        even.spreads.fill(str(sd), even.spread_style)
+        return
+    variances = f"{sd}^2"
+    if plan.covariance == "spherical":
+        units = shapes.units
+        variances = f"{units}^2*AVERAGE(({sd}/{units})^2)" if units else f"AVERAGE({variances})"
+    even.spreads.fill(f"{shapes.identity}*{variances}", even.spread_style, array=(plan.d, plan.d))

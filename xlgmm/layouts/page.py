@@ -1,0 +1,264 @@
+"""Lays blocks on a sheet, so that formulas name blocks and never count addresses."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from xlgmm.layouts import theme
+from xlgmm.sheet.address import Area, quote_sheet
+from xlgmm.sheet.look import Allowed, Highlight, Source, Style
+from xlgmm.sheet.model import Constants, Formulas, Sheet
+
+COLUMN_WIDTH = 13
+_LINE_POINTS = 15
+
+
+class Formula(str):
+    """Marks text as a formula where either could stand, so that plain text never becomes one."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A rectangle on a page. In an f-string it is its absolute reference."""
+
+    page: "Page"
+    area: Area
+
+    def __str__(self) -> str:
+        return self.page.prefix + self.area.a1(True, True)
+
+    def __len__(self) -> int:
+        return self.area.shape[0]
+
+    def __iter__(self) -> Iterator["Cells"]:
+        return (self[row] for row in range(len(self)))
+
+    def __getitem__(self, key: int | slice | tuple[int | slice, int | slice]) -> "Cells":
+        def span(part: int | slice, first: int, last: int) -> range:
+            picked = range(first, last + 1)[part]
+            return range(picked, picked + 1) if isinstance(picked, int) else picked
+
+        down, across = key if isinstance(key, tuple) else (key, slice(None))
+        rows = span(down, self.area.top, self.area.bottom)
+        columns = span(across, self.area.left, self.area.right)
+        return Cells(self.page, Area(rows[0], columns[0], rows[-1], columns[-1]))
+
+    @property
+    def width(self) -> int:
+        return self.area.shape[1]
+
+    @property
+    def columns(self) -> list["Cells"]:
+        return [self[:, column] for column in range(self.width)]
+
+    @property
+    def down(self) -> str:
+        """The first row, moving with a formula that is filled down."""
+        return self.page.prefix + self[0].area.a1(fix_column=True)
+
+    @property
+    def across(self) -> str:
+        """The first column, moving with a formula that is filled across."""
+        return self.page.prefix + self[:, 0].area.a1(fix_row=True)
+
+    @property
+    def each(self) -> str:
+        """The first cell, moving both ways."""
+        return self[0, 0].moving
+
+    @property
+    def moving(self) -> str:
+        """The whole rectangle, moving both ways."""
+        return self.page.prefix + self.area.a1()
+
+    @property
+    def source(self) -> Source:
+        return self.page.sheet.name, self.area
+
+    def moved(self, rows: int = 0, columns: int = 0) -> "Cells":
+        area = Area.at(self.area.top + rows, self.area.left + columns, *self.area.shape)
+        return Cells(self.page, area)
+
+    def to(self, last: "Cells") -> "Cells":
+        return Cells(self.page, Area(*self.area[:2], *last.area[2:]))
+
+    def put(self, values: Any, style: Style = theme.CELL) -> "Cells":
+        """Constants: one for all the cells, or one for each."""
+        floats = isinstance(values, np.ndarray) and values.dtype.kind == "f"
+        grid = np.array(values, dtype=float if floats else object)
+        shape = self.area.shape
+        grid = np.full(shape, grid) if grid.ndim == 0 else grid.reshape(shape)
+        self.page.sheet.blocks.append(Constants(self.area, grid, style))
+        return self
+
+    def fill(
+        self,
+        formula: str,
+        style: Style = theme.CELL,
+        *,
+        when: str | None = None,
+        array: tuple[int, int] | None = None,
+    ) -> "Cells":
+        """One formula over the cells. They show nothing unless `when`, or the page's guard, holds.
+
+        An empty `when` means always.
+        """
+        if "INDEX(" in formula:  # in an ordinary formula, Excel would show @INDEX
+            array = array or (1, 1)
+        guard = self.page.guard if when is None else when
+        text = f'IF({guard},{formula},"")' if guard else formula
+        self.page.sheet.blocks.append(Formulas(self.area, self.page.local(text), array, style))
+        return self
+
+    def show(self, content: Any, style: Style = theme.CELL) -> "Cells":
+        """A Formula that holds always, or else constants."""
+        if isinstance(content, Formula):
+            return self.fill(content, style, when="")
+        return self.put(content, style)
+
+    def highlight(self, condition: str, style: Style) -> "Cells":
+        self.page.sheet.look.highlights.append(
+            Highlight(self.area, self.page.local(condition), style)
+        )
+        return self
+
+    def allow(
+        self, choices: list[str] | Area | None = None, bounds: tuple[float, float] | None = None
+    ) -> "Cells":
+        self.page.sheet.look.allowed.append(Allowed(self.area, choices, bounds))
+        return self
+
+    def merged(self) -> "Cells":
+        """Join the cells, and return the one that holds the content."""
+        if self.area.size > 1:
+            self.page.sheet.look.merges.append(self.area)
+        return self[0, 0]
+
+
+class Page:
+    """A sheet that is filled from the top. `row` is the next free row."""
+
+    def __init__(self, name: str, tab_colour: str = "", widths: Sequence[float] = ()) -> None:
+        self.sheet = Sheet(name)
+        self.look = self.sheet.look
+        self.look.tab_colour = tab_colour
+        self.look.widths.update(enumerate(widths))
+        self.prefix = quote_sheet(name) + "!"
+        self.span = len(widths)
+        self.guard = ""
+        self.row = 0
+
+    def local(self, formula: str) -> str:
+        return formula.replace(self.prefix, "")
+
+    def at(self, row: int, column: int, rows: int = 1, columns: int = 1) -> Cells:
+        return Cells(self, Area.at(row, column, rows, columns))
+
+    def pixels(self) -> int:
+        """The width of the columns that text spans."""
+        return sum(int(self.look.widths[column] * 7 + 5) for column in range(self.span))
+
+    def title(self, text: str) -> None:
+        self.look.heights[self.row] = 32
+        self.at(self.row, 0).show(text, theme.TITLE)
+        self.row += 1
+
+    def heading(self, text: str) -> None:
+        self.look.heights[self.row] = 30
+        self.at(self.row, 0).put(text, theme.HEADING)
+        self.row += 1
+
+    def paragraph(self, text: str, style: Style = theme.NOTE, length: int = 0) -> Cells:
+        """Wrapped text across the page. For a Formula, `length` is its longest likely result."""
+        size = style.size or 11
+        per_line = self.pixels() / (size * (0.62 if style.bold else 0.58))
+        parts = [length] if length else [len(line) for line in text.split("\n")]
+        lines = sum(max(1, math.ceil(part / per_line)) for part in parts)
+        self.look.heights[self.row] = min(409, lines * _LINE_POINTS * size / 11 + 5)
+        self.row += 1
+        return self.at(self.row - 1, 0, 1, self.span).merged().show(text, style)
+
+    def banner(self, text: Formula, good: str, trouble: Style, length: int = 150) -> None:
+        """A live message, green while `good` holds."""
+        cell = self.paragraph(text, theme.BANNER, length)
+        # Excel 2010 files cannot refer to another sheet in a highlight, but names may.
+        cell.highlight(good, theme.GOOD).highlight(f"NOT({good})", trouble)
+
+    def table(self, rows: int, left: int = 0, header_lines: int = 1) -> "Table":
+        table = Table(self, self.row, left, rows)
+        self.look.heights[self.row] = header_lines * _LINE_POINTS + 6
+        self.row += rows + 1
+        return table
+
+    def line(self, label: str, columns: int = 1, note: str = "") -> Cells:
+        """A labelled row, for an input or a single working."""
+        self.at(self.row, 0).put(label, theme.LABEL)
+        if note:
+            aside = Style(colour=theme.GREY, size=10, indent=1, vertical="vcenter")
+            self.at(self.row, 1 + columns).put(note, aside)
+        for column in range(1, 1 + columns):
+            self.look.widths.setdefault(column, COLUMN_WIDTH)
+        self.row += 1
+        return self.at(self.row - 1, 1, 1, columns)
+
+    def leave_room(self, pixels: int) -> None:
+        self.row += math.ceil(pixels / 20)
+
+
+@dataclass
+class Table:
+    """Columns under a header row, added from left to right."""
+
+    page: Page
+    header_row: int
+    left: int
+    rows: int
+
+    def __post_init__(self) -> None:
+        self.next_column = self.left
+
+    def add(self, *headers: str, width: float = COLUMN_WIDTH, align: str = "right") -> Cells:
+        """Head as many columns as there are headers, and return the cells below them."""
+        first = self.next_column
+        for column, header in enumerate(headers, first):
+            style = replace(theme.HEADER, align=align, indent=int(align == "left" and column > 0))
+            self.page.at(self.header_row, column).show(header, style)
+            self.page.look.widths.setdefault(column, width)
+        self.next_column += len(headers)
+        return self.page.at(self.header_row + 1, first, self.rows, len(headers))
+
+    def numbered(self, header: str, first: int = 1) -> Cells:
+        cells = self.add(header, align="left")
+        return cells.put(np.arange(first, first + self.rows, dtype=float), theme.LABEL)
+
+    def band(self, label: str, cells: Cells) -> None:
+        """A caption over some columns, in the row above the header."""
+        caption = self.page.at(self.header_row - 1, cells.area.left, 1, cells.width)
+        caption.merged().put(label, theme.BAND)
+
+    @property
+    def body(self) -> Cells:
+        return self.page.at(self.header_row + 1, self.left, self.rows, self.next_column - self.left)
+
+
+def words(*parts: str | Cells) -> Formula:
+    """A sentence as a formula: plain strings are quoted, Cells and Formulas are joined in."""
+    pieces = []
+    for part in parts:
+        if isinstance(part, Cells | Formula):
+            pieces.append(str(part))
+        else:
+            # Excel allows 255 characters in a quoted string.
+            chunks = (part[start : start + 240] for start in range(0, len(part), 240))
+            pieces += ['"' + chunk.replace('"', '""') + '"' for chunk in chunks]
+    return Formula("&".join(pieces) or '""')
+
+
+def either(condition: str | Cells, then: str, otherwise: str = "") -> Formula:
+    """One of two sentences, each plain text or a Formula."""
+    return Formula(f"IF({condition},{words(then)},{words(otherwise)})")

@@ -1,0 +1,158 @@
+"""A record of a workbook's formulas, kept in its document properties.
+
+It lets a later check name any formula that has been changed, even one that does no mathematics.
+"""
+
+import base64
+import json
+import re
+import zlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from xlgmm.sheet.address import Area
+from xlgmm.sheet.model import Constants, Formulas, Sheet, Workbook
+from xlgmm.sheet.references import relative_form, shift
+
+_PROPERTY = "xlgmm record "
+_PROPERTY_LENGTH = 250
+_MAX_UNPACKED = 64_000_000
+_SPELLING = re.compile(
+    r"""("[^"]*") | (?<![\w$.])(\d+\.?\d*(?:E[-+]?\d+)?)(?![\w:]) | (?<=TRUE)\(\) | (?<=FALSE)\(\)
+    | _XLFN\. | [\s']""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Departure:
+    """`found` and `written` are for the first cell; `found` is None where no formula is left."""
+
+    sheet: str
+    area: Area
+    found: str | None
+    written: str
+
+
+def as_properties(book: Workbook) -> dict[str, str]:
+    record = {
+        "names": book.names,
+        "sheets": {sheet.name: [_landmarks(sheet), _formulas(sheet)] for sheet in book.sheets},
+    }
+    packed = base64.b64encode(zlib.compress(json.dumps(record).encode(), 9)).decode()
+    starts = range(0, len(packed), _PROPERTY_LENGTH)
+    return {
+        f"{_PROPERTY}{number:04}": packed[start : start + _PROPERTY_LENGTH]
+        for number, start in enumerate(starts)
+    }
+
+
+def departures(book: Workbook) -> list[Departure]:
+    """Nothing if there is no record, or if rows, columns or sheets have moved since."""
+    sheets = {sheet.name: sheet for sheet in book.sheets}
+    try:
+        record = _unpack(book.properties)
+        unmoved = all(
+            _plain(book.names.get(name, "")) == _plain(text)
+            for name, text in record["names"].items()
+        ) and all(
+            _text_at(sheets[name], row, column) == text
+            for name, (landmarks, _) in record["sheets"].items()
+            for row, column, text in landmarks
+        )
+        if not unmoved:
+            return []
+        return [
+            departure
+            for name, (_, formulas) in record["sheets"].items()
+            for departure in _compare(sheets[name], formulas)
+        ]
+    except (ValueError, KeyError, TypeError, AttributeError, zlib.error):
+        return []
+
+
+def _unpack(properties: dict[str, str]) -> Any:
+    parts = (text for name, text in sorted(properties.items()) if name.startswith(_PROPERTY))
+    packed = base64.b64decode("".join(parts))
+    return json.loads(zlib.decompressobj().decompress(packed, _MAX_UNPACKED))
+
+
+def _formulas(sheet: Sheet) -> list[Any]:
+    """Each distinct formula once: its text, its array shape, and every area that it fills."""
+    distinct: dict[Any, list[Any]] = {}
+    for block in sheet.blocks:
+        if isinstance(block, Formulas):
+            key = relative_form(block.text, *block.area[:2]), block.array
+            distinct.setdefault(key, [block.text, block.array, []])[2].append(block.area)
+    return list(distinct.values())
+
+
+def _landmarks(sheet: Sheet) -> list[tuple[int, int, str]]:
+    """The lowest and the rightmost label, which move when rows or columns are inserted."""
+    labels = [
+        (block.area.top, block.area.left, block.values[0, 0])
+        for block in sheet.blocks
+        if isinstance(block, Constants) and block.area.size == 1 and block.style.bold
+        if isinstance(block.values[0, 0], str) and block.values[0, 0]
+    ]
+    return [max(labels), max(labels, key=lambda label: label[1])] if labels else []
+
+
+def _text_at(sheet: Sheet, row: int, column: int) -> Any:
+    for block in sheet.blocks:
+        top, left, bottom, right = block.area
+        if isinstance(block, Constants) and top <= row <= bottom and left <= column <= right:
+            return block.values[row - top, column - left]
+    return None
+
+
+def _plain(formula: str) -> str:
+    """Without the differences of spelling that saving in another program brings."""
+    return _SPELLING.sub(
+        lambda match: match[1] or (f"{float(match[2]):.14g}" if match[2] else ""), formula.upper()
+    )
+
+
+def _text_for(block: Formulas, row: int, column: int) -> str:
+    """The formula that governs a cell of the block."""
+    height, width = block.array or (1, 1)
+    rows, columns = row - block.area.top, column - block.area.left
+    return shift(block.text, rows - rows % height, columns - columns % width)
+
+
+def _compare(sheet: Sheet, recorded: list[Any]) -> list[Departure]:
+    present = [block for block in sheet.blocks if isinstance(block, Formulas)]
+    edges = np.array([block.area for block in present]).reshape(-1, 4)
+    found = []
+    for text, array, areas in recorded:
+        for area in map(Area._make, areas):
+            moved = shift(text, area.top - areas[0][0], area.left - areas[0][1])
+            written = Formulas(area, moved, array and tuple(array))
+            common = np.hstack([np.maximum(edges, area)[:, :2], np.minimum(edges, area)[:, 2:]])
+            overlaps = np.flatnonzero((common[:, :2] <= common[:, 2:]).all(axis=1))
+            parts = [Area(*common[index].tolist()) for index in overlaps]
+            for index, part in zip(overlaps, parts, strict=True):
+                block = present[index]
+                now, then = _text_for(block, *part[:2]), _text_for(written, *part[:2])
+                if block.array != written.array or (now != then and _plain(now) != _plain(then)):
+                    found.append(Departure(sheet.name, part, now, then))
+            for gap in _uncovered(area, parts):
+                found.append(Departure(sheet.name, gap, None, _text_for(written, *gap[:2])))
+    return found
+
+
+def _uncovered(area: Area, parts: list[Area]) -> list[Area]:
+    """What the parts leave of the area, as runs of cells down each column."""
+    if sum(part.size for part in parts) == area.size or area.size > _MAX_UNPACKED:
+        return []
+    missing = np.ones(area.shape, dtype=np.int8)
+    for part in parts:
+        top, left = part.top - area.top, part.left - area.left
+        missing[top : top + part.shape[0], left : left + part.shape[1]] = 0
+    ends = np.argwhere(np.diff(missing.T, prepend=0, append=0)).tolist()
+    return [
+        Area(area.top + first, area.left + column, area.top + after - 1, area.left + column)
+        for (column, first), (_, after) in zip(ends[::2], ends[1::2], strict=True)
+    ]
