@@ -3,12 +3,13 @@
 from xlgmm.mixture.cautions import advice
 from xlgmm.mixture.cutoff import RULE_NAMES, Cutoff, Rule, cutoffs, goal_seek, grey_zones
 from xlgmm.mixture.em import Trace, em_step, trace
-from xlgmm.mixture.fitting import Candidate, Solution, compare_k, fit_mixture
+from xlgmm.mixture.fitting import compare_k, fit_mixture
 from xlgmm.mixture.model import Mixture
 from xlgmm.mixture.resampling import Intervals, bootstrap
 from xlgmm.mixture.sample import Sample
 from xlgmm.mixture.scoring import adapt, anomaly_threshold, log_likelihood_ratio
 from xlgmm.mixture.shapes import COVARIANCES
+from xlgmm.mixture.solution import Candidate, Solution
 from xlgmm.mixture.starts import START_NAMES, starting_point
 
 __all__ = [

@@ -43,23 +43,29 @@ class Batch:
     def d(self) -> int:
         return self.means.shape[2]
 
-    @property
+    @cached_property
     def sds(self) -> Floats:
         return np.sqrt(diagonal(self.covariances))
 
     def replaced(self, members: Indexes | Flags, others: "Batch") -> "Batch":
+        if not len(others):
+            return self
         parts = [part.copy() for part in self.parts]
         for part, new in zip(parts, others.parts, strict=True):
             part[members] = new
         return Batch(*parts)
 
-    def shifted(self, offset: Floats) -> "Batch":
-        return Batch(self.weights, self.means + offset, self.covariances)
-
     def clusters(self, chosen: Indexes) -> "Batch":
         """Each member's clusters at the positions `chosen` (b, any)."""
         members = np.arange(len(self))[:, None]
         return Batch(*(part[members, chosen] for part in self.parts))
+
+    def without(self, dropped: Indexes) -> "Batch":
+        """Each member less one of its clusters, `dropped` (b,), with the weights rescaled."""
+        places = np.arange(self.k - 1)
+        rest = self.clusters(places + (places >= dropped[:, None]))
+        weights = rest.weights / rest.weights.sum(axis=1, keepdims=True)
+        return Batch(weights, rest.means, rest.covariances)
 
     def sorted(self) -> "Batch":
         return self.clusters(np.argsort(self.means[..., 0], axis=1, kind="stable"))

@@ -1,8 +1,8 @@
 """Reasons to doubt a fit, in words."""
 
 from xlgmm.mixture.cutoff import Rule, cutoffs
-from xlgmm.mixture.fitting import Solution
 from xlgmm.mixture.sample import Sample
+from xlgmm.mixture.solution import Solution
 
 
 def advice(sample: Sample, solution: Solution, logged: bool) -> list[str]:

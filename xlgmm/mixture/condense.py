@@ -16,7 +16,7 @@ def quadrature(points: Points, size: int) -> Points:
     """
     if points.n <= size:
         return points
-    x, edges = points.x[0], _bin_edges(points.x[0], size // 2)
+    x, edges = points.x[0], _bin_edges(points, size // 2)
     lows, widths = x[edges[:-1]], x[edges[1:] - 1] - x[edges[:-1]]
     widths[widths == 0] = 1
     sums = np.zeros((4, len(lows)))
@@ -40,30 +40,33 @@ def quadrature(points: Points, size: int) -> Points:
     return Points(nodes.T.ravel()[None, masses > 0], masses[None, masses > 0])
 
 
-def _bin_edges(x: Floats, bins: int) -> Indexes:
-    """Where bins begin: narrow both where points are dense and where they lie far apart."""
-    edges = np.unique(np.linspace(0, len(x), bins // 4 + 1).astype(np.intp))
-    while len(edges) <= bins:
-        lows, highs = x[edges[:-1]], x[edges[1:] - 1]
-        coarseness = (highs - lows) * np.diff(edges) ** 0.25
-        wanted = min(1 + len(edges) // 8, bins + 1 - len(edges))
-        worst = np.argsort(-coarseness.astype(float), kind="stable")[:wanted]
-        worst = worst[coarseness[worst] > 0]
-        if not worst.size:
-            break
+def _bin_edges(points: Points, bins: int) -> Indexes:
+    """Where bins begin. The widest are halved again and again, and so are those with a lump."""
+    x = points.x[0]
+    ranks = None if points.counts is None else np.concatenate([[0], np.cumsum(points.masses)])
+    edges = np.unique(np.linspace(0, len(x), bins // 8 + 1).astype(np.intp))
+    while len(edges) < bins:
+        firsts, ends = edges[:-1], edges[1:]
+        # Two values need no condensing; their bin is exact.
+        widths = np.where(ends - firsts > 2, x[ends - 1] - x[firsts], 0)
         # Not quite the middle, where a rounded value would fall on either side by chance.
-        middles = lows[worst] + 0.4987654321 * (highs - lows)[worst]
-        splits = np.clip(np.searchsorted(x, middles), edges[worst] + 1, edges[worst + 1] - 1)
-        edges = np.union1d(edges, splits)
+        middles = np.searchsorted(x, x[firsts] + 0.4987654321 * widths).clip(firsts + 1, ends - 1)
+        places = np.array([firsts, middles, ends])
+        below, above = np.diff(places if ranks is None else ranks[places], axis=0)
+        lumpiness = np.where(widths > 0, (above - below) ** 2 / (above + below), 0)
+        wanted = 1 + min(len(edges) // 12, (bins - len(edges)) // 2)
+        wide = np.argsort(-widths * (above + below) ** 0.25, kind="stable")[:wanted]
+        lumpy = np.argsort(-lumpiness, kind="stable")[:wanted]
+        halved = np.concatenate([wide[widths[wide] > 0], lumpy[lumpiness[lumpy] > 9]])
+        if not halved.size:
+            break
+        edges = np.union1d(edges, middles[halved])
     return edges
 
 
 def subsample(points: Points, size: int, interest: Floats, random: np.random.Generator) -> Points:
-    """About `size` of the points, drawn by count and by `interest` (n,), reweighted to be fair."""
-    if points.n <= size:
-        return points
-    extra = interest * points.masses
-    chances = np.minimum(size * (points.masses / points.total + extra / extra.sum()) / 2, 1)
+    """About `size` points, half drawn by count and half by shares of `interest`, weighted fairly."""
+    chances = np.minimum(size * (points.masses / points.total + interest) / 2, 1)
     marks = np.floor(np.cumsum(chances) + random.random())
     chosen = np.flatnonzero(np.diff(marks, prepend=0) > 0)
     masses = points.masses[chosen] / chances[chosen]

@@ -53,7 +53,7 @@ class Stepper:
             empty = sizes == 0
             means[empty], covariances[empty] = batch.means[empty], batch.covariances[empty]
         weights = sizes / sizes.sum(axis=1, keepdims=True)
-        return Batch(weights, means, self.shape.constrain(covariances, weights))
+        return self.shape.constrain(weights, means, covariances)
 
     def _cancels(self, points: Points, batch: Batch) -> Flags:
         """Members with a cluster so far from the centre, for its width, that squares cancel."""
@@ -134,10 +134,11 @@ def _centred_moments(
         x = np.ascontiguousarray(points.x[:, block])
         members = batch if group.stop - group.start >= len(batch) else batch[group]
         shares = members.log_joint(x)
-        winners = shares.argmax(axis=1)[:, None] if hard else None
-        logs = normalize(shares)
-        if winners is not None:
-            shares = (winners == np.arange(batch.k)[:, None]).astype(float)
+        if hard:
+            logs = shares.max(axis=1)
+            shares = (shares.argmax(axis=1)[:, None] == np.arange(batch.k)[:, None]).astype(float)
+        else:
+            logs = normalize(shares)
         if counts is not None:
             shares *= counts[:, None]
             logs *= counts

@@ -9,9 +9,9 @@ from xlgmm.mixture.condense import quadrature
 from xlgmm.mixture.converge import accelerate
 from xlgmm.mixture.cutoff import Rule, crossings
 from xlgmm.mixture.em import Stepper
-from xlgmm.mixture.fitting import Solution
 from xlgmm.mixture.points import Points
 from xlgmm.mixture.sample import Sample
+from xlgmm.mixture.solution import Solution
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """The numbers to be fitted."""
 
 from collections.abc import Sequence
+from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -54,6 +55,13 @@ def as_numbers(values: ArrayLike, what: str) -> Floats:
         return np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
         raise XlgmmError(f"The {what} must be numbers, in rows of equal length.") from error
+
+
+def whole_number(value: object, what: str, least: int, most: float = np.inf) -> int:
+    if isinstance(value, Real) and least <= float(value) <= most and float(value) % 1 == 0:
+        return int(value) if isinstance(value, Integral) else int(float(value))
+    span = f"of {least} or more" if most == np.inf else f"from {least} to the limit of {most:,}"
+    raise XlgmmError(f"{what} cannot be {value!r}. Give a whole number {span}.")
 
 
 def _checked_counts(given: ArrayLike, n: int) -> Floats:

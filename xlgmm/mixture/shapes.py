@@ -1,102 +1,117 @@
 """The four covariance shapes: what each allows, what it costs, and how it meets its floor."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from xlgmm.errors import XlgmmError
-from xlgmm.mixture.arrays import Floats
-from xlgmm.mixture.batch import diagonal, diagonal_matrices, whiten
+from xlgmm.mixture.arrays import Flags, Floats
+from xlgmm.mixture.batch import Batch, diagonal, diagonal_matrices, whiten
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Shape:
     """A constraint on covariances (..., k, d, d), with the least deviations that it allows.
 
-    `scales` (d,) are the units in which a spherical cluster is round.
+    `scales` (d,) are the units in which a spherical cluster is round. `equal` makes all the
+    clusters alike in weight and covariance, as k-means has them.
     """
 
     name: str
     floors: Floats
     scales: Floats
+    equal: bool = False
 
-    @classmethod
+    @staticmethod
     def named(
-        cls, name: str, d: int, floors: Floats | None = None, scales: Floats | None = None
+        name: str, d: int, floors: Floats | None = None, scales: Floats | None = None
     ) -> "Shape":
-        if name not in COVARIANCES:
+        if name not in _SHAPES:
             raise XlgmmError(
                 f"There is no covariance called {name!r}. Use one of {', '.join(COVARIANCES)}."
             )
-        return cls(
+        return _SHAPES[name](
             name,
             np.zeros(d) if floors is None else np.asarray(floors, dtype=float).reshape(d),
             np.ones(d) if scales is None else scales,
         )
 
     @property
+    def d(self) -> int:
+        return len(self.floors)
+
+    @property
     def shared(self) -> bool:
-        return _KINDS[self.name].shared
+        """Whether all clusters have one covariance."""
+        return self.equal
 
     @property
     def correlated(self) -> bool:
-        return _KINDS[self.name].form == "matrix"
+        return self.entries > self.d
+
+    @property
+    def entries(self) -> int:
+        """The free numbers in one covariance."""
+        return self.d * (self.d + 1) // 2
 
     def parameter_count(self, k: int) -> int:
-        d = len(self.floors)
-        each = {"matrix": d * (d + 1) // 2, "axes": d, "round": 1}[_KINDS[self.name].form]
-        return k - 1 + k * d + each * (1 if self.shared else k)
+        weights = 0 if self.equal else k - 1
+        return weights + k * self.d + self.entries * (1 if self.shared else k)
 
-    def constrain(self, covariances: Floats, weights: Floats) -> Floats:
-        """The likeliest covariances of this shape, given each cluster's unconstrained one."""
+    def constrain(self, weights: Floats, means: Floats, covariances: Floats) -> Batch:
+        """The likeliest mixtures of this shape, given each cluster's unconstrained moments."""
+        k = weights.shape[-1]
         if self.shared:
-            covariances = pooled(covariances, weights).repeat(weights.shape[-1], axis=-3)
-        if len(self.floors) == 1:
-            return np.maximum(covariances, self.floors**2)
-        return _FORMS[_KINDS[self.name].form](covariances, self)
+            covariances = pooled(covariances, weights).repeat(k, axis=-3)
+        if self.equal:
+            weights = np.full_like(weights, 1 / k)
+        if self.d == 1:
+            return Batch(weights, means, np.maximum(covariances, self.floors**2))
+        return Batch(weights, means, self._project(covariances))
+
+    def at_floor(self, batch: Batch) -> Flags:
+        """The clusters (b, k) that have no spread of their own in some direction."""
+        return ~(((batch.factors[0] * self.floors) ** 2).sum(axis=(-1, -2)) < 0.9)
+
+    def _project(self, covariances: Floats) -> Floats:
+        if not self.floors.any():
+            return covariances
+        roots, _ = whiten(covariances)
+        # An inverse's largest entry is on its diagonal. A singular matrix gives NaN: it is thin.
+        thin = ~(((roots * self.floors) ** 2).sum(axis=-2).max(axis=-1) <= 1)
+        return covariances + thin[..., None, None] * np.diag(self.floors**2)
+
+
+class _Tied(Shape):
+    @property
+    def shared(self) -> bool:
+        return True
+
+
+class _Diagonal(Shape):
+    @property
+    def entries(self) -> int:
+        return self.d
+
+    def _project(self, covariances: Floats) -> Floats:
+        return diagonal_matrices(np.maximum(diagonal(covariances), self.floors**2))
+
+
+class _Spherical(Shape):
+    @property
+    def entries(self) -> int:
+        return 1
+
+    def _project(self, covariances: Floats) -> Floats:
+        variances = (diagonal(covariances) / self.scales**2).mean(axis=-1, keepdims=True)
+        least = np.mean((self.floors / self.scales) ** 2)
+        return diagonal_matrices(np.maximum(variances, least) * self.scales**2)
+
+
+_SHAPES = {"full": Shape, "tied": _Tied, "diag": _Diagonal, "spherical": _Spherical}
+COVARIANCES = tuple(_SHAPES)
 
 
 def pooled(covariances: Floats, weights: Floats) -> Floats:
     """The weighted mean of the clusters' covariances, (..., 1, d, d)."""
     return (weights[..., None, None] * covariances).sum(axis=-3, keepdims=True)
-
-
-def _matrix(covariances: Floats, shape: Shape) -> Floats:
-    if not shape.floors.any():
-        return covariances
-    roots, _ = whiten(covariances)
-    # An inverse's largest entry is on its diagonal. A singular matrix gives NaN, and so is thin.
-    thin = ~(((roots * shape.floors) ** 2).sum(axis=-2).max(axis=-1) <= 1)
-    return covariances + thin[..., None, None] * np.diag(shape.floors**2)
-
-
-def _axes(covariances: Floats, shape: Shape) -> Floats:
-    return diagonal_matrices(np.maximum(diagonal(covariances), shape.floors**2))
-
-
-def _round(covariances: Floats, shape: Shape) -> Floats:
-    variances = (diagonal(covariances) / shape.scales**2).mean(axis=-1, keepdims=True)
-    least = np.mean((shape.floors / shape.scales) ** 2)
-    return diagonal_matrices(np.maximum(variances, least) * shape.scales**2)
-
-
-@dataclass(frozen=True)
-class _Kind:
-    form: Literal["matrix", "axes", "round"]
-    shared: bool = False
-
-
-_FORMS: dict[str, Callable[[Floats, Shape], Floats]] = {
-    "matrix": _matrix,
-    "axes": _axes,
-    "round": _round,
-}
-_KINDS = {
-    "full": _Kind("matrix"),
-    "tied": _Kind("matrix", shared=True),
-    "diag": _Kind("axes"),
-    "spherical": _Kind("round"),
-}
-COVARIANCES = tuple(_KINDS)

@@ -33,7 +33,7 @@ def named_start(survey: Survey, k: int, name: str, shape: Shape, seed: int) -> B
     points = survey.points
     if name == "kmeans++":
         return seeded_starts(
-            points, k, 1, shape, survey.whole, np.random.default_rng(seed)
+            points, k, 1, shape, survey.units(shape), np.random.default_rng(seed)
         ).sorted()
     places = np.arange(k) + 0.5
     if name == "quantiles":
@@ -44,7 +44,7 @@ def named_start(survey: Survey, k: int, name: str, shape: Shape, seed: int) -> B
     weights = np.full((1, k), 1 / k)
     covariances = np.tile(np.diag(survey.variances), (1, k, 1, 1))
     unfloored = replace(shape, floors=np.zeros(points.d))
-    return Batch(weights, means[None], unfloored.constrain(covariances, weights))
+    return unfloored.constrain(weights, means[None], covariances)
 
 
 def given_start(sample: Sample, model: Mixture, shape: Shape) -> Batch:
@@ -53,7 +53,7 @@ def given_start(sample: Sample, model: Mixture, shape: Shape) -> Batch:
         raise XlgmmError("A cluster that starts with weight 0 stays empty. Give it some weight.")
     weights = model.batch.weights / model.weights.sum()
     unfloored = replace(shape, floors=np.zeros(model.d))
-    return Batch(weights, model.batch.means, unfloored.constrain(model.batch.covariances, weights))
+    return unfloored.constrain(weights, model.batch.means, model.batch.covariances)
 
 
 def labelled_start(survey: Survey, given: ArrayLike, shape: Shape) -> Batch:
@@ -64,7 +64,7 @@ def labelled_start(survey: Survey, given: ArrayLike, shape: Shape) -> Batch:
         labels = labels[sample.counts > 0]
     names, numbers = np.unique(labels.astype(str), return_inverse=True)
     survey.check(len(names), shape)
-    return partition_starts(Points.of(sample), numbers[None], len(names), shape, survey.whole)
+    return partition_starts(Points.of(sample), numbers[None], len(names), shape)
 
 
 def check_separable(start: Batch) -> None:
@@ -80,10 +80,9 @@ def check_separable(start: Batch) -> None:
 
 
 def seeded_starts(
-    points: Points, k: int, count: int, shape: Shape, whole: Batch, random: np.random.Generator
+    points: Points, k: int, count: int, shape: Shape, units: Floats, random: np.random.Generator
 ) -> Batch:
     """Starts from k-means++ (Arthur and Vassilvitskii 2007): each row joins its nearest seed."""
-    units = shape.scales if shape.name == "spherical" else whole.sds[0, 0]
     z = (points.x - points.centre[:, None]) / units[:, None]
     nearest = np.full((count, points.n), np.inf)
     labels = np.zeros((count, points.n), dtype=np.intp)
@@ -93,10 +92,10 @@ def seeded_starts(
         distances = sum((column - column[seeds, None]) ** 2 for column in z)
         labels[distances < nearest * (1 - 1e-9)] = j  # rounding must not settle a tie
         nearest = np.minimum(nearest, distances)
-    return partition_starts(points, labels, k, shape, whole)
+    return partition_starts(points, labels, k, shape)
 
 
-def partition_starts(points: Points, labels: Indexes, k: int, shape: Shape, whole: Batch) -> Batch:
+def partition_starts(points: Points, labels: Indexes, k: int, shape: Shape) -> Batch:
     """A mixture for each row of labels (b, n). A group too small for a spread borrows one."""
     groups = [weighted_moments(points.x, (labels == j) * points.masses) for j in range(k)]
     sizes, means, scatters = (np.stack(part, axis=1) for part in zip(*groups, strict=True))
@@ -105,7 +104,7 @@ def partition_starts(points: Points, labels: Indexes, k: int, shape: Shape, whol
     flat = (sizes <= points.d) | (diagonal(covariances) <= shape.floors**2).any(axis=-1)
     borrowed = pooled(covariances, weights) + np.diag(shape.floors**2)
     covariances = np.where(flat[..., None, None], borrowed, covariances)
-    return Batch(weights, means, shape.constrain(covariances, weights))
+    return shape.constrain(weights, means, covariances)
 
 
 def _quantiles(values: Floats, counts: Floats, shares: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """What is known of a sample before any fit: its moments, its resolution, and whether it will do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Floats
 from xlgmm.mixture.batch import Batch, diagonal, whiten
+from xlgmm.mixture.condense import quadrature
 from xlgmm.mixture.em import Stepper
 from xlgmm.mixture.points import Points
 from xlgmm.mixture.sample import Sample
@@ -19,27 +20,37 @@ MOST_CELLS = 100_000_000
 MOST_COUNTED = 1e15
 _LEAST_RANGE = 1e-100
 _GAPS_SEEN = 1 << 16
+COARSE = 256
+_FINE = 4096
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """A sample's distinct rows, with each column's least and typical gap between values."""
+    """A sample's distinct rows, each column's distinct values, and the least deviations (d,)."""
 
     sample: Sample
     points: Points
-    least_gaps: Floats
-    typical_gaps: Floats
+    levels: list[Floats]
     floors: Floats
 
     @classmethod
     def of(cls, sample: Sample) -> "Survey":
         _check_size(sample)
         points = Points.distinct(sample)
-        columns = [_gaps(sample, points, index) for index in range(sample.d)]
-        least, typical, spread = np.array(columns).T
-        # A matrix with a floor far below its other axes could not be inverted accurately.
-        floors = np.maximum(least / 10, spread * (1e-8 if sample.d == 1 else 1e-5))
-        return cls(sample, points, least, typical, floors)
+        levels = [points.x[0]] if points.d == 1 else [np.unique(column) for column in points.x]
+        for index, values in enumerate(levels):
+            _check_range(sample, index, values)
+        return cls(sample, points, levels, np.array([_floor(v, sample.d) for v in levels]))
+
+    @cached_property
+    def coarse(self) -> Points:
+        """Stand-ins for one column on which many mixtures can be tried at once."""
+        return quadrature(self.points, COARSE) if self.points.d == 1 else self.points
+
+    @cached_property
+    def fine(self) -> Points:
+        """Stand-ins for one column whose optimum is all but that of the data."""
+        return quadrature(self.points, _FINE) if self.points.d == 1 else self.points
 
     @cached_property
     def whole(self) -> Batch:
@@ -56,11 +67,23 @@ class Survey:
         total = self.points.total
         return diagonal(self.whole.covariances[0, 0]) * total / (total - 1)
 
-    def shape(self, name: str, standardize: bool = False) -> Shape:
-        scaled = standardize and name == "spherical" and self.points.d > 1
-        return Shape.named(
-            name, self.points.d, self.floors, self.whole.sds[0, 0] if scaled else None
-        )
+    def shape(self, name: str, standardize: bool = False, hard: bool = False) -> Shape:
+        round_ = name == "spherical"
+        scales = self.whole.sds[0, 0] if round_ and standardize and self.points.d > 1 else None
+        return replace(Shape.named(name, self.points.d, self.floors, scales), equal=round_ and hard)
+
+    def units(self, shape: Shape) -> Floats:
+        """What to divide the columns by before measuring a distance across them."""
+        return shape.scales if shape.name == "spherical" else self.whole.sds[0, 0]
+
+    def gaps_near(self, places: Floats) -> Floats:
+        """The step of each column's values around the places (..., d): the least of three gaps."""
+        gaps = np.empty_like(places)
+        for column, values in enumerate(self.levels):
+            above = np.searchsorted(values, places[..., column, None])
+            near = (above + np.arange(-1, 2)).clip(1, len(values) - 1)
+            gaps[..., column] = (values[near] - values[near - 1]).min(axis=-1)
+        return gaps
 
     def rows_needed(self, k: int, shape: Shape) -> int:
         spanned = self.points.d if shape.correlated else 1
@@ -122,16 +145,21 @@ def _check_size(sample: Sample) -> None:
         )
 
 
-def _gaps(sample: Sample, points: Points, index: int) -> tuple[float, float, float]:
-    """A column's least and median gap, and a spread that outliers and separation leave alone."""
-    values = points.x[0] if points.d == 1 else np.unique(points.x[index])
+def _check_range(sample: Sample, index: int, values: Floats) -> None:
     place = f" in {sample.column_name(index)}" if sample.names or sample.d > 1 else ""
     if values[-1] - values[0] <= 8 * np.spacing(abs(values[0])):
         remedy = "Leave that constant column out" if sample.d > 1 else "Give data that vary"
         raise XlgmmError(f"All the values{place} are equal ({values[0]:g}). {remedy}.")
     if values[-1] - values[0] < _LEAST_RANGE:
         raise XlgmmError(f"The values{place} span less than {_LEAST_RANGE:g}. Use smaller units.")
+
+
+def _floor(values: Floats, d: int) -> float:
+    """A deviation well below what a column of these sorted, distinct values can resolve."""
     gaps = np.diff(values)
     some = np.sort(gaps[:: max(1, len(gaps) // _GAPS_SEEN)])
-    typical = float(some[(len(some) - 1) // 2])
-    return float(gaps.min()), typical, max(typical * len(gaps), _LEAST_RANGE)
+    spread = max(some[len(some) // 2] * len(gaps), _LEAST_RANGE)  # no outlier can stretch this
+    if d == 1:
+        return max(gaps.min() / 10, spread * 1e-8)
+    # Given the others, a column may vary less than its step; but the matrix must stay invertible.
+    return max(gaps.min() / 1000, spread * 1e-5)

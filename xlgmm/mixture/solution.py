@@ -1,0 +1,96 @@
+"""The result of a fit, and what its reader must be told about it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from xlgmm.mixture.arrays import Floats
+from xlgmm.mixture.model import Mixture
+from xlgmm.mixture.survey import Survey
+
+_UNLIKE_SCALES = 5
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One size and shape that was tried. It is not usable if its score rests on a spike."""
+
+    k: int
+    covariance: str
+    log_likelihood: float
+    bic: float
+    aic: float
+    usable: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A fitted mixture in the data's units, its clusters in order of rising first mean.
+
+    `start` is where the last run of EM began, `floors` (d,) are the least deviations that it
+    allowed, and `collapsed` holds the indexes of the clusters that ended at them.
+    """
+
+    model: Mixture
+    log_likelihood: float
+    bic: float
+    aic: float
+    converged: bool
+    iterations: int
+    floors: Floats
+    start: Mixture
+    hard: bool = False
+    collapsed: tuple[int, ...] = ()
+    warnings: list[str] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)
+
+
+def describe(solution: Solution, survey: Survey, spikes: tuple[int, ...]) -> list[str]:
+    """The faults of a solution, a sentence or two each."""
+    model = solution.model
+    sizes = model.weights * survey.sample.total
+    warnings = []
+    for j, size in enumerate(sizes):
+        if size < 0.5:
+            warnings.append(f"Cluster {j + 1} holds less than one row. Try a smaller k.")
+        elif j in solution.collapsed:
+            warnings.append(_collapse(model, j, size))
+        elif j in spikes:
+            warnings.append(
+                f"Cluster {j + 1} is a narrow group of about {size:,.0f} rows that chance or "
+                "rounding could have made. Try a smaller k."
+            )
+    apart = np.abs(model.means[:, None] - model.means) + np.abs(model.sds[:, None] - model.sds)
+    for first, second in np.argwhere(np.triu((apart < 1e-3 * model.sds).all(axis=2), 1))[:1]:
+        warnings.append(
+            f"Clusters {first + 1} and {second + 1} are the same cluster twice. Try a smaller k."
+        )
+    if not solution.converged:
+        warnings.append(
+            f"The fit had not converged after {solution.iterations:,} EM steps, "
+            "so more steps would still change its figures."
+        )
+    sds = survey.whole.sds[0, 0]
+    unscaled = model.covariance == "spherical" and model.scales is None
+    if unscaled and sds.max() > _UNLIKE_SCALES * sds.min():
+        wide, narrow = (survey.sample.column_name(int(i)) for i in (sds.argmax(), sds.argmin()))
+        warnings.append(
+            f"Spherical clusters depend on the columns' units, and the scale of {wide} is "
+            f"{sds.max() / sds.min():,.0f} times that of {narrow}. "
+            "Standardize the columns, or use another covariance."
+        )
+    return warnings
+
+
+def _collapse(model: Mixture, j: int, size: float) -> str:
+    if size < 1.5:
+        at = f" ({model.means[j, 0]:g})" if model.d == 1 else ""
+        cause = f"it is a single row{at}, which may be an outlier"
+    elif model.d == 1:
+        cause = f"its {size:,.0f} rows are tied at {model.means[j, 0]:g}"
+    else:
+        cause = f"its {size:,.0f} rows do not vary in every direction"
+    return (
+        f"Cluster {j + 1} has no spread of its own: {cause}. Its deviation is a lower limit that "
+        "was imposed, so do not rely on the log-likelihood or on a cutoff next to it."
+    )
