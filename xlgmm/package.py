@@ -146,7 +146,7 @@ def _is_locked(package: Package) -> bool:
 def first_bytes(path: Path, count: int) -> bytes:
     try:
         with path.open("rb") as file:
-            return file.read(count)
+            return read_up_to(file, count)
     except FileNotFoundError:
         raise XlgmmError(f"There is no file {path}: check its name and folder.") from None
     except (OSError, ValueError) as error:
@@ -155,6 +155,15 @@ def first_bytes(path: Path, count: int) -> bytes:
         raise XlgmmError(
             f"{path} cannot be opened: close it in other programs, and check that you may read it."
         ) from error
+
+
+def read_up_to(stream: IO[bytes], count: int) -> bytes:
+    """Read in pieces, since read(count) sets aside the memory for all of `count`."""
+    pieces = []
+    while count and (piece := stream.read(min(count, 1 << 24))):
+        pieces.append(piece)
+        count -= len(piece)
+    return b"".join(pieces)
 
 
 def has_password(content: bytes) -> bool:

@@ -82,7 +82,8 @@ def _convert(path: Path, kind: str, version: tuple[int, int]) -> bytes:
     progress.report(f"Converting {path.name} with LibreOffice")
     with tempfile.TemporaryDirectory(prefix="xlgmm-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
-        copy = shutil.copyfile(path, folder / f"book.{kind}")  # no lock file beside the original
+        copy = str(folder / f"book.{kind}")
+        shutil.copyfile(path, copy)  # so that no lock file appears beside the original
         profile = f"-env:UserInstallation={_private_profile(folder).as_uri()}"
         command = [program, profile, "--headless", "--convert-to", "xlsx", "--outdir", name, copy]
         try:

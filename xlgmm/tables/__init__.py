@@ -1,0 +1,8 @@
+"""Users' files and arrays as numeric columns, with a record of what was skipped."""
+
+from xlgmm.tables.output import csv_text
+from xlgmm.tables.reading import read_table
+from xlgmm.tables.selection import Selection, select
+from xlgmm.tables.table import Table
+
+__all__ = ["Selection", "Table", "csv_text", "read_table", "select"]

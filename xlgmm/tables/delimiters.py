@@ -1,0 +1,103 @@
+"""Which character parts the cells of a text file."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+from xlgmm.errors import XlgmmError
+from xlgmm.tables.cells import decimal_marks, kind_of, quoted
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+_ONE_COLUMN = ""
+_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
+
+
+def named_delimiter(name: str) -> str:
+    if name.lower() == "none":
+        return _ONE_COLUMN
+    delimiter = _NAMES.get(name.lower(), name)
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise XlgmmError(
+            "--delimiter must be one character, or tab, comma, semicolon, space or none."
+        )
+    return delimiter
+
+
+def split(lines: Iterable[str], delimiter: str, strict: bool = False) -> "Reader":
+    if delimiter == " ":
+        lines = (line.strip(" \t\r\n").replace("\t", " ") for line in lines)
+    return csv.reader(lines, delimiter=delimiter or "\x1f", skipinitialspace=True, strict=strict)
+
+
+def detect_delimiter(head: list[str], name: str, decimal: str | None) -> str:
+    """The first delimiter that splits most lines and leaves a column of numbers."""
+    lines = [line[:2000] for line in head if line.strip()]
+    # Titles and notes say nothing of the delimiter, and can outnumber the rows of a short table.
+    body = [line for line in lines if re.search(r"\d", line)] or lines
+    body = body[len(body) // 3 :][-40:]
+    fallback = _ONE_COLUMN
+    for delimiter in "\t;|, ":
+        rows = [next(split([line], delimiter)) for line in body]
+        parted = sum(len(row) > 1 for row in rows)
+        if not parted or 2 * parted < len(rows):
+            continue
+        if delimiter == " " and (fallback or not _is_aligned(lines, rows)):
+            break
+        if delimiter in ", " and _is_one_column(lines, body, delimiter, name, decimal):
+            break
+        numbers = Counter(
+            column
+            for row in rows
+            for column, cell in enumerate(row)
+            if kind_of(cell) in ("number", "missing")
+        )
+        if 2 * max(numbers.values(), default=0) > len(rows):
+            return delimiter
+        fallback = fallback or delimiter.strip(" ")
+    return fallback or next((d for d in "\t;" if lines and d in lines[0]), _ONE_COLUMN)
+
+
+def _is_aligned(lines: list[str], rows: list[list[str]]) -> bool:
+    """Whether spaces part columns, and not a value from its unit or the words of a sentence."""
+    is_quantity = all(
+        len(row) == 2 and kind_of(row[0]) == "number" and kind_of(row[1]) == "label" for row in rows
+    )
+    has_plain_header = re.fullmatch(r'\s*[\w."]+\s+[\w."]+\s*', lines[0])
+    return len(set(map(len, rows))) <= 2 and (not is_quantity or bool(has_plain_header))
+
+
+def _is_one_column(
+    lines: list[str], body: list[str], delimiter: str, name: str, decimal: str | None
+) -> bool:
+    """Whether the commas or spaces lie inside numbers, as in 2,5 and 1 200."""
+
+    def is_number(line: str) -> bool:
+        return not set(decimal_marks(line)).isdisjoint(decimal or ".,")
+
+    titles = list(takewhile(lambda line: kind_of(line) == "label", lines))
+    header = titles[-1] if titles and not titles[-1].lstrip("-")[0].isdigit() else ""
+    numbers = [line.strip() for line in lines if is_number(line)]
+    is_whole_header = bool(header) and len(next(split([header], delimiter))) < 2
+    if 2 * sum(map(is_number, body)) <= len(body):
+        return False
+    if is_whole_header or decimal == delimiter:
+        return True
+    rest = lines[len(titles) if header else 0 :]
+    if any(delimiter in line.strip() and kind_of(line) == "label" for line in rest):
+        return False
+    all_parted = all(delimiter in line for line in numbers)
+    if delimiter == "," and header and ", " not in header:
+        if all_parted:
+            return False
+    elif not all_parted or any(re.search(rf"[^-+.,\d eE]|{delimiter}0\d", n) for n in numbers):
+        return True
+    example = next((line for line in numbers if delimiter in line), numbers[0])
+    raise XlgmmError(
+        f"In {name}, {quoted(example)} could be one number or two; pass --delimiter none for one "
+        f"column or --delimiter {'comma' if delimiter == ',' else 'space'} for two."
+    )
