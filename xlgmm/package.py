@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, fromstring
+from xml.parsers.expat import ExpatError
 
 from xlgmm import progress
 from xlgmm.errors import XlgmmError
@@ -25,6 +26,7 @@ _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     ParseError,
+    ExpatError,
     EOFError,
     LookupError,
     ValueError,
@@ -50,6 +52,11 @@ class Package:
 
     def __contains__(self, part: str) -> bool:
         return part.lower() in self._entries
+
+    @property
+    def parts(self) -> list[str]:
+        names = (entry.filename.replace("\\", "/") for entry in self._entries.values())
+        return [name for name in names if not name.endswith("/")]
 
     def entry(self, part: str) -> zipfile.ZipInfo:
         return self._entries[part.lower()]

@@ -37,6 +37,7 @@ class TextFile:
         self._name = name
         self._batches: list[list[str]] = []
         self._lengths: list[int] = []
+        self._width = 0
         self._notes: list[str] = []
         encoding = encoding or _detect_encoding(content, name)
         stream = io.BytesIO(content)
@@ -64,7 +65,7 @@ class TextFile:
 
     @property
     def grid(self) -> Grid:
-        size = len(self._lengths), max(self._lengths, default=0)
+        size = len(self._lengths), self._width
         return Grid(self._name, *size, self._read, 1, self._delimiter, tuple(self._notes))
 
     def check_alignment(self, table: Table, first_row: int) -> None:
@@ -104,7 +105,8 @@ class TextFile:
 
     def _keep(self, rows: list[list[str]]) -> None:
         self._lengths += map(len, rows)
-        check_size(self._name, len(self._lengths), max(self._lengths[-len(rows) :]), MAX_CELLS)
+        self._width = max(self._width, *self._lengths[-len(rows) :])
+        check_size(self._name, len(self._lengths), self._width, MAX_CELLS)
         columns = [_JOINT.join(cells) for cells in zip_longest(*rows, fillvalue="")]
         if any(column.count(_JOINT) != len(rows) - 1 for column in columns):
             raise _not_text(self._name)
@@ -125,7 +127,7 @@ def _detect_encoding(content: bytes, name: str) -> str:
 
     # Offered every code page, a detector takes short Western files for Thai or Urdu.
     found = chardet.detect(
-        content, include_encodings=_ENCODINGS, max_bytes=len(content), prefer_superset=True
+        content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1, prefer_superset=True
     )
     if not found["encoding"]:
         raise _not_text(name)

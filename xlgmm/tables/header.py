@@ -23,7 +23,7 @@ def find_table(
     grid: Grid, header: int | None, wanted: Sequence[str], decimal: str | None
 ) -> tuple[Table, int]:
     """The table, and the index of its header or, without one, of its first row."""
-    top = _first_filled(grid, range(grid.height))
+    top = _first_filled(grid, range(grid.height)) if grid.width else None
     if top is None:
         raise XlgmmError(f"{grid.name} is empty; give a file with a column of numbers.")
     bottom = _first_filled(grid, range(grid.height)[::-1]) or 0
@@ -68,8 +68,9 @@ def _is_filled(cells: Sequence[Cell]) -> bool:
 
 
 def _first_filled(grid: Grid, rows: range) -> int | None:
-    for offset in range(0, len(rows), SAMPLE_ROWS):
-        part = rows[offset : offset + SAMPLE_ROWS]
+    size = 1
+    while rows:
+        part, rows, size = rows[:size], rows[size:], min(4 * size, 4096)
         cells = grid.rows(min(part), max(part) + 1)[:: part.step]
         for index, row in zip(part, cells, strict=True):
             if _is_filled(row):

@@ -134,7 +134,7 @@ def _is_numeric(table: Table, name: str) -> bool:
 
 
 def _is_row_counter(cells: list[Cell]) -> bool:
-    texts = list(filter(None, (as_text(cell).strip() for cell in cells[:SAMPLE_ROWS])))
+    texts = list(filter(None, (as_text(cell).strip() for cell in cells[:50])))
     return len(texts) > 1 and any(
         texts == [str(start + offset) for offset in range(len(texts))] for start in (0, 1)
     )

@@ -31,6 +31,7 @@ _PLAIN_NUMBER = re.compile(
     r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,24}(?:[eE][-+]?[0-9]{1,2})?|[eE][-+][0-9]{1,2})?"
     r"|-?[1-9]\.[0-9]+[eE][-+][12][0-9]{2}"
 )
+_END_ROWS = 60
 _LARGEST_EXACT = 10**15
 
 
@@ -102,8 +103,8 @@ class Table:
 
     def sample(self, name: str) -> list[Cell]:
         """The first and the last rows of a column."""
-        last = slice(max(SAMPLE_ROWS, self.rows - SAMPLE_ROWS), None)
-        return as_list(self.column(name, slice(SAMPLE_ROWS))) + as_list(self.column(name, last))
+        last = slice(max(_END_ROWS, self.rows - _END_ROWS), None)
+        return as_list(self.column(name, slice(_END_ROWS))) + as_list(self.column(name, last))
 
     def text(self, name: str) -> list[str]:
         """The cells as typed."""
