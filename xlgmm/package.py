@@ -167,7 +167,7 @@ def first_bytes(path: Path, count: int) -> bytes:
 def read_up_to(stream: IO[bytes], count: int) -> bytes:
     """Read in pieces, since read(count) sets aside the memory for all of `count`."""
     pieces = []
-    while count and (piece := stream.read(min(count, 1 << 24))):
+    while count and (piece := stream.read(min(count, 1 << 20))):
         pieces.append(piece)
         count -= len(piece)
     return b"".join(pieces)

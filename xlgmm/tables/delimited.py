@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
 import numpy as np
@@ -37,7 +37,7 @@ class TextFile:
         self._name = name
         self._batches: list[list[str]] = []
         self._lengths: list[int] = []
-        self._width = 0
+        self._width = self._lines = 0
         self._notes: list[str] = []
         encoding = encoding or _detect_encoding(content, name)
         stream = io.BytesIO(content)
@@ -50,14 +50,20 @@ class TextFile:
             self._delimiter = (
                 named_delimiter(delimiter) if delimiter else detect_delimiter(head, name, decimal)
             )
-            for rows in self._split(chain(head, lines)):
-                self._keep(rows)
+            rest = chain(head, lines)
+            while batch := list(islice(rest, _BATCH)):
+                self._read_batch(batch, rest)
                 progress.report(f"Reading {name}", stream.tell(), len(content))
         except (UnicodeError, LookupError) as error:
             raise XlgmmError(
                 f"{name} cannot be read as {quoted(encoding)} text; "
                 "name its encoding with --encoding, such as utf-8, cp1252 or utf-16."
             ) from error
+        if self._lines > len(self._lengths):
+            self._notes.append(
+                f"Quoted cells run over several lines, so the {self._lines:,} lines of {name} "
+                f"make {len(self._lengths):,} rows."
+            )
         if encoding == "Windows-1252" and not content.isascii():
             self._notes.append(
                 f"{name} was read as Western European text; --encoding changes that."
@@ -87,30 +93,30 @@ class TextFile:
                         "--header."
                     )
 
-    def _split(self, lines: Iterable[str]) -> Iterator[list[list[str]]]:
-        reader = split(lines, self._delimiter, strict=True)
-        try:
-            while rows := list(islice(reader, _BATCH)):
-                yield rows
-        except csv.Error as error:
-            raise XlgmmError(
-                f"{self._name} has an unmatched quotation mark or an overlong cell at or before "
-                f"line {reader.line_num}; mend it, or save the file again from a spreadsheet."
-            ) from error
-        if reader.line_num > len(self._lengths):
-            self._notes.append(
-                f"Quoted cells run over several lines, so the {reader.line_num:,} lines of "
-                f"{self._name} make {len(self._lengths):,} rows."
-            )
-
-    def _keep(self, rows: list[list[str]]) -> None:
-        self._lengths += map(len, rows)
-        self._width = max(self._width, *self._lengths[-len(rows) :])
+    def _read_batch(self, lines: list[str], rest: Iterator[str]) -> None:
+        columns: Iterable[Sequence[str]] | None = _split_plain(lines, self._delimiter)
+        if isinstance(columns, list):
+            lengths = [len(columns)] * len(lines)
+            self._lines += len(lines)
+        else:
+            reader = split(chain(lines, rest), self._delimiter, strict=bool(self._delimiter))
+            try:
+                rows = list(islice(reader, _BATCH))
+            except csv.Error as error:
+                raise XlgmmError(
+                    f"{self._name} has an unmatched quotation mark or an overlong cell at or "
+                    f"before line {self._lines + reader.line_num}; mend it, or save the file "
+                    "again from a spreadsheet."
+                ) from error
+            columns, lengths = zip_longest(*rows, fillvalue=""), list(map(len, rows))
+            self._lines += reader.line_num
+        self._lengths += lengths
+        self._width = max(self._width, max(lengths))
         check_size(self._name, len(self._lengths), self._width, MAX_CELLS)
-        columns = [_JOINT.join(cells) for cells in zip_longest(*rows, fillvalue="")]
-        if any(column.count(_JOINT) != len(rows) - 1 for column in columns):
+        joined = [_JOINT.join(cells) for cells in columns]
+        if any(column.count(_JOINT) != len(lengths) - 1 for column in joined):
             raise _not_text(self._name)
-        self._batches.append(columns)
+        self._batches.append(joined)
 
     def _read(self, column: int, start: int, stop: int) -> list[Cell]:
         stop = min(stop, len(self._lengths))
@@ -120,6 +126,21 @@ class TextFile:
             cells += batch[column].split(_JOINT) if column < len(batch) else [""] * _BATCH
         del cells[max(0, stop - first * _BATCH) :], cells[: start - first * _BATCH]
         return cells
+
+
+def _split_plain(lines: list[str], delimiter: str) -> list[list[str]] | None:
+    """The columns of equally long lines without quotes or padding, at twice csv's speed."""
+    text = "".join(lines).replace("\r\n", "\n")
+    is_padded = " " in text and (delimiter + " " in text or "\n " in "\n" + text)
+    if '"' in text or "\r" in text or is_padded or delimiter == " " or text[-1:] != "\n":
+        return None
+    if not delimiter:
+        return [text.split("\n")[:-1]]
+    step = lines[0].count(delimiter) + 2
+    cells = text.replace("\n", f"{delimiter}\n{delimiter}").split(delimiter)[:-1]
+    if cells[step - 1 :: step] != ["\n"] * len(lines):
+        return None
+    return [cells[column::step] for column in range(step - 1)]
 
 
 def _detect_encoding(content: bytes, name: str) -> str:

@@ -170,6 +170,8 @@ class _ColumnReader:
         bare = [text for text in texts[:5000] if mark not in text and decimal_marks(text)]
         # 987 beside 1.234 is what grouping looks like; 2 beside 1.234 is not.
         looks_grouped = 2 * sum(bool(_THREE_DIGITS.fullmatch(text)) for text in bare) > len(bare)
+        number = read_number(texts[at], mark)
+        looks_grouped |= number is not None and number.unit not in ("", "%")  # money has 2 places
         if evident == mark or (mark == usual and not evident and not looks_grouped):
             if not evident and (mark == "," or self.table.grid.delimiter != ","):
                 self._note(

@@ -10,7 +10,7 @@ from xlgmm.tables.cells import as_text, decimal_marks
 from xlgmm.tables.table import Table
 
 _BATCH = 50_000
-_FORMULA = re.compile(r"\s*[-+=@＝＋－＠].*[^-+\s]", re.DOTALL)
+_FORMULA = re.compile(r"\s*(?:[=＝].|[-+@＋－＠].*[^-+/\s])", re.DOTALL)
 _MAY_HOLD_FORMULA = re.compile(r"\0\s*(?:[+=@＝＋－＠]|-(?![\d.,]+(?:[eE][-+]?\d+)?\0))")
 
 

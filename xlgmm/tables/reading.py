@@ -114,10 +114,10 @@ def _from_workbook(
 
 
 def _merit(table: Table, wanted: Sequence[str]) -> tuple[bool, int]:
-    """Whether a sheet has the columns, and whether it has none, a few or a column of numbers."""
+    """Whether a sheet has the columns, and whether its numbers are none, a stray few, or data."""
     has_names = set(map(name_key, wanted)) <= set(map(name_key, table.names))
     numbers = max(
         (sum(kind_of(cell) == "number" for cell in table.sample(name)) for name in table.names),
         default=0,
     )
-    return has_names, (numbers > 0) + (numbers > 3)
+    return has_names, (numbers > 0) + (numbers > 2 and not wanted)

@@ -49,14 +49,16 @@ def refuse_summaries(
         above = np.cumsum(figures) - figures
         adds_up = np.abs(figures - above) < _ROUNDING * np.abs(figures)
         adds_up[0] = abs(figures[0] - figures[1:].sum()) < _ROUNDING * abs(figures[0])
-        is_mean = np.abs(figures - above / np.arange(len(rows))) < _ROUNDING * np.abs(figures)
+        slack = np.minimum(_ROUNDING * np.abs(figures), 0.02 * figures.std())
+        is_mean = np.abs(figures - above / np.arange(len(rows))) < slack
     for at in np.flatnonzero(adds_up)[:100].tolist():
         for label in _labels(table, rows[at]) if at != 1 else ():
             if mention := _MENTION.search(label):
                 raise _labelled_error(table, name, rows[at], label, mention[1])
     for at in range(max(_FEWEST_ADDENDS, len(rows) - 3), len(rows)):
         is_sum = adds_up[at] and abs(figures[at]) > 2 * np.abs(figures[:at]).max()
-        if is_sum or (is_mean[at] and _stands_apart(table, rows[at], rows[at - 1], rows[-1])):
+        is_new_mean = is_mean[at] and figures[at] not in figures[:at]
+        if is_sum or (is_new_mean and _stands_apart(table, rows[at], rows[at - 1], rows[-1])):
             raise cell_error(
                 table,
                 name,
