@@ -70,6 +70,12 @@ class Batch:
     def sorted(self) -> "Batch":
         return self.clusters(np.argsort(self.means[..., 0], axis=1, kind="stable"))
 
+    def separations(self) -> Floats:
+        """How far each two clusters (b, k, k) differ in mean and deviation, in deviations."""
+        means, sds = self.means[:, None], self.sds[:, None]
+        apart = np.abs(means - means.swapaxes(1, 2)) + np.abs(sds - sds.swapaxes(1, 2))
+        return (apart / sds).max(axis=-1)
+
     @cached_property
     def factors(self) -> tuple[Floats, Floats]:
         """Matrices that whiten each cluster, and log(weight * peak density) (b, k)."""

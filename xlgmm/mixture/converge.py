@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlgmm import progress
-from xlgmm.mixture.arrays import Flags, Floats
+from xlgmm.mixture.arrays import Flags, Floats, Indexes
 from xlgmm.mixture.batch import Batch, outer
 from xlgmm.mixture.em import Stepper
 from xlgmm.mixture.points import Points, feature_count
@@ -26,6 +26,13 @@ class Run:
     likelihoods: Floats
     converged: Flags
     steps: int
+
+    def __getitem__(self, members: Indexes | Flags) -> "Run":
+        ends = self.batch[members], self.likelihoods[members], self.converged[members]
+        return Run(*ends, self.steps)
+
+    def sorted(self) -> "Run":
+        return replace(self, batch=self.batch.sorted())
 
 
 def iterate(step: Stepper, points: Points, batch: Batch, most_steps: int) -> Run:

@@ -1,16 +1,18 @@
 """Fitting a mixture: from the options to a solution."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.batch import Batch
-from xlgmm.mixture.converge import FIXED_POINT, Run, iterate, settle
+from xlgmm.mixture.converge import FIXED_POINT, Run, accelerate, iterate, settle
 from xlgmm.mixture.em import Stepper
 from xlgmm.mixture.model import Mixture
+from xlgmm.mixture.points import Points
 from xlgmm.mixture.sample import Sample, whole_number
 from xlgmm.mixture.search import DEFAULT_STARTS, Search
 from xlgmm.mixture.shapes import COVARIANCES, Shape
@@ -22,7 +24,6 @@ from xlgmm.mixture.survey import MOST_CLUSTERS, Survey
 LARGEST_AUTOMATIC_K = 9
 MOST_STARTS = 1000
 MOST_ITERATIONS = 100_000
-_STEPS_TO_COMPARE = 30
 _STEPS_TO_CONVERGE = 3000
 
 
@@ -51,9 +52,8 @@ def fit_mixture(
     names = COVARIANCES[: 2 if sample.d == 1 else None] if covariance == "auto" else [covariance]
     shapes = [survey.shape(name, standardize, hard) for name in names]
     plan = _Plan(survey, init, starts, iterations, whole_number(seed, "The seed", 0), hard)
-    return plan.choose(
-        [fit for shape in plan.feasible(shapes, size) for fit in plan.fits(shape, size)]
-    )
+    feasible = [shape for shape in shapes if survey.most_clusters(shape) >= (size or 1)]
+    return plan.choose([fit for shape in feasible or shapes for fit in plan.fits(shape, size)])
 
 
 def compare_k(sample: Sample, solution: Solution, seed: int = 0) -> list[Candidate]:
@@ -65,20 +65,21 @@ def compare_k(sample: Sample, solution: Solution, seed: int = 0) -> list[Candida
     shape = survey.shape(model.covariance, model.scales is not None, solution.hard)
     plan = _Plan(survey, "auto", None, None, seed, solution.hard)
     largest = min(max(model.k + 2, 5), survey.most_clusters(shape))
-    others = plan.searched(shape, [k for k in range(1, largest + 1) if k != model.k])
-    return sorted(rows + _candidates(others), key=lambda row: row.k)
+    fits = plan.searched(shape, range(1, largest + 1))
+    others = [row for row in _candidates(fits) if row.k != model.k]
+    return sorted(rows + others, key=lambda row: row.k)
 
 
 @dataclass(frozen=True)
 class _Fit:
-    """One size and shape, run far enough on all the rows to be compared with the others."""
+    """One size and shape, run far enough to be compared with the others."""
 
     shape: Shape
     start: Batch
     run: Run
     row: Candidate
-    fair_bic: float  # without what collapsed clusters lend to the likelihood
-    spikes: tuple[int, ...]
+    fair_bic: float  # without what collapse and rounding lend to the likelihood
+    doubtful: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -89,10 +90,7 @@ class _Plan:
     iterations: int | None
     seed: int
     hard: bool
-
-    def feasible(self, shapes: list[Shape], k: int | None) -> list[Shape]:
-        """The shapes for which there are rows enough; if none, the first, to be refused."""
-        return [s for s in shapes if self.survey.most_clusters(s) >= (k or 1)] or shapes[:1]
+    _searches: dict[Shape, Search] = field(default_factory=dict)
 
     def fits(self, shape: Shape, k: int | None) -> list[_Fit]:
         survey, init = self.survey, self.init
@@ -108,9 +106,7 @@ class _Plan:
             check_separable(start)
             return [self._fit(shape, start)]
         survey.check(k or 1, shape)
-        sizes = (
-            [k] if k else list(range(1, min(LARGEST_AUTOMATIC_K, survey.most_clusters(shape)) + 1))
-        )
+        sizes = [k] if k else range(1, min(LARGEST_AUTOMATIC_K, survey.most_clusters(shape)) + 1)
         if init == "auto":
             return self.searched(shape, sizes)
         if init == "kmeans++" and (self.starts or 1) > 1:
@@ -120,9 +116,8 @@ class _Plan:
             check_separable(starts[0])
         return [self._fit(shape, start) for start in starts]
 
-    def searched(self, shape: Shape, sizes: list[int]) -> list[_Fit]:
-        search = self._search(shape)
-        return [self._fit(shape, search.best(size)) for size in sizes]
+    def searched(self, shape: Shape, sizes: Sequence[int]) -> list[_Fit]:
+        return [self._fit(shape, self._search(shape).good(size)) for size in sizes]
 
     def choose(self, fits: list[_Fit]) -> Solution:
         """Finish the best fit. Should it then prove worse than another, finish that one."""
@@ -131,7 +126,7 @@ class _Plan:
             finished.add(index)
             fits[index] = self._finished(fits[index])
         fit = fits[index]
-        model = Mixture.from_batch(fit.run.batch.sorted(), fit.shape)
+        model = Mixture.from_batch(fit.run.batch, fit.shape)
         solution = Solution(
             model=model,
             log_likelihood=fit.row.log_likelihood,
@@ -145,50 +140,70 @@ class _Plan:
             collapsed=tuple(np.flatnonzero(fit.shape.at_floor(model.batch)[0]).tolist()),
             candidates=_candidates(fits),
         )
-        return replace(solution, warnings=describe(solution, self.survey, fit.spikes))
+        return replace(solution, warnings=describe(solution, self.survey, fit.doubtful))
+
+    @property
+    def _automatic(self) -> bool:
+        return isinstance(self.init, str) and self.init == "auto"
+
+    @property
+    def _plain_steps(self) -> int | None:
+        """How many steps of plain EM to take at most, or None if leaps are allowed."""
+        return _STEPS_TO_CONVERGE if self.iterations is None and self.hard else self.iterations
 
     def _search(self, shape: Shape) -> Search:
-        return Search(self.survey, shape, self.starts or DEFAULT_STARTS, self.seed, self.hard)
+        search = Search(self.survey, shape, self.starts or DEFAULT_STARTS, self.seed, self.hard)
+        return self._searches.setdefault(shape, search)
 
     def _fit(self, shape: Shape, start: Batch) -> _Fit:
         step, survey = Stepper(shape, self.hard), self.survey
-        if self.iterations is not None or self.hard:
-            most = _STEPS_TO_CONVERGE if self.iterations is None else self.iterations
-            return self._assessed(shape, start, iterate(step, survey.points, start, most))
-        run = settle(
-            step, survey.fine, start, 1e-6, _STEPS_TO_COMPARE if self.init == "auto" else 300
-        )
+        if self._automatic:
+            run = accelerate(Stepper(shape), survey.fine, start, 1e-5, 0 if self.hard else 18)
+        elif self._plain_steps is not None:
+            run = iterate(step, survey.points, start, self._plain_steps)
+        else:
+            run = self._descend(step, start, [survey.coarse, survey.fine], 1e-7)
         return self._assessed(shape, start, run)
 
     def _finished(self, fit: _Fit) -> _Fit:
-        if self.iterations is not None or self.hard:
-            return fit
-        step, run = Stepper(fit.shape), fit.run
-        for points in dict.fromkeys([self.survey.fine, self.survey.points]):
-            further = settle(step, points, run.batch, FIXED_POINT, _STEPS_TO_CONVERGE)
-            run = replace(further, steps=run.steps + further.steps)
-        return self._assessed(fit.shape, fit.start, run)
+        step, survey = Stepper(fit.shape, self.hard), self.survey
+        start = self._search(fit.shape).best(fit.row.k) if self._automatic else fit.start
+        if self._plain_steps is not None:
+            if not self._automatic:
+                return fit
+            run = iterate(step, survey.points, start, self._plain_steps)
+        else:
+            begin, taken = (start, 0) if self._automatic else (fit.run.batch, fit.run.steps)
+            run = self._descend(step, begin, [survey.fine, survey.points], FIXED_POINT)
+            run = replace(run, steps=taken + run.steps)
+        return self._assessed(fit.shape, start, run)
+
+    def _descend(self, step: Stepper, batch: Batch, levels: list[Points], tolerance: float) -> Run:
+        """Converge on ever more faithful points."""
+        steps = 0
+        for points in dict.fromkeys(levels):
+            run = settle(step, points, batch, tolerance, _STEPS_TO_CONVERGE)
+            batch, steps = run.batch, steps + run.steps
+        return replace(run, steps=steps)
 
     def _assessed(self, shape: Shape, start: Batch, run: Run) -> _Fit:
-        survey, batch, step = self.survey, run.batch.sorted(), Stepper(shape)
-        likelihoods = step(survey.points, batch)[1] if self.hard else run.likelihoods
-        count, likelihood = shape.parameter_count(batch.k), float(likelihoods[0])
-        penalty = count * math.log(survey.sample.total)
-        verdict = judge(survey, step, survey.fine, batch, likelihoods)
-        spikes = tuple(np.flatnonzero(verdict.spikes[0]).tolist())
-        row = Candidate(
-            batch.k,
-            shape.name,
-            likelihood,
-            penalty - 2 * likelihood,
-            2 * (count - likelihood),
-            not spikes,
-        )
-        return _Fit(shape, start, run, row, penalty - 2 * float(verdict.merits[0]), spikes)
+        survey, run, step = self.survey, run.sorted(), Stepper(shape)
+        if self.hard:
+            run = replace(run, likelihoods=step(survey.points, run.batch)[1])
+        k, likelihood = run.batch.k, float(run.likelihoods[0])
+        if not math.isfinite(likelihood):
+            raise XlgmmError(f"EM broke down from this start with k = {k}. Use another start.")
+        count = shape.parameter_count(k)
+        bic, aic = count * math.log(survey.sample.total) - 2 * likelihood, 2 * (count - likelihood)
+        verdict = judge(survey, step, survey.fine, run)
+        row = Candidate(k, shape.name, likelihood, bic, aic, not verdict.spikes.any())
+        fair_bic = bic + 2 * (likelihood - float(verdict.merits[0]))
+        doubtful = tuple(np.flatnonzero(verdict.doubts[0]).tolist())
+        return _Fit(shape, start, run, row, fair_bic, doubtful)
 
 
 def _best(fits: list[_Fit]) -> int:
-    """The usable fit of lowest BIC; of two that rounding alone parts, the earlier."""
+    """The usable fit of lowest BIC; of two that only rounding parts, the earlier."""
     usable = [index for index, fit in enumerate(fits) if fit.row.usable] or range(len(fits))
     lowest = min(fits[index].fair_bic for index in usable)
     return next(index for index in usable if fits[index].fair_bic <= lowest + 1e-6)
@@ -196,8 +211,6 @@ def _best(fits: list[_Fit]) -> int:
 
 def _candidates(fits: list[_Fit]) -> list[Candidate]:
     """The table of fits. One that owes its lead in BIC to a collapsed cluster is not usable."""
-    if not fits:
-        return []
     best = fits[_best(fits)].row
     return [
         replace(fit.row, usable=False) if fit.row.bic < best.bic - 1e-6 else fit.row for fit in fits

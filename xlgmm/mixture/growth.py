@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlgmm.mixture.arrays import Floats
+from xlgmm.mixture.arrays import Floats, Indexes
 from xlgmm.mixture.batch import Batch, normalize, outer
 from xlgmm.mixture.em import weighted_moments
 from xlgmm.mixture.points import Points
@@ -13,18 +13,16 @@ _MOST_TRIALS = 128
 _TRIAL_CELLS = 1 << 19
 
 
-def splits(parent: Batch, shape: Shape, units: Floats) -> Batch:
-    """The parent with each cluster in turn cut in two: side by side, and one inside the other."""
-    k = parent.k
-    weights, means, covariances = (part[0] for part in parent.parts)
+def splits(parent: Batch, clusters: Indexes, shape: Shape, units: Floats) -> Batch:
+    """The parent with each of these clusters cut in two: side by side, and one inside the other."""
+    weights, means, covariances = (part[0, clusters] for part in parent.parts)
     lengths, axes = np.linalg.eigh(covariances / outer(units))
-    axis = axes[..., -1] * np.sqrt(lengths[:, -1:]) * units
-    axis *= np.where(axis[:, :1] < 0, -0.75, 0.75)
+    axis = 0.75 * axes[..., -1] * np.sqrt(lengths[:, -1:]) * units
     pairs = [
         ((means - axis, covariances - outer(axis)), (means + axis, covariances - outer(axis))),
         ((means, covariances * 0.4), (means, covariances * 1.6)),
     ]
-    others = parent[np.zeros(k, dtype=np.intp)].without(np.arange(k))
+    others = parent[np.zeros_like(clusters)].without(clusters)
     starts = []
     for pair in pairs[: 1 if shape.shared else 2]:
         halves = [Batch(weights[:, None] / 2, m[:, None], c[:, None]) for m, c in pair]

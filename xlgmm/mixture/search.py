@@ -15,28 +15,38 @@ from xlgmm.mixture.em import Stepper
 from xlgmm.mixture.growth import insertions, splits, surprise
 from xlgmm.mixture.points import Points
 from xlgmm.mixture.shapes import Shape
-from xlgmm.mixture.spikes import judge
+from xlgmm.mixture.spikes import LAST_RESORT, judge
 from xlgmm.mixture.starts import seeded_starts
 from xlgmm.mixture.survey import Survey
 
-DEFAULT_STARTS = 10
-_INSERTIONS = 6
-_PARENTS = 2
-_HEATS = ((15, 14), (30, 6), (60, 3))  # EM steps, and how many mixtures go on after them
+DEFAULT_STARTS = 30
 _SUBSAMPLE = 1500
+_MOST_SPLITS = 8
+_STARTS_AT_ONCE = 50
 _ROUGH = 1e9  # the search can afford to keep only seven digits
 
 
 @dataclass(frozen=True)
-class Ranking:
-    """Different optima, best first, with their merits and whether each is free of spikes."""
+class _Effort:
+    parents: int
+    insertions: int
+    heats: tuple[tuple[int, int], ...]  # EM steps, and how many mixtures go on after them
+
+
+_LIGHT = _Effort(1, 3, ((9, 4), (15, 2)))
+_USUAL = _Effort(2, 5, ((12, 10), (24, 4), (24, 2)))
+_THOROUGH = _Effort(3, 5, ((18, 24), (30, 10), (90, 3)))
+
+
+@dataclass(frozen=True)
+class _Ranking:
+    """Different optima, best first, with their merits."""
 
     batch: Batch
     merits: Floats
-    sound: Flags
 
-    def __getitem__(self, members: Indexes | slice) -> "Ranking":
-        return Ranking(self.batch[members], self.merits[members], self.sound[members])
+    def __getitem__(self, members: Indexes | slice) -> "_Ranking":
+        return _Ranking(self.batch[members], self.merits[members])
 
 
 @dataclass
@@ -48,93 +58,128 @@ class Search:
     starts: int
     seed: int
     hard: bool = False
-    _found: list[Ranking] = field(default_factory=list)
+    _found: list[_Ranking] = field(default_factory=list)
 
-    def best(self, k: int) -> Batch:
+    def good(self, k: int) -> Batch:
+        """A mixture good enough to compare this k with others."""
         while len(self._found) < k:
-            self._found.append(self._search(len(self._found) + 1))
+            self._found.append(self._grown(len(self._found) + 1))
         return self._found[k - 1].batch[:1]
 
+    def best(self, k: int) -> Batch:
+        """The good mixture, challenged by random starts and by moving its weakest clusters."""
+        holder = self.good(k)
+        if k == 1:
+            return holder
+        progress.report(f"Trying more starts with k = {k}")
+        random = np.random.default_rng([self.seed, k, 1])
+        points = self._stand_ins(holder, random)
+        reduced = holder[np.zeros(k, dtype=np.intp)].without(np.arange(k))
+        parents = self._ranked(points, self._run(points, reduced, 6)).batch
+        starts = [holder, self._seeded(points, k, self.starts, random)]
+        starts += self._offspring(points, parents, _THOROUGH, random)
+        finalists = self._race(points, Batch.joined(starts), _THOROUGH)
+        return self._final(Batch.joined([holder, finalists])).batch[:1]
+
     def best_seeded(self, k: int) -> Batch:
-        """The optimum reached from k-means++ starts alone."""
+        """The best optimum reached from k-means++ starts alone."""
         random = np.random.default_rng([self.seed, k])
-        points = self._stand_ins(None, random)
-        return self._final(self._race(points, self._seeded(points, k, random), -np.inf)).batch[:1]
+        points = self._stand_ins(self.good(1), random)
+        starts = self._seeded(points, k, self.starts, random)
+        return self._final(self._race(points, starts, _THOROUGH)).batch[:1]
 
     @cached_property
     def _step(self) -> Stepper:
         return Stepper(self.shape, self.hard, _ROUGH)
 
-    def _search(self, k: int) -> Ranking:
+    def _grown(self, k: int) -> _Ranking:
         progress.report(f"Searching for the best fit with k = {k}")
         if k == 1:
-            whole = self.shape.constrain(*self.survey.whole.parts)
-            points = self.survey.fine
-            return self._ranked(points, iterate(self._step, points, whole, 0), -np.inf)
-        random = np.random.default_rng([self.seed, k])
-        parents = self._found[-1].batch[:_PARENTS]
-        points = self._stand_ins(parents[:1], random)
-        to_beat = self._ranked(points, iterate(self._step, points, parents[:1], 0), -np.inf).merits[
-            0
+            return self._final(self.shape.constrain(*self.survey.whole.parts))
+        price = np.log(self.survey.points.total) / 2
+        scores = [
+            found.merits[0] - price * self.shape.parameter_count(found.batch.k)
+            for found in self._found
         ]
-        starts = [self._seeded(points, k, random)]
-        for index in range(len(parents)):
-            parent = parents[index : index + 1]
-            starts.append(splits(parent, self.shape, self.survey.units(self.shape)))
-            starts.append(insertions(parent, points, _INSERTIONS, self.shape, random))
-        ranking = self._race(points, Batch.joined(starts), to_beat)
-        return self._final(ranking, self._found[-1].merits[0])
+        effort = _USUAL if np.argmax(scores) >= k - 3 else _LIGHT
+        random = np.random.default_rng([self.seed, k])
+        parents = self._found[-1].batch
+        points = self._stand_ins(parents[:1], random)
+        starts = [self._seeded(points, k, 4 * effort.parents, random)]
+        starts += self._offspring(points, parents, effort, random)
+        return self._final(self._race(points, Batch.joined(starts), effort))
 
-    def _stand_ins(self, parent: Batch | None, random: np.random.Generator) -> Points:
+    def _stand_ins(self, model: Batch, random: np.random.Generator) -> Points:
         points = self.survey.points
-        size = max(_SUBSAMPLE, 100 * points.d)
+        size = max(_SUBSAMPLE, 10 * model.k * points.d, 100 * points.d)
         if points.d == 1 or points.n <= size:
             return self.survey.coarse
-        whole = self.shape.constrain(*self.survey.whole.parts)
-        return subsample(points, size, surprise(parent or whole, points), random)
+        return subsample(points, size, surprise(model, points), random)
 
-    def _seeded(self, points: Points, k: int, random: np.random.Generator) -> Batch:
+    def _seeded(self, points: Points, k: int, count: int, random: np.random.Generator) -> Batch:
         units = self.survey.units(self.shape)
-        return seeded_starts(points, k, self.starts, self.shape, units, random)
+        lots = [min(_STARTS_AT_ONCE, count - done) for done in range(0, count, _STARTS_AT_ONCE)]
+        return Batch.joined([seeded_starts(points, k, n, self.shape, units, random) for n in lots])
 
-    def _race(self, points: Points, batch: Batch, to_beat: float) -> Ranking:
+    def _offspring(
+        self, points: Points, parents: Batch, effort: _Effort, random: np.random.Generator
+    ) -> list[Batch]:
+        starts = []
+        for index in range(min(len(parents), effort.parents)):
+            parent = parents[index : index + 1]
+            heaviest = np.argsort(-parent.weights[0].round(9), kind="stable")[:_MOST_SPLITS]
+            starts.append(splits(parent, heaviest, self.shape, self.survey.units(self.shape)))
+            starts.append(insertions(parent, points, effort.insertions, self.shape, random))
+        return starts
+
+    def _run(self, points: Points, batch: Batch, steps: int) -> Run:
+        if self.hard:
+            return iterate(self._step, points, batch, steps)
+        return accelerate(self._step, points, batch, 1e-5, steps)
+
+    def _race(self, points: Points, batch: Batch, effort: _Effort) -> Batch:
         """Run every start a little way, and fewer and fewer of them further."""
-        if self.hard:
-            return self._ranked(points, iterate(self._step, points, batch, 100), to_beat)[:3]
-        for steps, places in _HEATS:
-            run = accelerate(self._step, points, batch, 1e-5, steps)
-            ranking = self._ranked(points, run, to_beat)[
-                : places * max(1, self.starts // DEFAULT_STARTS)
-            ]
-            batch = ranking.batch
-        return ranking
+        for steps, places in effort.heats:
+            batch = self._ranked(points, self._run(points, batch, steps)).batch[:places]
+        return batch
 
-    def _final(self, ranking: Ranking, to_beat: float = -np.inf) -> Ranking:
-        """Rank the finalists again on more faithful points, if there are any."""
+    def _final(self, batch: Batch) -> _Ranking:
+        """Rank the finalists on the most faithful points."""
         points = self.survey.fine
-        if self.hard:
-            return self._ranked(points, iterate(self._step, points, ranking.batch, 30), to_beat)
-        return self._ranked(points, accelerate(self._step, points, ranking.batch, 1e-5, 9), to_beat)
+        return self._ranked(points, self._run(points, batch, 6))
 
-    def _ranked(self, points: Points, run: Run, to_beat: float) -> Ranking:
-        alive = np.isfinite(run.likelihoods) & run.batch.weights.all(axis=1)
-        if not alive.any():
+    def _ranked(self, points: Points, run: Run) -> _Ranking:
+        k = run.batch.k
+        run = run[np.isfinite(run.likelihoods) & run.batch.weights.all(axis=1)].sorted()
+        if not len(run.batch):
             raise XlgmmError(
-                f"No fit with k = {run.batch.k} could be computed for these data. "
+                f"No fit with k = {k} could be computed for these data. "
                 "Use a smaller k, or remove values that lie extremely far from the rest."
             )
-        batch = run.batch[alive].sorted()
-        verdict = judge(self.survey, self._step, points, batch, run.likelihoods[alive])
-        sound = ~verdict.spikes.any(axis=1)
-        # A sound mixture that gains nothing from its last cluster is only a smaller one in disguise.
-        order = np.lexsort([-verdict.merits, ~(sound & (verdict.merits > to_beat + 1e-3))])
-        ranking = Ranking(batch, verdict.merits, sound)[order]
-        return ranking[np.flatnonzero(~_repeats(ranking.batch))]
+        run = run[np.argsort(-run.likelihoods, kind="stable")]
+        run = run[~_repeats(run.batch)]
+        verdict = judge(self.survey, self._step, points, run, for_ranking=True)
+        scores = verdict.scores
+        if 1 < k <= len(self._found) + 1 and not self.shape.shared:
+            # One that gains nothing by its last cluster is a smaller mixture in disguise.
+            smaller = self._found[k - 2][:1]
+            if points is not self.survey.fine:
+                smaller = self._merit_on(points, smaller.batch)
+            scores -= 1.5 * LAST_RESORT * (verdict.merits < smaller.merits[0] + 1e-3)
+        return _Ranking(run.batch, verdict.merits)[np.argsort(-scores, kind="stable")]
+
+    def _merit_on(self, points: Points, batch: Batch) -> _Ranking:
+        run = self._run(points, batch, 0)
+        return _Ranking(batch, judge(self.survey, self._step, points, run, True).merits)
 
 
 def _repeats(batch: Batch) -> Flags:
     """Members that are much the same as an earlier one; clusters must be in order."""
-    sds = batch.sds
-    apart = np.abs(batch.means[:, None] - batch.means) + np.abs(sds[:, None] - sds)
-    alike = (apart < 0.15 * sds).all(axis=(2, 3))
-    return np.tril(alike, -1).any(axis=1)
+    means, sds = (part.reshape(len(batch), -1) for part in (batch.means, batch.sds))
+    repeats = np.zeros(len(batch), dtype=bool)
+    for index in range(len(batch) - 1):
+        if not repeats[index]:
+            later = slice(index + 1, None)
+            apart = np.abs(means[later] - means[index]) + np.abs(sds[later] - sds[index])
+            repeats[later] |= (apart < 0.1 * sds[index]).all(axis=1)
+    return repeats

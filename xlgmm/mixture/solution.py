@@ -60,8 +60,7 @@ def describe(solution: Solution, survey: Survey, spikes: tuple[int, ...]) -> lis
                 f"Cluster {j + 1} is a narrow group of about {size:,.0f} rows that chance or "
                 "rounding could have made. Try a smaller k."
             )
-    apart = np.abs(model.means[:, None] - model.means) + np.abs(model.sds[:, None] - model.sds)
-    for first, second in np.argwhere(np.triu((apart < 1e-3 * model.sds).all(axis=2), 1))[:1]:
+    for first, second in np.argwhere(np.triu(model.batch.separations()[0] < 1e-3, 1))[:1]:
         warnings.append(
             f"Clusters {first + 1} and {second + 1} are the same cluster twice. Try a smaller k."
         )

@@ -4,77 +4,96 @@ A mixture's likelihood has no upper bound: a cluster that shrinks onto one value
 So a narrow cluster has to show that it would be wanted without the reward for being narrow.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from xlgmm.mixture.arrays import Flags, Floats
 from xlgmm.mixture.batch import Batch, diagonal, diagonal_matrices, whiten
+from xlgmm.mixture.converge import Run
 from xlgmm.mixture.em import Stepper
 from xlgmm.mixture.points import Points
 from xlgmm.mixture.survey import Survey
 
-NARROW = 0.2  # a cluster's least deviation, as a share of that of the cluster around it
+# A cluster's narrowness is its least deviation as a share of that of the cluster around it.
+_NARROW = 0.6  # from here down it has to earn its place
+_DOUBTFUL = 0.2  # from here down, failing that costs it in a ranking
+_HOPELESS = 0.03  # from here down, failing that puts it behind every sound mixture
+LAST_RESORT = 1e9
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """Each member's log-likelihood less what collapse lent it (b,), and its spikes (b, k)."""
+    """What each member of a batch is worth.
+
+    `merits` (b,) are log-likelihoods less what collapse and rounding lent them. `spikes` (b, k)
+    are the clusters that failed to earn their place, and `doubts` (b, k) what each should cost
+    its member in a ranking.
+    """
 
     merits: Floats
     spikes: Flags
+    doubts: Floats
+
+    @property
+    def scores(self) -> Floats:
+        return self.merits - self.doubts.sum(axis=1)
 
 
 def judge(
-    survey: Survey, step: Stepper, points: Points, batch: Batch, likelihoods: Floats
+    survey: Survey, step: Stepper, points: Points, run: Run, for_ranking: bool = False
 ) -> Verdict:
-    """Judge mixtures whose log-likelihoods on these points are known, and finite."""
-    shape, k = step.shape, batch.k
-    soft = Stepper(shape, cancellation=step.cancellation)
+    """Judge mixtures of finite log-likelihood. A ranking skips the spikes that cost nothing."""
+    shape, batch, k = step.shape, run.batch, run.batch.k
     collapsed = shape.at_floor(batch)
-    covariances, narrowness = _against_hosts(batch, collapsed)
-    shortfall = np.maximum(_least_variances(survey, batch) - diagonal(covariances), 0)
-    widened = Batch(batch.weights, batch.means, covariances + diagonal_matrices(shortfall))
-    inflated = collapsed | shortfall.any(axis=2)
+    # So many rows can always be found near some point, or some tilted plane, by chance.
+    free_rows = 1 + (batch.d if shape.correlated else 1)
+    scant = batch.weights * points.total < 2 * free_rows - 0.5
+    covariances, narrowness = _against_hosts(batch, collapsed, scant)
+    widened = _resolvable(survey, Batch(batch.weights, batch.means, covariances))
+    inflated = (widened.covariances != batch.covariances).any(axis=(2, 3))
 
-    merits, changed = likelihoods.copy(), inflated.any(axis=1)
+    soft = replace(step, hard=False)
+    merits, changed = run.likelihoods.copy(), inflated.any(axis=1)
     if changed.any():
-        merits[changed] = np.fmin(soft(points, widened[changed])[1], likelihoods[changed])
+        merits[changed] = np.fmin(soft(points, widened[changed])[1], merits[changed])
 
+    hopeless = collapsed | (narrowness < np.where(scant, _DOUBTFUL, _HOPELESS))
+    doubts = np.where(hopeless, LAST_RESORT, free_rows * np.log(np.fmax(_DOUBTFUL / narrowness, 1)))
     spikes = np.zeros_like(collapsed)
-    members, clusters = np.nonzero(inflated | (narrowness < NARROW))
-    if k > 1 and members.size:
-        rest = widened[members].without(clusters)
-        without = np.full(len(members), -np.inf)
-        for _ in range(4):
-            rest, reached = soft(points, rest)
-            without = np.fmax(without, reached)
-            least = np.maximum(_least_variances(survey, rest), diagonal(rest.covariances))
-            rest = _held_wide(rest, widened[members].without(clusters), shape.at_floor(rest), least)
-        # BIC's price for a cluster, and the price of having looked in so many narrow places.
-        extra = shape.parameter_count(k) - shape.parameter_count(k - 1)
-        looks = batch.d if shape.correlated else 1
-        price = extra / 2 * np.log(points.total) - looks * np.log(narrowness[members, clusters])
-        spikes[members, clusters] = merits[members] - without < price
-    return Verdict(merits, spikes)
+    members, clusters = np.nonzero(doubts > 0 if for_ranking else inflated | (narrowness < _NARROW))
+    if k > 1 and members.size and not shape.shared:
+        without = _refitted(survey, soft, points, widened[members].without(clusters))
+        price = (shape.parameter_count(k) - shape.parameter_count(k - 1)) / 2 * np.log(points.total)
+        reward = -free_rows * np.log(narrowness[members, clusters])
+        spikes[members, clusters] = merits[members] - without < price + reward
+    return Verdict(merits, spikes, doubts * spikes)
 
 
-def _held_wide(batch: Batch, widened: Batch, collapsed: Flags, least: Floats) -> Batch:
-    covariances = batch.covariances + diagonal_matrices(least - diagonal(batch.covariances))
-    covariances[collapsed] = widened.covariances[collapsed]
-    return Batch(batch.weights, batch.means, covariances)
+def _refitted(survey: Survey, step: Stepper, points: Points, start: Batch) -> Floats:
+    """The log-likelihoods reached in a few EM steps, with no cluster allowed to collapse."""
+    batch, best = start, np.full(len(start), -np.inf)
+    for _ in range(4):
+        batch, likelihoods = step(points, batch)
+        best = np.fmax(best, likelihoods)
+        collapsed = step.shape.at_floor(batch)[..., None, None]
+        covariances = np.where(collapsed, start.covariances, batch.covariances)
+        batch = _resolvable(survey, Batch(batch.weights, batch.means, covariances))
+    return best
 
 
-def _against_hosts(batch: Batch, collapsed: Flags) -> tuple[Floats, Floats]:
+def _against_hosts(batch: Batch, collapsed: Flags, scant: Flags) -> tuple[Floats, Floats]:
     """Compare each cluster with its host, the sound cluster that would take its centre.
 
+    A twin is no host, and a scant cluster is one only for want of another.
     Returns covariances in which a collapsed cluster is as wide as its host, and every other
     cluster's least deviation (b, k) as a share of its host's, 1 at most.
     """
     roots, peaks = batch.factors
     offsets = batch.means[:, None] - batch.means[:, :, None]
     claims = peaks[..., None] - 0.5 * ((offsets @ roots.mT) ** 2).sum(axis=-1)
-    claims[collapsed[..., None] | np.eye(batch.k, dtype=bool)] = -np.inf
+    claims -= LAST_RESORT * scant[..., None]
+    claims[collapsed[..., None] | (batch.separations() < 0.3)] = -np.inf
     hosted = np.isfinite(claims).any(axis=1)
     hosts = batch.clusters(claims.argmax(axis=1)).covariances
     host_roots, _ = whiten(hosts)
@@ -83,10 +102,12 @@ def _against_hosts(batch: Batch, collapsed: Flags) -> tuple[Floats, Floats]:
     return batch.covariances + hosts * (hosted & collapsed)[..., None, None], narrowness
 
 
-def _least_variances(survey: Survey, batch: Batch) -> Floats:
-    """The variances (b, k, d) below which rounding adds more than 1/2 to the log-likelihood.
+def _resolvable(survey: Survey, batch: Batch) -> Batch:
+    """The batch, widened until rounding adds at most 1/2 a cluster to the log-likelihood.
 
     Summed over a grid of step g, a density of variance v gives up to 1 + 2 exp(-2 pi² v / g²).
     """
     sizes = np.maximum(batch.weights * survey.points.total, 1)
-    return survey.gaps_near(batch.means) ** 2 * np.log(4 * sizes)[..., None] / (2 * np.pi**2)
+    least = survey.gaps_near(batch.means) ** 2 * np.log(4 * sizes)[..., None] / (2 * np.pi**2)
+    shortfall = np.maximum(least - diagonal(batch.covariances), 0)
+    return Batch(batch.weights, batch.means, batch.covariances + diagonal_matrices(shortfall))

@@ -149,7 +149,7 @@ def _check_range(sample: Sample, index: int, values: Floats) -> None:
     place = f" in {sample.column_name(index)}" if sample.names or sample.d > 1 else ""
     if values[-1] - values[0] <= 8 * np.spacing(abs(values[0])):
         remedy = "Leave that constant column out" if sample.d > 1 else "Give data that vary"
-        raise XlgmmError(f"All the values{place} are equal ({values[0]:g}). {remedy}.")
+        raise XlgmmError(f"All the values{place} are equal ({values[0] + 0.0:g}). {remedy}.")
     if values[-1] - values[0] < _LEAST_RANGE:
         raise XlgmmError(f"The values{place} span less than {_LEAST_RANGE:g}. Use smaller units.")
 
