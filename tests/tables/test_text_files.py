@@ -60,6 +60,7 @@ SAME_TABLE = {
     "name in capitals": "id, X \nA,2.5\nB,6.8\nC,11.25\n",
     "index of pandas": ",x\n0,2.5\n1,6.8\n2,11.25\n",
     "index of R": '"","x"\n"1",2.5\n"2",6.8\n"3",11.25\n',
+    "row names of R": '"x"\n"1" 2.5\n"2" 6.8\n"3" 11.25\n',
     "codes": "id,x\n007,2.5\n008,6.8\n012,11.25\n",
     "dates": "day;x\n01.02.2024;2,5\n02.02.2024;6,8\n03.02.2024;11,25\n",
     "exponents": "x\n2.5E+00\n68e-1\n+1.125E1\n",
@@ -97,6 +98,7 @@ def test_another_code_page_is_named(choose):
         ("2.5\n6.8\n", [2.5, 6.8]),
         ("A,2.5\nB,6.8\n", [2.5, 6.8]),
         ("A;2,5\nB;6,8\n", [2.5, 6.8]),
+        ("Assay\nPlate 3\n\nA,2.5\nB,6.8\n", [2.5, 6.8]),
         ("NA\n2.5\n6.8\n", [2.5, 6.8]),
         ("2,5\n6\n7,25\n", [2.5, 6, 7.25]),
         ("2,05\n6,8\n", [2.05, 6.8]),
@@ -202,6 +204,7 @@ FIVE = "A,1.5\nB,2.5\nC,4\nD,3\nE,6\n"
         ("dose (mg)\n5 mg\n2 g\n", "Row 2"),
         ("n,x\n1,5 mg\n2,7 mg\n", "several numeric"),
         ("n,x\n1,\n2,\n3,\n", "no column of measurements"),
+        ("length,count\n10-12,3\n12-14,5\n", "no column of measurements"),
         ("id,x\nA,2,5\nB,6,8\n", "Row 2 .*3 cells where row 1 has 2"),
         ("id,x\nA,987\nB,1,234\n", "Row 3 .*3 cells"),
         ("a b x\nq r 1\nq 2\nq r 3\nq r 3\n", "Row 3 .*2 cells"),
@@ -212,6 +215,7 @@ FIVE = "A,1.5\nB,2.5\nC,4\nD,3\nE,6\n"
         (f"id,x\n{FIVE}\nSD,1.7\n", "Row 8 .*SD"),
         (f"id,x\nTotal,68\n{FIVE * 4}", "Row 2 .*Total"),
         (f"id,x\n{FIVE}North total,17\n{FIVE * 4}", "Row 7 .*North total"),
+        (f"id,x\n{FIVE}Mean,3.4\n{FIVE}Mean,3.4\n", "Row 7 .*Mean"),
         ("x\n1\n2\n3\n4\n5\n15\n", "Row 7 .*sum"),
         ("a,b\n1.5,2\n2.5,4\n", 'several numeric.*"a" and "b"'),
         ("1.5,2,3,4,5\n", "down a column"),
@@ -233,19 +237,26 @@ def test_labels_that_only_resemble_summaries(choose):
     assert len(used(choose("rating,x\nAverage,1\nGood,5\nAverage,2\n"))) == 3
 
 
+def test_skipping_one_summary_does_not_let_the_next_through(choose):
+    content = "id,x\n" + f"{FIVE}Mean,3.4\nSD,1.7\n" * 3
+    with pytest.raises(XlgmmError, match=r"Row 8 .*SD"):
+        choose(content, missing=["Mean"])
+    assert len(used(choose(content, missing=["Mean", "SD"]))) == 15
+
+
 def test_notes_and_row_numbers(choose):
     selection = choose("Assay\n\nid,x\nA,1\nB,NA\n\nC,-999\nD,5\n", missing=["-999"])
     assert selection.table.row_numbers.tolist() == [4, 5, 6, 7, 8]
     assert (selection.skipped, used(selection)) == (3, [1, 5])
     assert selection.notes == [
-        'The header is row 3; passed over 1 row above it, starting with "Assay".',
+        'The table starts at row 3; passed over 2 rows above it, starting with "Assay".',
         'Skipped 3 rows with no "x" (1 "NA", 1 blank and 1 "-999"): rows 5, 6 and 7.',
     ]
 
 
 def test_names(choose):
     with pytest.raises(XlgmmError, match='no column "z"; choose from "id" and "x"'):
-        choose("id,x\nA,1\n", "z")
+        choose("id,x\nz,1\n", "z")
     with pytest.raises(XlgmmError, match=r'"x \(column 1\)" and "x \(column 2\)"'):
         choose("x,x\n1.5,2\n", "x")
     assert choose("1.5,A\n2,B\n").table.names == ["column 1", "column 2"]

@@ -115,10 +115,10 @@ def test_unreadable_workbooks(save):
         read_table(path)
 
 
-def test_a_stray_cell_far_away_costs_nothing(tmp_path):
+def test_a_stray_cell_far_away_is_named(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "far.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write_column("A1", ["x", 1, 2])
-        sheet.write("XFD1048576", "stray")
-    with pytest.raises(XlgmmError, match="20,000,000 cells"):
+        sheet.write("CA1000000", "stray")
+    with pytest.raises(XlgmmError, match=r"CA1000000.*20,000,000 cells"):
         read_table(tmp_path / "far.xlsx")

@@ -50,6 +50,8 @@ class TextFile:
             self._delimiter = (
                 named_delimiter(delimiter) if delimiter else detect_delimiter(head, name, decimal)
             )
+            if _has_row_names(head, self._delimiter):
+                head[0] = f'""{self._delimiter}{head[0]}'
             rest = chain(head, lines)
             while batch := list(islice(rest, _BATCH)):
                 self._read_batch(batch, rest)
@@ -126,6 +128,14 @@ class TextFile:
             cells += batch[column].split(_JOINT) if column < len(batch) else [""] * _BATCH
         del cells[max(0, stop - first * _BATCH) :], cells[: start - first * _BATCH]
         return cells
+
+
+def _has_row_names(head: list[str], delimiter: str) -> bool:
+    """R's write.table starts each row with a quoted name, and gives that column no heading."""
+    if delimiter not in (" ", "\t") or not all(line.startswith('"') for line in head):
+        return False
+    first, *others = (len(next(split([line[:20_000]], delimiter))) for line in head)
+    return set(others) == {first + 1}
 
 
 def _split_plain(lines: list[str], delimiter: str) -> list[list[str]] | None:

@@ -28,28 +28,30 @@ def find_table(
         raise XlgmmError(f"{grid.name} is empty; give a file with a column of numbers.")
     bottom = _first_filled(grid, range(grid.height)[::-1]) or 0
     notes = list(grid.notes)
+    rows = grid.rows(top, top + max(12, min(SAMPLE_ROWS, _SAMPLE_CELLS // grid.width)))
+    head = _Head(rows)
     if header is None:
-        rows = grid.rows(top, top + max(12, min(SAMPLE_ROWS, _SAMPLE_CELLS // grid.width)))
-        found = _Head(rows).header(wanted)
-        if found is None:
-            _refuse_numeric_header(rows, grid.name, grid.first_row + top)
-            notes.append(f"{grid.name} has no header, so row {grid.first_row + top} is data.")
+        found = head.header(wanted)
         at = None if found is None else top + found
-        if titles := [row for row in rows[: found or 0] if _is_filled(row)]:
-            first = next(as_text(cell) for cell in titles[0] if kind_of(cell) != "empty")
-            notes.append(
-                f"The header is row {grid.first_row + top + (found or 0)}; passed over "
-                f"{counted(len(titles), 'row')} above it, starting with {quoted(first)}."
-            )
     else:
         at = header - grid.first_row if header else None
-        if at is not None and not top <= at <= bottom:
-            raise XlgmmError(
-                f"--header must be 0 for none, or a row of {grid.name} from "
-                f"{grid.first_row + top} to {grid.first_row + bottom}."
-            )
+    if at is not None and not top <= at <= bottom:
+        raise XlgmmError(
+            f"--header must be 0 for none, or a row of {grid.name} from "
+            f"{grid.first_row + top} to {grid.first_row + bottom}."
+        )
+    first = top + head.title_rows() if at is None else at
+    if at is None and header is None:
+        _refuse_numeric_header(rows[first - top :], grid.name, grid.first_row + first)
+        notes.append(f"{grid.name} has no header, so row {grid.first_row + first} is data.")
+    if first > top:
+        title = next(as_text(cell) for cell in rows[0] if kind_of(cell) != "empty")
+        notes.append(
+            f"The table starts at row {grid.first_row + first}; passed over "
+            f"{counted(first - top, 'row')} above it, starting with {quoted(title)}."
+        )
 
-    start = top if at is None else _first_filled(grid, range(at + 1, bottom + 1)) or bottom + 1
+    start = first if at is None else _first_filled(grid, range(at + 1, bottom + 1)) or bottom + 1
     labels = [""] * grid.width if at is None else list(map(as_text, grid.rows(at, at + 1)[0]))
     positions = [
         column
@@ -60,7 +62,7 @@ def find_table(
     ]
     names = name_columns([labels[column] for column in positions], positions)
     table = Table(grid, names, range(start, bottom + 1), grid.name, decimal, notes)
-    return table, top if at is None else at
+    return table, first
 
 
 def _is_filled(cells: Sequence[Cell]) -> bool:
@@ -117,8 +119,19 @@ class _Head:
             return next((r for r in named if r <= first or self._is_below_details(r)), best)
         return best
 
+    def title_rows(self) -> int:
+        """Without a header: the lone labels on top, set off by an empty row, beside no value."""
+        count = 0
+        for row, (filled, labels) in enumerate(zip(self.filled, self.labels, strict=True)):
+            if len(filled) > 1 or filled != labels or filled & self.numeric:
+                return count
+            if not filled:
+                count = row + 1
+        return 0
+
     def _has_names(self, row: int, keys: set[str]) -> bool:
-        return keys <= {name_key(as_text(cell)) for cell in self.rows[row]}
+        names = [name_key(as_text(cell)) for cell in self.rows[row]]
+        return keys <= set(names) and any(names[column] in keys for column in self.numeric)
 
     def _could_be_header(self, row: int) -> bool:
         if not self.values[row]:

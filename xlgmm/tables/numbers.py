@@ -1,7 +1,6 @@
 """A column's cells as numbers. Nothing is dropped or converted without a word."""
 
 import re
-from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -209,7 +208,7 @@ class _ColumnReader:
                 "a limit is not a measurement, so put a value in its place, or skip such rows "
                 f"with --missing {quoted(text)} (which biases the fit)"
             )
-        elif not self.table.in_memory and index < 30 and kind_of(text) == "label":
+        elif not self.table.in_memory and (index == 0 or (index < 30 and kind_of(text) == "label")):
             advice += (
                 f", or pass --header {self.table.row_number(index)} if it is the column's name"
             )
@@ -229,7 +228,7 @@ def describe_gaps(gaps: Counter[str]) -> str:
 
 def _floats(texts: Iterable[str]) -> NDArray[np.float64]:
     """NaN where float() refuses, with no Python code run between the refusals."""
-    values = array("d")
+    values: list[float] = []
     remaining = map(float, texts)
     while True:
         try:

@@ -13,8 +13,9 @@ from xlgmm.errors import XlgmmError
 from xlgmm.tables.cells import Cell, as_text, counted, kind_of, listed, name_key, quoted
 from xlgmm.tables.numbers import cell_error, describe_gaps, read_numbers
 from xlgmm.tables.table import SAMPLE_ROWS, Table, as_list
-from xlgmm.tables.totals import declared_summaries, refuse_summaries
+from xlgmm.tables.totals import declared_summaries, refuse_calculated, refuse_labelled
 
+_NOT_MEASUREMENTS = ("id", "count", "counts", "freq", "frequency")
 _CODE = re.compile(r"\s*(?:0\d+|\d{16,})\s*")
 
 
@@ -70,9 +71,10 @@ def select(
     if summaries.any():
         used &= ~summaries
         notes.append(f"Skipped the summary in {_row_list(table, summaries)}.")
-    if used.any():
+    refuse_labelled(table, names[0], used, summaries)
+    if used.any() and not table.in_memory:
         for name in read:
-            refuse_summaries(table, name, read[name].values, used)
+            refuse_calculated(table, name, read[name].values, used)
     groups = None if by is None else _groups(table, by, missing, used, notes)
     skipped = table.rows - int(np.count_nonzero(used))
     if counts is not None:
@@ -107,8 +109,10 @@ def _only_numeric(table: Table, taken: list[str]) -> str:
     # The row numbers that pandas and R write under an empty name are never the data.
     if numeric[:1] == ["column 1"] and _is_row_counter(table.sample("column 1")):
         del numeric[0]
-    if len(numeric) == 1 and (taken or not _is_row_counter(table.sample(numeric[0]))):
-        return numeric[0]
+    if len(numeric) == 1 and name_key(numeric[0]) not in _NOT_MEASUREMENTS:
+        is_counter = not taken and _is_row_counter(table.sample(numeric[0]))
+        if not is_counter:
+            return numeric[0]
     if table.rows == 1 and len(numeric) > 3:
         raise XlgmmError(
             f"The values in {table.source_name} run along one row; put them down a column."

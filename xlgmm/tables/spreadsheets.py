@@ -1,7 +1,6 @@
 """The sheets of an Excel or OpenDocument file as grids of cells."""
 
 import io
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import time, timedelta
@@ -11,13 +10,12 @@ import python_calamine as calamine
 
 from xlgmm import progress
 from xlgmm.errors import XlgmmError
-from xlgmm.package import ZIP_FILE, Package, damaged, encrypted, has_password, open_package
+from xlgmm.package import ZIP_FILE, damaged, encrypted, has_password, open_package
 from xlgmm.tables.cells import UNCALCULATED, Cell, listed, name_key, quoted
 from xlgmm.tables.table import Grid, check_size
+from xlgmm.tables.xlsx_survey import survey
 
 MAX_CELLS = 20_000_000
-
-_FORMULA_TAG = re.compile(rb"f[ >](?<=[<:]..)")
 
 
 class Spreadsheet:
@@ -51,6 +49,10 @@ class Spreadsheet:
 
     def grid(self, sheet: str) -> Grid:
         name = f"sheet {quoted(sheet)} of {self._name}" if len(self.sheets) > 1 else self._name
+        pending: dict[int, list[int]] = {}
+        if self._is_xlsx:
+            with open_package(io.BytesIO(self._content), self._name) as package:
+                pending = survey(package, sheet, name, MAX_CELLS)
         progress.report(f"Reading {name}")
         with self._refusing_damage():
             cells = self._book.get_sheet_by_name(sheet, load_merged_cells=False)
@@ -58,7 +60,6 @@ class Spreadsheet:
             rows: list[list[Any]] = cells.to_python(preserve_errors=True, empty_as_none=True)
         top, left = cells.start or (0, 0)
         columns = {left + i: _plain(list(cells)) for i, cells in enumerate(zip(*rows, strict=True))}
-        pending = self._uncalculated(sheet) if self._is_xlsx else {}
 
         positions = sorted(columns.keys() | pending.keys())
         first = min([top, *(rows[0] for rows in pending.values())])
@@ -73,31 +74,6 @@ class Spreadsheet:
             padded.append(column)
         return Grid(name, height, len(padded), lambda c, a, b: padded[c][a:b], first + 1)
 
-    def _uncalculated(self, sheet: str) -> dict[int, list[int]]:
-        """The rows, by column, of formulas for which the file holds no result."""
-        with open_package(io.BytesIO(self._content), self._name) as package:
-            part = package.sheet_links()[sheet].part
-            if not _has_formulas(package, part):
-                return {}
-            absent, zeros, any_result = [], [], False
-            for row in package.stream(part, "*/{*}sheetData"):
-                formula_tag, value_tag = (row.tag.removesuffix("row") + tag for tag in "fv")
-                for cell in row:
-                    if cell.find(formula_tag) is None:
-                        continue
-                    value = cell.findtext(value_tag)
-                    if value == "0":
-                        zeros.append(cell.attrib["r"])
-                    elif value or (value is not None and cell.get("t") == "str"):
-                        any_result = True
-                    else:
-                        absent.append(cell.attrib["r"])
-            # Some libraries store 0 for every formula and leave the work to the next program.
-            deferred = "{*}calcPr[@fullCalcOnLoad]"
-            if not any_result and package.tree(package.workbook_part).find(deferred) is not None:
-                absent += zeros
-            return _rows_by_column(absent) if absent else {}
-
     @contextmanager
     def _refusing_damage(self) -> Iterator[None]:
         try:
@@ -110,26 +86,6 @@ class Spreadsheet:
             if "limit exceeded" in str(error):
                 check_size(self._name, MAX_CELLS + 1, 1, MAX_CELLS)
             raise damaged(self._name) from error
-
-
-def _has_formulas(package: Package, part: str) -> bool:
-    """A look at the bytes, which spares sheets of plain data a second parse."""
-    with package.open(part) as stream:
-        previous = b""
-        while chunk := stream.read(1 << 20):
-            if _FORMULA_TAG.search(previous[-2:] + chunk):
-                return True
-            previous = chunk
-    return False
-
-
-def _rows_by_column(addresses: list[str]) -> dict[int, list[int]]:
-    from xlsxwriter.utility import xl_cell_to_rowcol
-
-    rows: dict[int, list[int]] = {}
-    for row, column in sorted(map(xl_cell_to_rowcol, addresses)):
-        rows.setdefault(column, []).append(row)
-    return rows
 
 
 def _plain(cells: list[Any]) -> list[Cell]:
