@@ -61,10 +61,11 @@ class Example(Fit):
         return [
             "The article shows its data only in a picture. These eight points are reconstructed "
             "from its printed figures.",
-            "Its text spaces the starting means by (max-min)/(k-1), but only (max-min)/k settles in "
-            "the rows that it reports, so the workbook uses that. It also truncates 0.7948 to 0.794.",
-            "Its probabilities and its cutoff leave out the clusters' weights. Bayes' rule includes "
-            "them. The workbook shows both.",
+            "Its text spaces the starting means by (max-min)/(k-1), but only (max-min)/k settles "
+            "in the rows that it reports, so the workbook uses that. It also truncates 0.7948 to "
+            "0.794.",
+            "Its probabilities and its cutoff leave out the clusters' weights. Bayes' rule "
+            "includes them. The workbook shows both.",
             "Its 75.9% is a misprint: its own rounded parameters give 74.8%.",
             f"Goal Seek stopped early: at {_ARTICLE_CUTOFF} the probability is "
             f"{self._unweighted(_ARTICLE_CUTOFF)[0]:.5f}, within its tolerance of 0.001 from 0.5.",

@@ -158,7 +158,8 @@ class Fit(Result):
         )
         if self.bootstrap and cutoff.resamples_without_cutoff:
             said.append(
-                f"{cutoff.resamples_without_cutoff:,} of {self.bootstrap.resamples:,} resamples had "
+                f"{cutoff.resamples_without_cutoff:,} of {self.bootstrap.resamples:,} resamples "
+                "had "
                 "no cutoff between clusters {} and {}; the interval leaves them out.".format(
                     *cutoff.between
                 )

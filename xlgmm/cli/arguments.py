@@ -103,7 +103,8 @@ def add_fit_options(parser: argparse.ArgumentParser, resamples: int) -> None:
         group,
         "--init",
         metavar="START",
-        help="auto (default), even, article, quantiles, kmeans++, means:50,80, labels:COLUMN or a model file",
+        help="auto (default), even, article, quantiles, kmeans++, means:50,80, labels:COLUMN "
+        "or a model file",
     )
     add_option(group, "--starts", type=int, metavar="N", help="how many random starts to try")
     add_option(group, "--iterations", type=int, metavar="N", help="stop after N plain EM steps")

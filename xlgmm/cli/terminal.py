@@ -49,8 +49,10 @@ def showing_progress() -> Iterator[None]:
         from rich.console import Console
         from rich.progress import BarColumn, Progress, TextColumn
 
-        columns = TextColumn("{task.description}"), BarColumn()
-        with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        columns = TextColumn("{task.description}", markup=False), BarColumn()
+        # Text for the same terminal goes above the bar; text for a file or a pipe goes there.
+        console, shared = Console(stderr=True), sys.stdout.isatty()
+        with Progress(*columns, console=console, transient=True, redirect_stdout=shared) as bar:
             task, shown = bar.add_task(""), None
             while not finished.wait(0.1):
                 stage, done, total = latest

@@ -9,10 +9,13 @@ import numpy as np
 
 from xlgmm.layouts import theme
 from xlgmm.sheet.address import Area, quote_sheet
-from xlgmm.sheet.look import Allowed, Highlight, Source, Style
+from xlgmm.sheet.look import ROW_PIXELS, Allowed, Highlight, Source, Style
 from xlgmm.sheet.model import Constants, Formulas, Sheet
 
 COLUMN_WIDTH = 13
+# With its threads on, LibreOffice works on neighbouring filled columns together, and goes wrong
+# where one feeds the other through a third cell. It leaves array formulas out of that.
+UNTHREADED = (1, 1)
 _LINE_POINTS = 15
 
 
@@ -103,6 +106,7 @@ class Cells:
         *,
         when: str | None = None,
         array: tuple[int, int] | None = None,
+        digits: int | None = None,
     ) -> "Cells":
         """One formula over the cells. They show nothing unless `when`, or the page's guard, holds.
 
@@ -112,7 +116,8 @@ class Cells:
             array = array or (1, 1)
         guard = self.page.guard if when is None else when
         text = f'IF({guard},{formula},"")' if guard else formula
-        self.page.sheet.blocks.append(Formulas(self.area, self.page.local(text), array, style))
+        block = Formulas(self.area, self.page.local(text), array, style, digits=digits)
+        self.page.sheet.blocks.append(block)
         return self
 
     def show(self, content: Any, style: Style = theme.CELL) -> "Cells":
@@ -176,7 +181,7 @@ class Page:
     def paragraph(self, text: str, style: Style = theme.NOTE, length: int = 0) -> Cells:
         """Wrapped text across the page. For a Formula, `length` is its longest likely result."""
         size = style.size or 11
-        per_line = self.pixels() / (size * (0.62 if style.bold else 0.58))
+        per_line = self.pixels() / (size * (0.6 if style.bold else 0.56))
         parts = [length] if length else [len(line) for line in text.split("\n")]
         lines = sum(max(1, math.ceil(part / per_line)) for part in parts)
         self.look.heights[self.row] = min(409, lines * _LINE_POINTS * size / 11 + 5)
@@ -207,7 +212,7 @@ class Page:
         return self.at(self.row - 1, 1, 1, columns)
 
     def leave_room(self, pixels: int) -> None:
-        self.row += math.ceil(pixels / 20)
+        self.row += math.ceil(pixels / ROW_PIXELS)
 
 
 @dataclass
@@ -221,6 +226,7 @@ class Table:
 
     def __post_init__(self) -> None:
         self.next_column = self.left
+        self._bands = 0
 
     def add(self, *headers: str, width: float = COLUMN_WIDTH, align: str = "right") -> Cells:
         """Head as many columns as there are headers, and return the cells below them."""
@@ -239,7 +245,9 @@ class Table:
     def band(self, label: str, cells: Cells) -> None:
         """A caption over some columns, in the row above the header."""
         caption = self.page.at(self.header_row - 1, cells.area.left, 1, cells.width)
-        caption.merged().put(label, theme.BAND)
+        self._bands += 1
+        fill = theme.BAND.fill if self._bands % 2 else theme.SECOND_BAND
+        caption.merged().put(label, replace(theme.BAND, fill=fill))
 
     @property
     def body(self) -> Cells:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from xlgmm.sheet.look import Style
 
 NAVY, GREY, HAIRLINE = "#1F3864", "#595959", "#D9DEE6"
-BARS, ZONE, INK = "#C5CFDC", "#FFF0C2", "#222222"
+BARS, ZONE, INK = "#B4CDE6", "#E4E4E4", "#222222"
+SECOND_BAND = "#BFCDE6"
 RESULT_TAB, INPUT_TAB, WORKING_TAB = NAVY, "#E69F00", "#A6A6A6"
 
 # Okabe and Ito's palette for colour-blind readers, then three of Paul Tol's.
@@ -22,7 +23,7 @@ NOTE = replace(PROSE, colour=GREY, size=10)
 LEAD = replace(PROSE, size=12)
 BANNER = replace(PROSE, bold=True, vertical="vcenter", indent=1)
 HEADER = Style(bold=True, colour="#FFFFFF", fill=NAVY, wrap=True, align="right", vertical="vcenter")
-BAND = Style(bold=True, colour=NAVY, fill="#DDE4F0", align="left")
+BAND = Style(bold=True, colour=NAVY, fill="#DDE4F0", align="left", indent=1)
 LABEL = Style(align="left", rule=HAIRLINE, vertical="vcenter")
 WORDS = replace(LABEL, wrap=True, indent=1)
 CELL = replace(LABEL, align="right")

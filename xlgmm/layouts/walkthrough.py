@@ -52,8 +52,8 @@ def workbook(plan: Walkthrough) -> bytes:
     page.look.landscape = True
     page.title(f"A Gaussian mixture of {last.k} cluster{'s' * (last.k > 1)}, fitted by EM")
     page.paragraph(
-        f"{plan.remark}Yellow cells are inputs; every other number is a formula. Each row takes the "
-        "shares in the row above (the E step) and refits the clusters to them (the M step)."
+        f"{plan.remark}Yellow cells are inputs; every other number is a formula. Each row takes "
+        "the shares in the row above (the E step) and refits the clusters to them (the M step)."
     )
     page.row = _HEADER_ROW - 1
     table = page.table(len(plan.values))

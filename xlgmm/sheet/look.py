@@ -5,6 +5,8 @@ from typing import Literal
 
 from xlgmm.sheet.address import Area
 
+ROW_PIXELS = 21
+
 
 @dataclass(frozen=True)
 class Style:

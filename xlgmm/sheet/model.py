@@ -39,6 +39,7 @@ class Formulas:
     `array` is None for ordinary formulas. For array formulas it is the shape of each one; they
     tile the area, and relative references move with each tile's top-left cell.
     `stored` holds the results that a file kept, with None where it kept none.
+    `digits` shortens the results that are written, for long columns that little depends on.
     """
 
     area: Area
@@ -46,6 +47,7 @@ class Formulas:
     array: tuple[int, int] | None = None
     style: Style = PLAIN
     stored: Grid | None = None
+    digits: int | None = None
 
 
 Block = Constants | Formulas

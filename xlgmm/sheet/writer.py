@@ -2,6 +2,8 @@
 
 import io
 import warnings
+import zipfile
+import zlib
 from datetime import datetime
 from functools import cache
 from html import escape
@@ -15,12 +17,13 @@ from xlgmm.sheet.address import Area, column_letters, quote_sheet
 from xlgmm.sheet.calculator import Values
 from xlgmm.sheet.charts import insert_chart
 from xlgmm.sheet.lint import UnsafeWorkbookError, check_workbook
-from xlgmm.sheet.look import PLAIN, Look, Style
+from xlgmm.sheet.look import PLAIN, ROW_PIXELS, Look, Style
 from xlgmm.sheet.model import CellError, Constants, Formulas, Workbook
 from xlgmm.sheet.references import shift
 
 # A fixed date makes the same workbook the same bytes.
 _CREATED = datetime(2000, 1, 1)
+_WORTH_REPACKING = 1_000_000  # bytes; for a larger file it takes seconds
 
 
 def workbook_bytes(book: Workbook, values: Values) -> bytes:
@@ -33,7 +36,20 @@ def workbook_bytes(book: Workbook, values: Values) -> bytes:
             _write(book, values, content)
         except UserWarning as warning:
             raise UnsafeWorkbookError(str(warning)) from warning
-    return content.getvalue()
+    return _packed_tighter(content) if content.tell() < _WORTH_REPACKING else content.getvalue()
+
+
+def _packed_tighter(content: io.BytesIO) -> bytes:
+    """A seventh smaller: the filtered strategy does not waste short matches on random digits."""
+    tighter = io.BytesIO()
+    with zipfile.ZipFile(content) as source, zipfile.ZipFile(tighter, "w") as target:
+        for member in source.infolist():
+            data = source.read(member)
+            with target.open(member, "w") as part:
+                compressor = zlib.compressobj(9, wbits=-15, memLevel=9, strategy=zlib.Z_FILTERED)
+                part._compressor = compressor  # type: ignore[attr-defined]
+                part.write(data)
+    return tighter.getvalue()
 
 
 def _write(book: Workbook, values: Values, content: io.BytesIO) -> None:
@@ -93,7 +109,8 @@ class _Worksheet(Worksheet):  # type: ignore[misc]
         for row, line in enumerate(results, area.top):
             cells = self.table[row]
             for column, result in enumerate(line, area.left):
-                cells[column] = CellFormulaTuple(anchors.get((row, column), others), style, result)
+                formula = anchors.get((row, column), others), block.digits
+                cells[column] = CellFormulaTuple(formula, style, result)
 
     def _formula_elements(self, block: Formulas) -> tuple[dict[tuple[int, int], str], str]:
         """The XML of each cell that spells out the formula, and that of all other cells."""
@@ -117,7 +134,7 @@ class _Worksheet(Worksheet):  # type: ignore[misc]
         if type(cell) is not CellFormulaTuple:
             super()._write_cell(row, column, cell)
             return
-        element, style, result = cell
+        (element, digits), style, result = cell
         if isinstance(result, str):
             kind, result = ' t="str"', self._escape_control_characters(escape(result, False))
         elif isinstance(result, bool):
@@ -125,18 +142,18 @@ class _Worksheet(Worksheet):  # type: ignore[misc]
         elif isinstance(result, CellError):
             kind = ' t="e"'
         else:
-            kind, result = "", _digits(result or 0)
+            kind, result = "", _spelled(result or 0, digits)
         look = f' s="{style._get_xf_index()}"' if style else ""
         address = f"{column_letters(column)}{row + 1}"
         self.fh.write(f'<c r="{address}"{look}{kind}>{element}<v>{result}</v></c>')
 
     def _xml_number_element(self, number: float, attributes: list[tuple[str, Any]]) -> None:
         spelled = "".join(f' {key}="{value}"' for key, value in attributes)
-        self.fh.write(f"<c{spelled}><v>{_digits(number)}</v></c>")
+        self.fh.write(f"<c{spelled}><v>{_spelled(number)}</v></c>")
 
 
-def _digits(number: float) -> str:
-    return repr(float(number)).removesuffix(".0")
+def _spelled(number: float, digits: int | None = None) -> str:
+    return f"{number:.{digits}g}" if digits else repr(float(number)).removesuffix(".0")
 
 
 def _format(style: Style) -> dict[str, Any]:
@@ -186,6 +203,7 @@ def _apply_look(file: Any, worksheet: Any, look: Look) -> None:
         worksheet.set_tab_color(look.tab_colour)
     if look.landscape:
         worksheet.set_landscape()
+    worksheet.set_default_row(ROW_PIXELS * 0.75)  # a fixed height saves measuring every row
     worksheet.hide_gridlines(2)
     worksheet.set_paper(9)
     worksheet.set_margins(0.5, 0.5, 0.6, 0.7)

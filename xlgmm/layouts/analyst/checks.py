@@ -49,7 +49,7 @@ def lay_out(
         *_arithmetic_checks(pages, data, steps, fit, one_step_gaps, cutoffs),
     ]
     page = pages.add("Checks", theme.WORKING_TAB, 46, 10, 11, 11, 62)
-    page.look.landscape = True
+    page.look.landscape, page.look.pages_tall = True, 1
     page.title("Checks")
     banner_row = page.row
     page.row += 2
@@ -153,7 +153,7 @@ def _fit_checks(
         f"EM has not converged in its {steps.count} steps. Paste the values on the Fit sheet into "
         "the typed start on the Start sheet and choose Typed, or build the workbook again."
         if plan.schedule.refits
-        else "The typed fit no longer suits the data: EM has not converged. Build the workbook again.",
+        else "EM has not converged: the typed fit does not suit the data. Build the workbook again.",
     )
     floor = start.statistics.floor
     flattest = f"SUMPRODUCT(--({fit.sds}<={floor}*1.001))"

@@ -92,7 +92,8 @@ def _all_candidates(plan: Plan, snapshot: Snapshot, page: Page) -> None:
             chart_row,
             0,
             "The lowest BIC is best",
-            "The information criteria for each number of clusters; the table below has the figures.",
+            "The information criteria for each number of clusters; the table below has the "
+            "figures.",
             Axis("Number of clusters (k)", "0", label_every=1),
             Axis("BIC and AIC" if len(set(names)) == 1 else "BIC", "#,##0"),
             tuple(series),

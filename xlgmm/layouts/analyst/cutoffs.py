@@ -48,9 +48,7 @@ class Cutoffs:
 
 
 def lay_out(plan: Plan, pages: Pages, fit: Fit, as_built: AsBuilt | None) -> Cutoffs:
-    page = pages.add("Cutoffs", theme.INPUT_TAB, 24, 21, *[12.5] * 10)
-    page.span = 8
-    page.look.landscape = True
+    page = pages.add("Cutoffs", theme.INPUT_TAB, 24, 21, *[11.5] * 7)
     page.title("Cutoffs")
     page.paragraph(
         "A value above a cutoff is called the upper cluster. Sensitivity is the share of the upper "

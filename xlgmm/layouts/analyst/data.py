@@ -50,6 +50,6 @@ def lay_out(plan: Plan, pages: Pages) -> Data:
     if counts:
         pages.publish(gmm_counts=counts)
     page.look.frozen = (1, 0)
-    page.look.landscape = True
+    page.look.landscape = table.body.width > 12
     page.look.pages_wide = 1 + table.body.width // 20
     return Data(headers, values.to(counts) if counts else values, scored)

@@ -63,9 +63,9 @@ def sentences(plan: Plan, pages: Pages, data: Data, fit: Fit, cutoffs: Cutoffs |
             " of them.",
         )
     instructions = (
-        f"To begin, paste up to {len(data.inputs):,} values into the yellow column of the Data sheet "
-        "(Paste Special, Values), and type their name in its header. The clusters, the cutoffs and "
-        "the chart then appear here. Everything is a formula; there are no macros."
+        f"To begin, paste up to {len(data.inputs):,} values into the yellow column of the Data "
+        "sheet (Paste Special, Values), and type their name in its header. The clusters, the "
+        "cutoffs and the chart then appear here. Everything is a formula; there are no macros."
     )
     return either(pages.has_fit, found, either(f"COUNTA({data.inputs})=0", instructions))
 

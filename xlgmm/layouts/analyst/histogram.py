@@ -13,10 +13,10 @@ from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.start import Statistics
-from xlgmm.layouts.page import Cells, Page, words
+from xlgmm.layouts.page import UNTHREADED, Cells, Page, words
 from xlgmm.sheet.look import Axis, Chart, Series
 
-_INTERVALS, _SLICES_PER_INTERVAL = 12, 24
+_INTERVALS, _SLICES_PER_INTERVAL = 12, 20
 _ROUND_STEPS = [1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 15]
 
 
@@ -34,7 +34,7 @@ def lay_out(
     title.fill(words(data.names[0], " (log scale)" * plan.log), theme.LABEL, when="")
     width, first_edge = _bins(plan, pages, page, statistics, fit)
     origin, step = _axis(plan, page, f"{first_edge}", f"{statistics.largest}+{width}/2")
-    tallest = page.line("Tallest bar or curve")
+    tallest_bar, tallest = page.line("Tallest bar"), page.line("Tallest bar or curve")
     page.row += 1
 
     style, count_style = plan.fitted_style(), theme.number("#,##0.00")
@@ -46,15 +46,19 @@ def lay_out(
         shown = f"ROUND(EXP({x}),1+({step}<0.5)+({step}<0.05)-INT({x}/LN(10)+1E-9))"
     labels = table.add("Axis label").fill(f'IF(MOD({number},{_SLICES_PER_INTERVAL})=0,{shown},"")')
     edge = table.add("Its bin starts at")
-    edge.fill(f"{first_edge}+{width}*INT(({x}-{first_edge})/{width})", style)
+    # Here and in _axis, 1E-9 stops rounding noise from settling a tie.
+    place = f"INT(({x}-{first_edge})/{width}+1E-9)"
+    edge.fill(f"{first_edge}+{width}*{place}", style)
     # A bin's end is spelled as the next one's start, so that no value falls between them.
-    end = f"{first_edge}+{width}*(INT(({x}-{first_edge})/{width})+1)"
+    end = f"{first_edge}+{width}*({place}+1)"
     inside = f'{pages.x},">="&{edge.down},{pages.x},"<"&({end})'
-    bars = table.add("Data").fill(f"SUMIFS({pages.times},{inside})", theme.WHOLE)
+    bars = table.add("Data").fill(f"SUMIFS({pages.times},{inside})", theme.WHOLE, array=UNTHREADED)
+    tallest_bar.fill(f"MAX({bars})", theme.WHOLE)
     curves = table.add(*(f"Cluster {j}" for j in range(1, plan.k + 1)))
     for column, curve in zip(curves.columns, fit.curves, strict=True):
         # The cap keeps a collapsed cluster's spike from flattening everything else.
-        column.fill(f"MIN({pages.n}*{width}*EXP({curve.score(x)}),2*MAX({bars}))", count_style)
+        height = f"MIN({pages.n}*{width}*EXP({curve.score(x)}),2*{tallest_bar})"
+        column.fill(f"ROUND({height},3)", count_style)
 
     def series(cells: Cells, colour: str, **options: object) -> Series:
         kind = "line" if options else "column"
@@ -69,10 +73,14 @@ def lay_out(
         total = table.add("All clusters").fill(f"SUM({curves.down})", count_style)
         top = bars.to(total)
         in_zone = "+".join(_within(plan, x, zone) for zone in cutoffs.grey)
-        grey = table.add("Grey zone").fill(f"IF({in_zone}>0,{tallest},0)", count_style)
+        grey = table.add("Grey zone").fill(
+            f"IF({in_zone}>0,{tallest},0)", count_style, array=UNTHREADED
+        )
         half = f"{step}/{2 * _SLICES_PER_INTERVAL}"
         hits = (f"IFERROR(AND({at}>={x}-{half},{at}-{x}<{half}),FALSE)" for at in cutoffs.fitted)
-        marks = table.add("Cutoff").fill(f"IF(OR({','.join(hits)}),{tallest},0)", count_style)
+        marks = table.add("Cutoff").fill(
+            f"IF(OR({','.join(hits)}),{tallest},0)", count_style, array=UNTHREADED
+        )
         columns = [series(grey, theme.ZONE), *columns, series(marks, theme.INK)]
         lines.insert(0, series(total, theme.GREY, width=1.0))
     tallest.fill(f"MAX({top})", count_style)
@@ -108,7 +116,7 @@ def _bins(
     grain = page.line("Rounding step").fill(f"MIN({gaps},({high}-{low})/4)", style)
     bins = page.line("Bins wanted").fill(f"MIN(60,MAX(10,3.5*{pages.n}^(1/3)))", theme.WHOLE)
     width = page.line("Bin width")
-    width.fill(f"{grain}*MAX(1,ROUND(({high}-{low})/{bins}/{grain},0))", style)
+    width.fill(f"{grain}*MAX(1,ROUND(({high}-{low})/{bins}/{grain}+1E-9,0))", style)
     return width, page.line("First bin starts at").fill(f"{low}-{grain}/2", style)
 
 
@@ -121,11 +129,11 @@ def _axis(plan: Plan, page: Page, low: str, high: str) -> tuple[Cells, Cells]:
     rounds = page.line("Round numbers", len(_ROUND_STEPS)).put(np.array(_ROUND_STEPS, float))
     tried = f"({rounds.each}*{power})"
     needed = page.line("Intervals that each needs", rounds.width)
-    needed.fill(f"INT({end}/{tried})-INT({low}/{tried})+1", theme.WHOLE)
+    needed.fill(f"INT({end}/{tried}-1E-9)-INT({low}/{tried}+1E-9)+1", theme.WHOLE)
     place = page.line("The first that fits")
     place.fill(f"MATCH(TRUE,{needed}<={_INTERVALS},0)", array=(1, 1))
     step = page.line("Axis step").fill(f"INDEX({rounds},{place})*{power}", style)
-    first = f"INT({low}/{step})"
+    first = f"INT({low}/{step}+1E-9)"
     centred = f"{first}-INT(({_INTERVALS}-INDEX({needed},{place}))/2)"
     start = f"IF({first}<0,{centred},MAX(0,{centred}))"
     return page.line("Axis starts at").fill(f"{step}*{start}", style), step

@@ -5,18 +5,19 @@ from xlgmm.layouts.page import Page
 
 _SECTIONS = {
     "The model": (
-        "The values are taken to come from a few clusters, each a normal distribution with its own "
-        "weight, mean and spread. With full covariance every cluster has its own spread; with tied "
-        "they share one; diag allows no correlation within a cluster; spherical has one deviation "
-        "for all of a cluster's columns. On a log scale the model describes the natural logarithms, "
-        "and cutoffs are turned back into the original units."
+        "The values are taken to come from a few clusters, each a normal distribution with its "
+        "own weight, mean and spread. With full covariance every cluster has its own spread; with "
+        "tied they share one; diag allows no correlation within a cluster; spherical has one "
+        "deviation for all of a cluster's columns. On a log scale the model describes the natural "
+        "logarithms, and cutoffs are turned back into the original units."
     ),
     "The fit": (
-        "The parameters maximise the likelihood, and are found by the EM algorithm (Dempster, Laird "
-        "and Rubin, 1977). The E step gives each value a share in each cluster by Bayes' rule. The "
-        "M step sets each cluster's weight, mean and variance from those shares. Variances divide "
-        "by the cluster's size, not by one less. EM finds the nearest peak of the likelihood, which "
-        "need not be the highest, so xlgmm tries many starts when it builds a workbook from data."
+        "The parameters maximise the likelihood, and are found by the EM algorithm (Dempster, "
+        "Laird and Rubin, 1977). The E step gives each value a share in each cluster by Bayes' "
+        "rule. The M step sets each cluster's weight, mean and variance from those shares. "
+        "Variances divide by the cluster's size, not by one less. EM finds the nearest peak of "
+        "the likelihood, which need not be the highest, so xlgmm tries many starts when it builds "
+        "a workbook from data."
     ),
     "Probabilities and calls": (
         "A value's probability for a cluster is that cluster's weight times its density, over the "
@@ -26,10 +27,11 @@ _SECTIONS = {
         "chosen probability."
     ),
     "Cutoff rules": (
-        "Bayes: two neighbouring clusters are equally probable, which makes the fewest wrong calls. "
-        "Equal density: their curves are equally high when the weights are left out. Mean + m SD: m "
-        "deviations above the lower mean. Specificity: the given share of the lower cluster lies "
-        "below. Posterior probability: of the two, the upper has the given probability."
+        "Bayes: two neighbouring clusters are equally probable, which makes the fewest wrong "
+        "calls. Equal density: their curves are equally high when the weights are left out. Mean "
+        "+ m SD: m deviations above the lower mean. Specificity: the given share of the lower "
+        "cluster lies below. Posterior probability: of the two, the upper has the given "
+        "probability."
     ),
     "What is live": (
         "Yellow cells are inputs. Change a value, clear it or type in a spare row, and the steps, "
@@ -45,14 +47,14 @@ _SECTIONS = {
     ),
     "What it cannot show": (
         "Clusters describe the shape of the data. A skewed or heavy-tailed population also needs "
-        "more than one normal curve, so a cluster is not proof of a separate group. Sensitivity and "
-        "specificity hold only as far as the model does."
+        "more than one normal curve, so a cluster is not proof of a separate group. Sensitivity "
+        "and specificity hold only as far as the model does."
     ),
 }
 
 
 def lay_out() -> Page:
-    page = Page("Method", theme.WORKING_TAB, [110])
+    page = Page("Method", theme.WORKING_TAB, [90])
     page.title("Method")
     for heading, text in _SECTIONS.items():
         page.heading(heading)

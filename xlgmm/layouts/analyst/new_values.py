@@ -46,4 +46,4 @@ def lay_out(plan: Plan, pages: Pages, data: Data, fit: Fit, calling: Calling | N
     )
     pages.publish(gmm_new=values, gmm_anomaly_rate=rate)
     page.look.frozen = (table.header_row + 1, 0)
-    page.look.landscape = True
+    page.look.landscape = table.body.width > 12

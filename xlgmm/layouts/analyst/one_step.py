@@ -1,5 +1,7 @@
 """The One step sheet: any one EM step, worked out value by value."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from xlgmm.layouts import theme
@@ -9,11 +11,11 @@ from xlgmm.layouts.analyst.fit import StepParameters
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.steps import Steps
-from xlgmm.layouts.page import Cells, Page
+from xlgmm.layouts.page import UNTHREADED, Cells, Page
 from xlgmm.sheet.look import Style
 
 ALL_ROWS_UP_TO = 400
-FIRST_ROWS = 100
+FIRST_ROWS = 50
 
 
 def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps) -> Cells:
@@ -39,7 +41,7 @@ def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps) -> Cells:
     after = page.table(k, header_lines=2)
     after.numbered("Cluster")
     columns = [""] if d == 1 else [f" of x{a}" for a in range(1, d + 1)]
-    sizes, weights = after.add("Size"), after.add("Weight = size / n")
+    sizes, weights = after.add("Size"), after.add("Weight")
     means = after.add(*(f"Mean{column}" for column in columns))
     variances = after.add(*(f"Own variance{column}" for column in columns))
     gaps = after.add("Gap to the Steps sheet")
@@ -75,7 +77,7 @@ def _value_by_value(
     table = page.table(shown + 2 - (shown == available), header_lines=2)
     lead = table.rows - shown
     label = table.add("Row of the data", align="left")
-    label[:lead].put(["Total", f"Rows after {shown}"][:lead], theme.BAND)
+    label[:lead].put(["Total", f"Rows after {shown}"][:lead], replace(theme.LABEL, bold=True))
     number = label[lead:].put(np.arange(1.0, shown + 1), theme.LABEL)
     columns = ["x"] if d == 1 else [f"x{a}" for a in range(1, d + 1)]
     times, x = table.add("Times counted")[lead:], table.add(*columns)[lead:]
@@ -94,7 +96,7 @@ def _value_by_value(
     for j, mean in enumerate(new_means):
         share = table.add("Share")
         weighted = table.add(*(f"Share × {column}" for column in columns))
-        squared = table.add(*(f"Share × ({column} - mean)²" for column in columns))
+        squared = table.add(*(f"Share ×\n({column} - mean)²" for column in columns))
         table.band(f"Cluster {j + 1}", share.to(squared))
         own = share[lead:].down
         parts = [
@@ -103,9 +105,9 @@ def _value_by_value(
             (squared, f"{own}*({x.each}-{mean.across})^2", plan.fitted_style(2)),
         ]
         for cells, formula, style in parts:
-            cells[lead:].fill(formula, style, when=wanted)
-            total = theme.Style(style.number_format, bold=True, fill=theme.BAND.fill)
-            cells[0].fill(f"SUM({cells[1:, 0].moving})", total)
+            entry = UNTHREADED if cells is squared else None
+            cells[lead:].fill(formula, style, when=wanted, array=entry)
+            cells[0].fill(f"SUM({cells[1:, 0].moving})", replace(style, bold=True))
         if shown < available:
             rest = data.scored.x[shown:]
             rest_scores = [curve.scores(str(rest)) for curve in before.curves]

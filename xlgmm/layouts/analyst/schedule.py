@@ -15,8 +15,9 @@ from xlgmm.mixture import Mixture, Sample, Solution, em_step, starting_point
 MAX_STEPS = 1000
 _FEWEST_STEPS, _USUAL_MOST_STEPS = 20, 200
 # Work is counted in scores of one value. A spreadsheet does some ten million in a second.
-_COMFORTABLE_WORK, _MOST_WORK = 6e7, 4e8
-_FORMULA_OVERHEAD_ROWS = 1000
+_COMFORTABLE_WORK, _MOST_WORK = 1.2e7, 4e8
+_TEMPLATE_WORK = 6e7  # more, since a template has no typed start near the answer
+_FORMULA_OVERHEAD_ROWS = 500
 _MOST_LIVE_CLUSTERS = {True: 12, False: 8}  # with one column or several: Excel's formula length
 _EXACT = 1e-9
 _MOVE = 0.03
@@ -37,7 +38,7 @@ def affordable_steps(rows: int, k: int, d: int, work: float) -> int:
 
 
 def for_template(rows: int, k: int) -> Schedule:
-    steps = affordable_steps(rows, k, 1, _COMFORTABLE_WORK)
+    steps = affordable_steps(rows, k, 1, _TEMPLATE_WORK)
     return Schedule(_FEWEST_STEPS if k == 1 else min(300, max(60, steps)))
 
 

@@ -8,6 +8,8 @@ from xlgmm.layouts.analyst.em_formulas import Curve
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.page import Cells, Table
 
+_DIGITS = 11  # of each stored probability; the rest would add a tenth to the size of a file
+
 
 @dataclass(frozen=True)
 class Calling:
@@ -25,18 +27,27 @@ class ScoredRows:
     ) -> None:
         self.plan, self.values, self.counts = plan, values, counts
         clusters = range(1, plan.k + 1)
-        self.call = table.add("Call by cutoff", width=9) if plan.has_cutoffs else None
-        self.cluster = table.add("Cluster", width=10)
-        self.grey = table.add("Grey zone", width=9)
-        self.probabilities = table.add(*(f"P(cluster {j})" for j in clusters), width=14)
-        self.log_density = table.add("Log density")
-        self.anomaly = table.add("Anomaly", width=11) if flags else None
-        self.times = table.add("Times counted", width=11)
-        labels = ["x"] if plan.d == 1 else [f"x{a}" for a in range(1, plan.d + 1)]
-        self.x = table.add(*(f"{label} (ln)" if plan.log else label for label in labels))
+        rows = plan.rows
+        taken = {name.casefold() for name in (*rows.names, *rows.others, rows.counts_name)}
+
+        def add(*headers: str, width: float = 12) -> Cells:
+            distinct = (f"{name} (xlgmm)" if name.casefold() in taken else name for name in headers)
+            return table.add(*distinct, width=width)
+
+        self.call = add("Call by cutoff", width=9) if plan.has_cutoffs else None
+        self.cluster = add("Cluster", width=9)
+        self.grey = add("Grey zone", width=8)
+        self.probabilities = add(*(f"P(cluster {j})" for j in clusters))
+        self.log_density = add("Log density")
+        self.anomaly = add("Anomaly", width=11) if flags else None
         # Two scores of one column fit inside a short formula, and the file stays small.
         spelled_out = plan.d > 1 or plan.k > 2
-        self.scores = table.add(*(f"Score {j}" for j in clusters)) if spelled_out else None
+        self.scores = add(*(f"Score {j}" for j in clusters)) if spelled_out else None
+        # A gap keeps the columns that feed the fit from those that it feeds. See UNTHREADED.
+        add("Workings:", width=11)
+        self.times = add("Times counted", width=10)
+        labels = ["x as fitted"] if plan.d == 1 else [f"x{a}" for a in range(1, plan.d + 1)]
+        self.x = add(*(f"{label} (ln)" if plan.log else label for label in labels))
         self._fill_clean_values()
 
     def _fill_clean_values(self) -> None:
@@ -63,12 +74,17 @@ class ScoredRows:
                 column.fill(score, theme.working(theme.LIKELIHOOD), when=wanted)
             density = em_formulas.log_density_of_cells(self.scores)
             share = f"EXP({self.scores.each}-{self.log_density.down})"
-            self.probabilities.fill(share, theme.SHARE, when=scored)
+            self.probabilities.fill(share, theme.SHARE, when=scored, digits=_DIGITS)
         else:
             density = em_formulas.log_density(scores)
             for column, score in zip(self.probabilities.columns, scores, strict=True):
-                column.fill(f"EXP({score}-{self.log_density.down})", theme.SHARE, when=scored)
-        self.log_density.fill(density, theme.LIKELIHOOD, when=wanted)
+                column.fill(
+                    f"EXP({score}-{self.log_density.down})",
+                    theme.SHARE,
+                    when=scored,
+                    digits=_DIGITS,
+                )
+        self.log_density.fill(density, theme.LIKELIHOOD, when=wanted, digits=_DIGITS + 1)
 
         row = self.probabilities.down
         self.cluster.fill(f"MATCH(MAX({row}),{row},0)", when=scored)

@@ -8,7 +8,7 @@ from xlgmm.layouts.analyst.em_formulas import Curve
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.start import Shapes, Start
-from xlgmm.layouts.page import Cells
+from xlgmm.layouts.page import UNTHREADED, Cells
 from xlgmm.sheet.look import Style
 from xlgmm.sheet.references import shift
 
@@ -55,7 +55,7 @@ class Steps:
         page.at(table.header_row + 17, 0, 12).merged().put(_ACCOUNT, theme.NOTE)
         page.look.frozen = (table.header_row + 1, 0)
         page.look.landscape = True
-        page.look.pages_wide = 1 + table.body.width // 14
+        page.look.pages_wide = 1 + table.body.width // 18
 
     def at(self, columns: Cells, step: int, cluster: int | None = None) -> Cells:
         """A quantity at one step, for all clusters or for one."""
@@ -92,7 +92,7 @@ class Steps:
         """Fill from step `first`, for which the formula is written, to the last step."""
         d, cells = self.plan.d, self.at(columns, first, cluster)
         when = self.at(self.usable, first).down if when is None else when
-        tile = cells.area.shape if array else None
+        tile = cells.area.shape if array else UNTHREADED
         further = self.count - first
         if d == 1:
             cells.to(cells.moved(further)).fill(formula, style, when=when, array=tile)

@@ -78,6 +78,9 @@ class Summary:
             replace(chart, row=page.row + 1, width=page.pixels(), height=height)
         )
         page.leave_room(height + 20)
+        if call := self.data.scored.call:
+            table = self._table("Calls by the cutoff", self.plan.k)
+            self._counts(table, self._cluster_numbers(table), call, in_full=True)
         page.heading("In this workbook")
         for title, purpose in _GUIDE.items():
             if title in self.pages.by_title:
@@ -91,7 +94,7 @@ class Summary:
         return self.page.table(rows, header_lines=lines)
 
     def _clusters(self) -> None:
-        plan, fit, pages = self.plan, self.fit, self.pages
+        plan, fit = self.plan, self.fit
         scale = ", on the natural-log scale" * plan.log
         table = self._table("Clusters" + scale * (plan.d == 1), plan.k)
         numbers = self._cluster_numbers(table)
@@ -102,28 +105,24 @@ class Summary:
             self._intervals(table, "means")
             table.add("Std deviation").fill(fit.sds.down, plan.fitted_style())
             self._intervals(table, "sds")
-        scored = self.data.scored
-        count = f"SUMIFS({pages.times},{scored.cluster},{numbers.down})"
-        table.add("Count").fill(count, theme.WHOLE)
-        if scored.call:
-            table = self._table("Calls by the cutoff", plan.k)
-            numbers = self._cluster_numbers(table)
-            called = f"SUMIFS({pages.times},{scored.call},{numbers.down})"
-            counts = table.add("Count").fill(called, theme.WHOLE)
-        else:
-            counts = table.body[:, -1]
-        table.add("Share of the values").fill(f"{counts.down}/{pages.n}", theme.PERCENT)
-        grey = f'SUMIFS({pages.times},{scored.call or scored.cluster},{numbers.down},{scored.grey},"grey")'
-        if plan.k > 1:
-            table.add("Of them grey").fill(grey, theme.WHOLE)
-        if plan.d == 1 and plan.log:
-            table.add("Median, original units").fill(f"EXP({fit.means.down})", plan.units_style)
-        if plan.d > 1:
-            for heading, cells in (("Means", fit.means), ("Standard deviations", fit.sds)):
+        self._counts(table, numbers, self.data.scored.cluster, in_full=not self.cutoffs)
+        for heading, cells in (("Means", fit.means), ("Standard deviations", fit.sds)):
+            if plan.d > 1:
                 table = self._table(heading + scale, plan.k, lines=2)
                 self._cluster_numbers(table)
                 shown = table.add(*self.data.names).fill(cells.each, plan.fitted_style())
                 self._column_names = shown[0].moved(-1)
+
+    def _counts(self, table: Table, numbers: Cells, assigned: Cells, in_full: bool) -> None:
+        plan, pages = self.plan, self.pages
+        own = f"{pages.times},{assigned},{numbers.down}"
+        counts = table.add("Count").fill(f"SUMIFS({own})", theme.WHOLE)
+        if in_full and plan.k > 1:
+            table.add("Share of the values").fill(f"{counts.down}/{pages.n}", theme.PERCENT)
+            grey = f'SUMIFS({own},{self.data.scored.grey},"grey")'
+            table.add("Of them grey").fill(grey, theme.WHOLE)
+        if in_full and plan.d == 1 and plan.log:
+            table.add("Cluster's median").fill(f"EXP({self.fit.means.down})", plan.units_style)
 
     def _cluster_numbers(self, table: Table) -> Cells:
         numbers = table.add("Cluster", align="left")
