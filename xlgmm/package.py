@@ -119,7 +119,7 @@ class Package:
         if size > MAX_PART_BYTES:
             raise XlgmmError(
                 f"{self.name} has a single item of over {MAX_PART_BYTES // 10**6} MB, which is "
-                "past the limit: copy the sheets that matter into a new workbook."
+                "past the limit; copy the sheets that matter into a new workbook."
             )
 
 
@@ -132,7 +132,7 @@ def open_package(source: Path | IO[bytes], name: str) -> Iterator[Package]:
             if size > MAX_UNPACKED_BYTES:
                 raise XlgmmError(
                     f"{name} unpacks to {size / 1e9:.1f} GB, past the limit of "
-                    f"{MAX_UNPACKED_BYTES / 1e9:g} GB: copy the sheets that matter into a new "
+                    f"{MAX_UNPACKED_BYTES / 1e9:g} GB; copy the sheets that matter into a new "
                     "workbook."
                 )
             package = Package(archive, name)
@@ -155,12 +155,12 @@ def first_bytes(path: Path, count: int) -> bytes:
         with path.open("rb") as file:
             return read_up_to(file, count)
     except FileNotFoundError:
-        raise XlgmmError(f"There is no file {path}: check its name and folder.") from None
+        raise XlgmmError(f"There is no file {path}; check its name and folder.") from None
     except (OSError, ValueError) as error:
         if isinstance(error, OSError) and path.is_dir():
-            raise XlgmmError(f"{path} is a folder: name a file in it.") from None
+            raise XlgmmError(f"{path} is a folder; name a file in it.") from None
         raise XlgmmError(
-            f"{path} cannot be opened: close it in other programs, and check that you may read it."
+            f"{path} cannot be opened; close it in other programs, and check that you may read it."
         ) from error
 
 
@@ -180,12 +180,12 @@ def has_password(content: bytes) -> bool:
 
 def damaged(name: str) -> XlgmmError:
     return XlgmmError(
-        f"{name} is damaged or is not a workbook: open it in Excel and save it again as .xlsx."
+        f"{name} is damaged or is not a workbook; open it in Excel and save it again as .xlsx."
     )
 
 
 def encrypted(name: str) -> XlgmmError:
-    return XlgmmError(f"{name} is encrypted: save a copy without the password and use that.")
+    return XlgmmError(f"{name} is encrypted; save a copy without the password and use that.")
 
 
 def links_part(part: str) -> str:

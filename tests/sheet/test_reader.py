@@ -172,6 +172,13 @@ def test_other_formats_go_through_libreoffice(book, recalculate, kind):
     assert [path.name for path in other.parent.iterdir()] == [other.name]
 
 
+def test_a_conversion_that_takes_too_long_is_given_up(book, recalculate, monkeypatch):
+    (other,) = recalculate([book], to="ods")
+    monkeypatch.setattr(conversion, "TIME_LIMIT_SECONDS", 0)
+    with pytest.raises(XlgmmError, match="could not convert"):
+        read_workbook(other)
+
+
 def test_without_libreoffice_the_message_says_to_save_as_xlsx(tmp_path, monkeypatch):
     monkeypatch.setattr(conversion, "find_libreoffice", lambda: None)
     (tmp_path / "old.xls").write_bytes(package.COMPOUND_FILE + bytes(600))

@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+import sys
 from functools import lru_cache
 from pathlib import Path
 
@@ -47,7 +48,7 @@ def as_xlsx(path: Path) -> Path | io.BytesIO:
             raise encrypted(path.name)
         kind = "xls"
     elif path.suffix.lower() in (".csv", ".tsv", ".txt"):
-        raise XlgmmError(f"{path.name} is text and holds no formulas: use the .xlsx workbook.")
+        raise XlgmmError(f"{path.name} is text and holds no formulas; use the .xlsx workbook.")
     else:
         raise damaged(path.name)
     status = path.stat()
@@ -70,13 +71,12 @@ def find_libreoffice() -> str | None:
 
 @lru_cache(maxsize=1)  # a file is read to check it, and again to annotate it
 def _convert(path: Path, kind: str, version: tuple[int, int]) -> bytes:
-    import subprocess
     import tempfile
 
     program = find_libreoffice()
     if not program:
         raise XlgmmError(
-            f"{path.name} is an .{kind} file, whose formulas need LibreOffice to be read: "
+            f"{path.name} is an .{kind} file, whose formulas need LibreOffice to be read; "
             "open it in Excel and save it as .xlsx."
         )
     progress.report(f"Converting {path.name} with LibreOffice")
@@ -87,15 +87,32 @@ def _convert(path: Path, kind: str, version: tuple[int, int]) -> bytes:
         profile = f"-env:UserInstallation={_private_profile(folder).as_uri()}"
         command = [program, profile, "--headless", "--convert-to", "xlsx", "--outdir", name, copy]
         try:
-            subprocess.run(
-                command, stdin=subprocess.DEVNULL, capture_output=True, timeout=TIME_LIMIT_SECONDS
-            )
+            _run(command)
             return (folder / "book.xlsx").read_bytes()
-        except (subprocess.TimeoutExpired, OSError) as error:
+        except OSError as error:
             raise XlgmmError(
-                f"LibreOffice could not convert {path.name}, which may be damaged or have a "
-                "password: open it in Excel and save it as .xlsx."
+                f"LibreOffice could not convert {path.name}, which may be damaged, too large or "
+                "locked with a password; open it in Excel and save it as .xlsx."
             ) from error
+
+
+def _run(command: list[str]) -> None:
+    """The command is only a launcher, so giving up must also end the processes under it."""
+    import signal
+    from subprocess import DEVNULL, Popen, TimeoutExpired, run
+
+    process = Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
+    try:
+        process.wait(TIME_LIMIT_SECONDS)
+    except TimeoutExpired as error:
+        raise TimeoutError from error
+    finally:
+        if process.poll() is None:
+            if sys.platform == "win32":
+                run(["taskkill", "/f", "/t", "/pid", str(process.pid)], capture_output=True)
+            else:
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
 
 
 def _private_profile(folder: Path) -> Path:

@@ -5,10 +5,10 @@ import posixpath
 import re
 import shutil
 import zipfile
+from html import escape
 from itertools import count
 from typing import cast
 from xml.dom.minidom import Document, Element, parseString
-from xml.sax.saxutils import escape
 
 from xlgmm.package import Package, links_part
 
@@ -131,4 +131,4 @@ def child(parent: Element, name: str, before: tuple[str, ...] = ()) -> Element:
 
 def xml_text(text: str) -> str:
     """Text as a workbook spells it, for an element or a quoted attribute."""
-    return escape(_UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text), {'"': "&quot;"})
+    return escape(_UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text))

@@ -193,7 +193,7 @@ class _File:
         self._cells_read += cells
         if self._cells_read > MAX_CELLS:
             raise XlgmmError(
-                f"{self._package.name} has more than {MAX_CELLS:,} cells, which is the limit: "
+                f"{self._package.name} has more than {MAX_CELLS:,} cells, which is the limit; "
                 "copy the sheets that matter into a new workbook."
             )
 
