@@ -47,6 +47,29 @@ class Batch:
     def sds(self) -> Floats:
         return np.sqrt(diagonal(self.covariances))
 
+    @property
+    def invalid(self) -> Flags:
+        """The members whose parameters describe no density."""
+        return np.isnan(self.factors[1].sum(axis=1))
+
+    @cached_property
+    def vectors(self) -> Floats:
+        """Each member's parameters in one row, (b, p)."""
+        return np.concatenate([part.reshape(len(self), -1) for part in self.parts], axis=1)
+
+    @cached_property
+    def units(self) -> Floats:
+        """What a change in each entry of `vectors` is measured against, in any units of data."""
+        return Batch(np.maximum(self.weights, 1e-6), self.sds, outer(self.sds)).vectors
+
+    def like(self, vectors: Floats) -> "Batch":
+        """Mixtures of this size from rows of parameters (..., p)."""
+        k, d = self.k, self.d
+        rows = vectors.reshape(-1, vectors.shape[-1])
+        weights = rows[:, :k] / rows[:, :k].sum(axis=1, keepdims=True)
+        means = rows[:, k : k + k * d].reshape(-1, k, d)
+        return Batch(weights, means, rows[:, k + k * d :].reshape(-1, k, d, d))
+
     def replaced(self, members: Indexes | Flags, others: "Batch") -> "Batch":
         if not len(others):
             return self

@@ -14,34 +14,35 @@ from xlgmm.mixture.points import Points, feature_count, feature_pairs
 from xlgmm.mixture.sample import Sample
 from xlgmm.mixture.shapes import Shape
 
-_CELLS_AT_ONCE = 1 << 15  # a block's working arrays stay in the processor's cache
+_CELLS_AT_ONCE = 100_000  # a block's working arrays stay in the processor's cache
 _FAINTEST = 1e-250  # a scaled density below this has lost digits to underflow
 
 
 @dataclass(frozen=True)
 class Stepper:
-    """EM for one shape. `cancellation` is the factor by which rounding errors may be magnified."""
+    """EM for one shape. A `rough` step is good for comparing likelihoods, not for every digit."""
 
     shape: Shape
     hard: bool = False
-    cancellation: float = 1e4
+    rough: bool = False
 
     def __call__(self, points: Points, batch: Batch) -> tuple[Batch, Floats]:
         """The batch after one update, and its log-likelihoods (b,) before: NaN if it had none."""
         with np.errstate(all="ignore"):
             if self.hard:
                 return self._careful_step(points, batch)
-            rough = self._cancels(points, batch)
-            if rough.all():
+            # A member with no density gives NaN either way, so it is spared the slower step.
+            risky = self._cancels(points, batch) & ~batch.invalid
+            if risky.all():
                 return self._careful_step(points, batch)
             sums, likelihoods = _feature_sums(points, batch)
             following = self._update(batch, *_moments(sums, points))
-            rough |= self._cancels(points, following)
-            if rough.any():
-                redone, likelihoods[rough] = self._careful_step(
-                    points.for_members(rough), batch[rough]
+            risky |= self._cancels(points, following) & ~np.isnan(likelihoods)
+            if risky.any():
+                redone, likelihoods[risky] = self._careful_step(
+                    points.for_members(risky), batch[risky]
                 )
-                following = following.replaced(rough, redone)
+                following = following.replaced(risky, redone)
             return following, likelihoods
 
     def _careful_step(self, points: Points, batch: Batch) -> tuple[Batch, Floats]:
@@ -58,16 +59,20 @@ class Stepper:
     def _cancels(self, points: Points, batch: Batch) -> Flags:
         """Members with a cluster so far from the centre, for its width, that squares cancel."""
         reach = np.abs(batch.means - points.centre) + batch.sds
-        magnified = (np.abs(batch.factors[0]) * reach[..., None, :]).sum(axis=-1).max(axis=(1, 2))
-        return ~(magnified**2 <= self.cancellation) & ~np.isnan(batch.weights[:, 0])
+        magnified = np.vecdot(np.abs(batch.factors[0]), reach[..., None, :]).max(axis=-1) ** 2
+        allowed = 1e13 / (batch.weights * points.total + 10) if self.rough else 1e4
+        return ~(magnified <= allowed).all(axis=1)
 
 
 def _blocks(
-    points: Points, batch: Batch, cells: int
+    points: Points, batch: Batch, own: int, shared: int
 ) -> Iterator[tuple[slice, slice, Floats | None]]:
-    """Members, rows and their counts, so that `cells` numbers for each pair fit in the cache."""
-    rows = min(points.n, max(1024, _CELLS_AT_ONCE // cells))
-    members = max(1, _CELLS_AT_ONCE // (rows * cells))
+    """Members, rows and their counts, in blocks that fit in the cache.
+
+    Each row takes `own` numbers for every member, and `shared` numbers once.
+    """
+    rows = min(points.n, 200 * max(2, _CELLS_AT_ONCE // (own + shared) // 200))
+    members = max(1, _CELLS_AT_ONCE // 2 // (rows * own))
     for row in range(0, points.n, rows):
         block = slice(row, row + rows)
         for member in range(0, len(batch), members):
@@ -86,7 +91,7 @@ def _feature_sums(points: Points, batch: Batch) -> tuple[Floats, Floats]:
     k, q = batch.k, feature_count(batch.d)
     coefficients, ceilings = _coefficients(batch, points.centre)
     sums, likelihoods = np.zeros((len(batch), k, q)), ceilings * points.total
-    for group, block, counts in _blocks(points, batch, k):
+    for group, block, counts in _blocks(points, batch, k, q):
         if group.start == 0:
             features = points.features(block)
         shares = (coefficients[group].reshape(-1, q) @ features).reshape(-1, k, features.shape[1])
@@ -130,7 +135,7 @@ def _centred_moments(
     """Sizes, means, covariances and log-likelihoods, from differences that cannot cancel."""
     sizes, means, scatters = (np.zeros_like(part) for part in batch.parts)
     likelihoods = np.zeros(len(batch))
-    for group, block, counts in _blocks(points, batch, batch.k * batch.d):
+    for group, block, counts in _blocks(points, batch, 3 * batch.k * batch.d, batch.d):
         x = np.ascontiguousarray(points.x[:, block])
         members = batch if group.stop - group.start >= len(batch) else batch[group]
         shares = members.log_joint(x)

@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.batch import Batch
-from xlgmm.mixture.converge import FIXED_POINT, Run, accelerate, iterate, settle
+from xlgmm.mixture.converge import FIXED_POINT, Run, accelerate, iterate
 from xlgmm.mixture.em import Stepper
 from xlgmm.mixture.model import Mixture
+from xlgmm.mixture.newton import settle
 from xlgmm.mixture.points import Points
 from xlgmm.mixture.sample import Sample, whole_number
 from xlgmm.mixture.search import DEFAULT_STARTS, Search
@@ -24,7 +25,7 @@ from xlgmm.mixture.survey import MOST_CLUSTERS, Survey
 LARGEST_AUTOMATIC_K = 9
 MOST_STARTS = 1000
 MOST_ITERATIONS = 100_000
-_STEPS_TO_CONVERGE = 3000
+_STEPS_TO_CONVERGE = 6000
 
 
 def fit_mixture(
@@ -63,11 +64,21 @@ def compare_k(sample: Sample, solution: Solution, seed: int = 0) -> list[Candida
         return rows
     survey = Survey.of(sample)
     shape = survey.shape(model.covariance, model.scales is not None, solution.hard)
-    plan = _Plan(survey, "auto", None, None, seed, solution.hard)
+    plan = _Plan(survey, seed=seed, hard=solution.hard)
     largest = min(max(model.k + 2, 5), survey.most_clusters(shape))
     fits = plan.searched(shape, range(1, largest + 1))
     others = [row for row in _candidates(fits) if row.k != model.k]
     return sorted(rows + others, key=lambda row: row.k)
+
+
+def best_size(sample: Sample, covariance: str, largest: int) -> tuple[int, float]:
+    """The best k up to the largest, and its BIC with nothing owed to collapse or rounding."""
+    survey = Survey.of(sample)
+    shape = survey.shape(covariance)
+    sizes = range(1, min(largest, survey.most_clusters(shape)) + 1)
+    fits = _Plan(survey).searched(shape, sizes)
+    best = fits[_best(fits)]
+    return best.row.k, best.fair_bic
 
 
 @dataclass(frozen=True)
@@ -85,11 +96,11 @@ class _Fit:
 @dataclass(frozen=True)
 class _Plan:
     survey: Survey
-    init: str | Mixture | ArrayLike
-    starts: int | None
-    iterations: int | None
-    seed: int
-    hard: bool
+    init: str | Mixture | ArrayLike = "auto"
+    starts: int | None = None
+    iterations: int | None = None
+    seed: int = 0
+    hard: bool = False
     _searches: dict[Shape, Search] = field(default_factory=dict)
 
     def fits(self, shape: Shape, k: int | None) -> list[_Fit]:
@@ -136,6 +147,7 @@ class _Plan:
             iterations=fit.run.steps,
             floors=fit.shape.floors,
             start=Mixture.from_batch(fit.start, fit.shape),
+            parameter_count=fit.shape.parameter_count(model.k),
             hard=self.hard,
             collapsed=tuple(np.flatnonzero(fit.shape.at_floor(model.batch)[0]).tolist()),
             candidates=_candidates(fits),
@@ -158,7 +170,9 @@ class _Plan:
     def _fit(self, shape: Shape, start: Batch) -> _Fit:
         step, survey = Stepper(shape, self.hard), self.survey
         if self._automatic:
-            run = accelerate(Stepper(shape), survey.fine, start, 1e-5, 0 if self.hard else 18)
+            run = accelerate(
+                Stepper(shape, rough=True), survey.fine, start, 1e-5, 0 if self.hard else 18
+            )
         elif self._plain_steps is not None:
             run = iterate(step, survey.points, start, self._plain_steps)
         else:
@@ -195,7 +209,7 @@ class _Plan:
             raise XlgmmError(f"EM broke down from this start with k = {k}. Use another start.")
         count = shape.parameter_count(k)
         bic, aic = count * math.log(survey.sample.total) - 2 * likelihood, 2 * (count - likelihood)
-        verdict = judge(survey, step, survey.fine, run)
+        verdict = judge(step, survey.fine, run)
         row = Candidate(k, shape.name, likelihood, bic, aic, not verdict.spikes.any())
         fair_bic = bic + 2 * (likelihood - float(verdict.merits[0]))
         doubtful = tuple(np.flatnonzero(verdict.doubts[0]).tolist())

@@ -8,7 +8,7 @@ from xlgmm.mixture.em import weighted_moments
 from xlgmm.mixture.points import Points
 from xlgmm.mixture.shapes import Shape
 
-_TRIAL_WIDTHS = np.array([0.03, 0.12, 0.3, 0.7])  # as shares of the width of the cluster around
+_TRIAL_WIDTHS = np.array([0.02, 0.1, 0.3, 0.7])  # as shares of the width of the cluster around
 _MOST_TRIALS = 128
 _TRIAL_CELLS = 1 << 19
 
@@ -37,7 +37,7 @@ def insertions(
     shares = parent.log_joint(points.x)
     log_density = normalize(shares)[0]
     tries = max(count, min(_MOST_TRIALS, _TRIAL_CELLS // (points.n * points.d)))
-    odds = np.cumsum(points.masses / points.total + _surprise(log_density, points))
+    odds = np.cumsum(1 / points.n + _surprise(log_density, points) / 2)
     rows = np.searchsorted(odds, (np.arange(tries) + random.random()) * odds[-1] / tries)
     rows[-1] = log_density.argmin()
     widths = np.ones(1) if shape.shared else _TRIAL_WIDTHS ** (1 / np.sqrt(points.d))
@@ -58,6 +58,8 @@ def insertions(
         )
     gains = (np.log1p(odds) + np.maximum(log_odds - 50, 0)) @ points.masses
     gains += points.total * np.log1p(-weights[:, 0])
+    if points.thinning is not None:  # a chance gain is as large as the rows are thinned
+        gains /= claimed @ points.thinning / sizes
 
     profiles = np.sqrt(claimed / sizes[:, None])
     chosen: list[int] = []

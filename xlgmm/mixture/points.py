@@ -13,10 +13,14 @@ _MOST_FEATURES_KEPT = 1 << 21
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """Points x (d, n) with counts (1, n), or (b, n) for each member of a batch; None means 1."""
+    """Points x (d, n) with counts (1, n), or (b, n) for each member of a batch; None means 1.
+
+    In a random subsample, `thinning` (n,) is the factor by which each count was raised.
+    """
 
     x: Floats
     counts: Floats | None = None
+    thinning: Floats | None = None
 
     @classmethod
     def of(cls, sample: Sample) -> "Points":
@@ -66,6 +70,11 @@ class Points:
         some = np.sort(self.x[:, :: max(1, self.n // 255)], axis=1)
         return some[:, some.shape[1] // 2]
 
+    @cached_property
+    def levels(self) -> list[Floats]:
+        """Each column's different values in order, for points that are distinct and sorted."""
+        return [self.x[0]] if self.d == 1 else [np.unique(column) for column in self.x]
+
     def for_members(self, members: Indexes | Flags | slice) -> "Points":
         if self.counts is None or len(self.counts) == 1:
             return self
@@ -83,7 +92,7 @@ class Points:
 
     @cached_property
     def _kept_features(self) -> Floats | None:
-        small = self.n <= 4096 * 4 and feature_count(self.d) * self.n <= _MOST_FEATURES_KEPT
+        small = self.n <= 1 << 14 and feature_count(self.d) * self.n <= _MOST_FEATURES_KEPT
         return self._features(slice(None)) if small else None
 
     def _features(self, block: slice) -> Floats:
@@ -92,9 +101,9 @@ class Points:
         features[0] = 1
         centred = np.subtract(x, self.centre[:, None], out=features[1 : d + 1])
         row = d + 1
-        for i in range(d):
-            np.multiply(centred[i], centred[i:], out=features[row : row + d - i])
-            row += d - i
+        for lag in range(d):  # equal shapes multiply faster than a row against the rest
+            np.multiply(centred[: d - lag], centred[lag:], out=features[row : row + d - lag])
+            row += d - lag
         return features
 
 
@@ -105,7 +114,7 @@ def feature_count(d: int) -> int:
 @cache
 def feature_pairs(d: int) -> tuple[Indexes, Indexes, Indexes]:
     """The two columns of each product feature, and the feature (d, d) of each two columns."""
-    first, second = np.triu_indices(d)
+    first, second = np.array([(i, i + lag) for lag in range(d) for i in range(d - lag)]).T
     places = np.empty((d, d), dtype=np.intp)
     places[first, second] = places[second, first] = np.arange(d + 1, feature_count(d))
     return first, second, places

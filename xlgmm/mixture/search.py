@@ -15,7 +15,7 @@ from xlgmm.mixture.em import Stepper
 from xlgmm.mixture.growth import insertions, splits, surprise
 from xlgmm.mixture.points import Points
 from xlgmm.mixture.shapes import Shape
-from xlgmm.mixture.spikes import LAST_RESORT, judge
+from xlgmm.mixture.spikes import LAST_RESORT, judge, resolvable
 from xlgmm.mixture.starts import seeded_starts
 from xlgmm.mixture.survey import Survey
 
@@ -23,7 +23,6 @@ DEFAULT_STARTS = 30
 _SUBSAMPLE = 1500
 _MOST_SPLITS = 8
 _STARTS_AT_ONCE = 50
-_ROUGH = 1e9  # the search can afford to keep only seven digits
 
 
 @dataclass(frozen=True)
@@ -75,10 +74,10 @@ class Search:
         random = np.random.default_rng([self.seed, k, 1])
         points = self._stand_ins(holder, random)
         reduced = holder[np.zeros(k, dtype=np.intp)].without(np.arange(k))
-        parents = self._ranked(points, self._run(points, reduced, 6)).batch
+        parents = self._distinct(self._run(points, reduced, 6)).batch
         starts = [holder, self._seeded(points, k, self.starts, random)]
         starts += self._offspring(points, parents, _THOROUGH, random)
-        finalists = self._race(points, Batch.joined(starts), _THOROUGH)
+        finalists = self._race(points, Batch.joined(starts), _THOROUGH).batch
         return self._final(Batch.joined([holder, finalists])).batch[:1]
 
     def best_seeded(self, k: int) -> Batch:
@@ -86,11 +85,11 @@ class Search:
         random = np.random.default_rng([self.seed, k])
         points = self._stand_ins(self.good(1), random)
         starts = self._seeded(points, k, self.starts, random)
-        return self._final(self._race(points, starts, _THOROUGH)).batch[:1]
+        return self._race(points, starts, _THOROUGH).batch[:1]
 
     @cached_property
     def _step(self) -> Stepper:
-        return Stepper(self.shape, self.hard, _ROUGH)
+        return Stepper(self.shape, self.hard, rough=True)
 
     def _grown(self, k: int) -> _Ranking:
         progress.report(f"Searching for the best fit with k = {k}")
@@ -107,12 +106,12 @@ class Search:
         points = self._stand_ins(parents[:1], random)
         starts = [self._seeded(points, k, 4 * effort.parents, random)]
         starts += self._offspring(points, parents, effort, random)
-        return self._final(self._race(points, Batch.joined(starts), effort))
+        return self._race(points, Batch.joined(starts), effort)
 
     def _stand_ins(self, model: Batch, random: np.random.Generator) -> Points:
         points = self.survey.points
         size = max(_SUBSAMPLE, 10 * model.k * points.d, 100 * points.d)
-        if points.d == 1 or points.n <= size:
+        if points.d == 1 or points.n <= 2 * size:
             return self.survey.coarse
         return subsample(points, size, surprise(model, points), random)
 
@@ -137,18 +136,27 @@ class Search:
             return iterate(self._step, points, batch, steps)
         return accelerate(self._step, points, batch, 1e-5, steps)
 
-    def _race(self, points: Points, batch: Batch, effort: _Effort) -> Batch:
-        """Run every start a little way, and fewer and fewer of them further."""
+    def _race(self, points: Points, batch: Batch, effort: _Effort) -> _Ranking:
+        """Run every start a little way and fewer and fewer further, ending on the fine points."""
+        fine = self.survey.fine
+        if points.thinning is not None:
+            # A subsample ranks by its own noise, so it only carries the starts most of the way.
+            run = self._distinct(self._run(points, batch, effort.heats[1][0]))
+            batch = resolvable(run.batch, points)
+            batch = self._ranked(fine, self._run(fine, batch, 3)).batch[: effort.heats[-1][1]]
+            return self._ranked(fine, self._run(fine, batch, effort.heats[0][0]))
         for steps, places in effort.heats:
-            batch = self._ranked(points, self._run(points, batch, steps)).batch[:places]
-        return batch
+            ranking = self._ranked(points, self._run(points, batch, steps))[:places]
+            batch = ranking.batch
+        if points is fine:
+            return ranking
+        return self._ranked(fine, self._run(fine, resolvable(batch, points), 9))
 
     def _final(self, batch: Batch) -> _Ranking:
-        """Rank the finalists on the most faithful points."""
-        points = self.survey.fine
-        return self._ranked(points, self._run(points, batch, 6))
+        return self._ranked(self.survey.fine, self._run(self.survey.fine, batch, 0))
 
-    def _ranked(self, points: Points, run: Run) -> _Ranking:
+    def _distinct(self, run: Run) -> Run:
+        """The members that did not break down, each optimum once."""
         k = run.batch.k
         run = run[np.isfinite(run.likelihoods) & run.batch.weights.all(axis=1)].sorted()
         if not len(run.batch):
@@ -157,20 +165,25 @@ class Search:
                 "Use a smaller k, or remove values that lie extremely far from the rest."
             )
         run = run[np.argsort(-run.likelihoods, kind="stable")]
-        run = run[~_repeats(run.batch)]
-        verdict = judge(self.survey, self._step, points, run, for_ranking=True)
+        return run[~_repeats(run.batch)]
+
+    def _ranked(self, points: Points, run: Run) -> _Ranking:
+        run, k = self._distinct(run), run.batch.k
+        verdict = judge(self._step, points, run, for_ranking=True)
         scores = verdict.scores
         if 1 < k <= len(self._found) + 1 and not self.shape.shared:
             # One that gains nothing by its last cluster is a smaller mixture in disguise.
-            smaller = self._found[k - 2][:1]
-            if points is not self.survey.fine:
-                smaller = self._merit_on(points, smaller.batch)
-            scores -= 1.5 * LAST_RESORT * (verdict.merits < smaller.merits[0] + 1e-3)
+            smaller = self._merit(points, k - 1)
+            scores -= 1.5 * LAST_RESORT * (verdict.merits < smaller + 1e-3)
         return _Ranking(run.batch, verdict.merits)[np.argsort(-scores, kind="stable")]
 
-    def _merit_on(self, points: Points, batch: Batch) -> _Ranking:
-        run = self._run(points, batch, 0)
-        return _Ranking(batch, judge(self.survey, self._step, points, run, True).merits)
+    def _merit(self, points: Points, k: int) -> float:
+        """The merit on these points of the mixture found for k."""
+        found = self._found[k - 1]
+        if points is self.survey.fine:
+            return float(found.merits[0])
+        run = self._run(points, found.batch[:1], 0)
+        return float(judge(self._step, points, run, for_ranking=True).merits[0])
 
 
 def _repeats(batch: Batch) -> Flags:

@@ -39,6 +39,7 @@ class Solution:
     iterations: int
     floors: Floats
     start: Mixture
+    parameter_count: int
     hard: bool = False
     collapsed: tuple[int, ...] = ()
     warnings: list[str] = field(default_factory=list)

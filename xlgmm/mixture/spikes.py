@@ -13,7 +13,6 @@ from xlgmm.mixture.batch import Batch, diagonal, diagonal_matrices, whiten
 from xlgmm.mixture.converge import Run
 from xlgmm.mixture.em import Stepper
 from xlgmm.mixture.points import Points
-from xlgmm.mixture.survey import Survey
 
 # A cluster's narrowness is its least deviation as a share of that of the cluster around it.
 _NARROW = 0.6  # from here down it has to earn its place
@@ -40,9 +39,7 @@ class Verdict:
         return self.merits - self.doubts.sum(axis=1)
 
 
-def judge(
-    survey: Survey, step: Stepper, points: Points, run: Run, for_ranking: bool = False
-) -> Verdict:
+def judge(step: Stepper, points: Points, run: Run, for_ranking: bool = False) -> Verdict:
     """Judge mixtures of finite log-likelihood. A ranking skips the spikes that cost nothing."""
     shape, batch, k = step.shape, run.batch, run.batch.k
     collapsed = shape.at_floor(batch)
@@ -50,7 +47,7 @@ def judge(
     free_rows = 1 + (batch.d if shape.correlated else 1)
     scant = batch.weights * points.total < 2 * free_rows - 0.5
     covariances, narrowness = _against_hosts(batch, collapsed, scant)
-    widened = _resolvable(survey, Batch(batch.weights, batch.means, covariances))
+    widened = resolvable(Batch(batch.weights, batch.means, covariances), points)
     inflated = (widened.covariances != batch.covariances).any(axis=(2, 3))
 
     soft = replace(step, hard=False)
@@ -63,14 +60,14 @@ def judge(
     spikes = np.zeros_like(collapsed)
     members, clusters = np.nonzero(doubts > 0 if for_ranking else inflated | (narrowness < _NARROW))
     if k > 1 and members.size and not shape.shared:
-        without = _refitted(survey, soft, points, widened[members].without(clusters))
+        without = _refitted(soft, points, widened[members].without(clusters))
         price = (shape.parameter_count(k) - shape.parameter_count(k - 1)) / 2 * np.log(points.total)
         reward = -free_rows * np.log(narrowness[members, clusters])
         spikes[members, clusters] = merits[members] - without < price + reward
     return Verdict(merits, spikes, doubts * spikes)
 
 
-def _refitted(survey: Survey, step: Stepper, points: Points, start: Batch) -> Floats:
+def _refitted(step: Stepper, points: Points, start: Batch) -> Floats:
     """The log-likelihoods reached in a few EM steps, with no cluster allowed to collapse."""
     batch, best = start, np.full(len(start), -np.inf)
     for _ in range(4):
@@ -78,7 +75,7 @@ def _refitted(survey: Survey, step: Stepper, points: Points, start: Batch) -> Fl
         best = np.fmax(best, likelihoods)
         collapsed = step.shape.at_floor(batch)[..., None, None]
         covariances = np.where(collapsed, start.covariances, batch.covariances)
-        batch = _resolvable(survey, Batch(batch.weights, batch.means, covariances))
+        batch = resolvable(Batch(batch.weights, batch.means, covariances), points)
     return best
 
 
@@ -102,12 +99,24 @@ def _against_hosts(batch: Batch, collapsed: Flags, scant: Flags) -> tuple[Floats
     return batch.covariances + hosts * (hosted & collapsed)[..., None, None], narrowness
 
 
-def _resolvable(survey: Survey, batch: Batch) -> Batch:
+def resolvable(batch: Batch, points: Points) -> Batch:
     """The batch, widened until rounding adds at most 1/2 a cluster to the log-likelihood.
 
     Summed over a grid of step g, a density of variance v gives up to 1 + 2 exp(-2 pi² v / g²).
     """
-    sizes = np.maximum(batch.weights * survey.points.total, 1)
-    least = survey.gaps_near(batch.means) ** 2 * np.log(4 * sizes)[..., None] / (2 * np.pi**2)
+    sizes = np.maximum(batch.weights * points.total, 1)
+    least = (
+        _gaps_near(batch.means, points.levels) ** 2 * np.log(4 * sizes)[..., None] / (2 * np.pi**2)
+    )
     shortfall = np.maximum(least - diagonal(batch.covariances), 0)
     return Batch(batch.weights, batch.means, batch.covariances + diagonal_matrices(shortfall))
+
+
+def _gaps_near(places: Floats, levels: list[Floats]) -> Floats:
+    """The step of each column's values around the places (..., d): the least of three gaps."""
+    gaps = np.empty_like(places)
+    for column, values in enumerate(levels):
+        above = np.searchsorted(values, places[..., column, None])
+        near = (above + np.arange(-1, 2)).clip(1, len(values) - 1)
+        gaps[..., column] = (values[near] - values[near - 1]).min(axis=-1)
+    return gaps

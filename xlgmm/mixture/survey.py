@@ -20,32 +20,30 @@ MOST_CELLS = 100_000_000
 MOST_COUNTED = 1e15
 _LEAST_RANGE = 1e-100
 _GAPS_SEEN = 1 << 16
-COARSE = 256
+_COARSE = 256
 _FINE = 4096
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """A sample's distinct rows, each column's distinct values, and the least deviations (d,)."""
+    """A sample's distinct rows, and the least deviations (d,)."""
 
     sample: Sample
     points: Points
-    levels: list[Floats]
     floors: Floats
 
     @classmethod
     def of(cls, sample: Sample) -> "Survey":
         _check_size(sample)
         points = Points.distinct(sample)
-        levels = [points.x[0]] if points.d == 1 else [np.unique(column) for column in points.x]
-        for index, values in enumerate(levels):
+        for index, values in enumerate(points.levels):
             _check_range(sample, index, values)
-        return cls(sample, points, levels, np.array([_floor(v, sample.d) for v in levels]))
+        return cls(sample, points, np.array([_floor(v, sample.d) for v in points.levels]))
 
     @cached_property
     def coarse(self) -> Points:
         """Stand-ins for one column on which many mixtures can be tried at once."""
-        return quadrature(self.points, COARSE) if self.points.d == 1 else self.points
+        return quadrature(self.points, _COARSE) if self.points.d == 1 else self.points
 
     @cached_property
     def fine(self) -> Points:
@@ -59,7 +57,7 @@ class Survey:
         guess = Batch(
             np.ones((1, 1)), self.points.centre[None, None], np.diag(ranges**2)[None, None]
         )
-        return Stepper(Shape.named("full", d), cancellation=0)(self.points, guess)[0]
+        return Stepper(Shape.named("full", d))(self.points, guess)[0]
 
     @property
     def variances(self) -> Floats:
@@ -75,15 +73,6 @@ class Survey:
     def units(self, shape: Shape) -> Floats:
         """What to divide the columns by before measuring a distance across them."""
         return shape.scales if shape.name == "spherical" else self.whole.sds[0, 0]
-
-    def gaps_near(self, places: Floats) -> Floats:
-        """The step of each column's values around the places (..., d): the least of three gaps."""
-        gaps = np.empty_like(places)
-        for column, values in enumerate(self.levels):
-            above = np.searchsorted(values, places[..., column, None])
-            near = (above + np.arange(-1, 2)).clip(1, len(values) - 1)
-            gaps[..., column] = (values[near] - values[near - 1]).min(axis=-1)
-        return gaps
 
     def rows_needed(self, k: int, shape: Shape) -> int:
         spanned = self.points.d if shape.correlated else 1

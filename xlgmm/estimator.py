@@ -1,0 +1,160 @@
+"""The mixture as an estimator that follows scikit-learn's conventions, without needing it."""
+
+import inspect
+import math
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xlgmm.errors import XlgmmError
+from xlgmm.mixture import Mixture, Sample, fit_mixture
+from xlgmm.mixture.arrays import Floats, Indexes
+
+
+class GaussianMixture:
+    """A Gaussian mixture for pipelines and grid searches.
+
+    `n_components` and `covariance_type` may be "auto", which leaves them to BIC. `n_init` is the
+    number of random starts, and `max_iter` asks for at most that many plain EM steps from `init`.
+    The fit is repeatable: a `random_state` of None means 0.
+    """
+
+    def __init__(
+        self,
+        n_components: int | str = "auto",
+        *,
+        covariance_type: str = "full",
+        init: str | Mixture | ArrayLike = "auto",
+        n_init: int | None = None,
+        max_iter: int | None = None,
+        hard: bool = False,
+        standardize: bool = False,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.n_components = n_components
+        self.covariance_type = covariance_type
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.hard = hard
+        self.standardize = standardize
+        self.random_state = random_state
+
+    def __repr__(self) -> str:
+        defaults = inspect.signature(type(self)).parameters
+        changed = (
+            f"{name}={value!r}"
+            for name, value in self.get_params().items()
+            if repr(value) != repr(defaults[name].default)
+        )
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+
+    def set_params(self, **params: Any) -> Self:
+        known = self.get_params()
+        for name, value in params.items():
+            if name not in known:
+                raise XlgmmError(f"There is no parameter {name!r}. Use one of {', '.join(known)}.")
+            setattr(self, name, value)
+        return self
+
+    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit rows X (n, d). `sample_weight` counts how often each row occurs."""
+        sample = Sample(X, sample_weight, _column_names(X))
+        self.solution_ = fit_mixture(
+            sample,
+            self.n_components,
+            self.covariance_type,
+            self.init,
+            starts=self.n_init,
+            iterations=self.max_iter,
+            seed=self._seed(),
+            hard=self.hard,
+            standardize=self.standardize,
+        )
+        model = self.solution_.model
+        self.n_components_, self.covariance_type_ = model.k, model.covariance
+        self.weights_, self.means_ = model.weights, model.means
+        self.covariances_ = _packed_covariances(model)
+        self.converged_, self.n_iter_ = self.solution_.converged, self.solution_.iterations
+        self.lower_bound_ = self.solution_.log_likelihood / sample.total
+        self.n_features_in_ = model.d
+        vars(self).pop("feature_names_in_", None)
+        if sample.names:
+            self.feature_names_in_ = np.array(sample.names, dtype=object)
+        for sentence in self.solution_.warnings:
+            warnings.warn(sentence, stacklevel=2)
+        return self
+
+    def fit_predict(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Indexes:
+        return self.fit(X, y, sample_weight).predict(X)
+
+    def predict(self, X: ArrayLike) -> Indexes:
+        """Each row's likeliest cluster, from 0."""
+        return self._model.labels(self._rows(X))
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        return self._model.probabilities(self._rows(X))
+
+    def score_samples(self, X: ArrayLike) -> Floats:
+        """Each row's log density."""
+        return self._model.log_density(self._rows(X))
+
+    def score(self, X: ArrayLike, y: object = None) -> float:
+        """The mean log density."""
+        return float(self.score_samples(X).mean())
+
+    def bic(self, X: ArrayLike) -> float:
+        scores = self.score_samples(X)
+        return self.solution_.parameter_count * math.log(len(scores)) - 2 * float(scores.sum())
+
+    def aic(self, X: ArrayLike) -> float:
+        scores = self.score_samples(X)
+        return 2 * self.solution_.parameter_count - 2 * float(scores.sum())
+
+    def sample(self, n_samples: int = 1) -> tuple[Floats, Indexes]:
+        """Random rows, and the cluster that each came from."""
+        return self._model.labelled_sample(n_samples, self._seed())
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags
+
+        return Tags(estimator_type="density_estimator", target_tags=TargetTags(required=False))
+
+    @property
+    def _model(self) -> Mixture:
+        if not hasattr(self, "solution_"):
+            raise XlgmmError("This GaussianMixture is not fitted yet. Call fit first.")
+        return self.solution_.model
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, np.random.RandomState):
+            return int(self.random_state.randint(2**31 - 1))
+        return self.random_state or 0
+
+    def _rows(self, X: ArrayLike) -> Floats:
+        given, fitted = _column_names(X), tuple(getattr(self, "feature_names_in_", ()))
+        if given and fitted and given != fitted:
+            raise XlgmmError(f"Give the columns that were fitted, in order: {', '.join(fitted)}.")
+        return Sample(X, names=given).values
+
+
+def _column_names(X: ArrayLike) -> tuple[str, ...]:
+    names = tuple(getattr(X, "columns", ()))
+    return names if all(isinstance(name, str) for name in names) else ()
+
+
+def _packed_covariances(model: Mixture) -> Floats:
+    """The covariances in the layout that scikit-learn has for this shape."""
+    if model.covariance == "full":
+        return model.covariances
+    if model.covariance == "tied":
+        return model.covariances[0]
+    round_ = model.covariance == "spherical" and model.scales is None
+    return model.sds[:, 0] ** 2 if round_ else model.sds**2

@@ -1,0 +1,99 @@
+"""Newton's method on EM's fixed point, for likelihoods too flat for EM to cross."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from xlgmm.mixture.arrays import Floats
+from xlgmm.mixture.batch import Batch
+from xlgmm.mixture.converge import EPSILON, Run, accelerate, noise
+from xlgmm.mixture.em import Stepper
+from xlgmm.mixture.points import Points, feature_count
+
+_MOST_PARAMETERS = 300
+_MOST_WORK = 1e8  # multiplications in one member's Jacobian
+_DAMPINGS = 10.0 ** np.array([-2.5, -1.5, -1, -0.5, 0, 0.5, 1])
+
+
+def parameter_count(batch: Batch) -> int:
+    """The side of the Jacobian: every weight, mean and distinct entry of a covariance."""
+    return batch.k * feature_count(batch.d)
+
+
+def settle(
+    step: Stepper, points: Points, batch: Batch, tolerance: float, most: int, first: int = 9
+) -> Run:
+    """Take mixtures to their optima, for the work of about `most` EM steps each.
+
+    Newton's method joins in for those that `first` accelerated steps leave unsettled.
+    """
+    size = parameter_count(batch)
+    if size > _MOST_PARAMETERS or size**2 * points.n > _MOST_WORK:
+        return accelerate(step, points, batch, tolerance, most)
+    run, dampings = accelerate(step, points, batch, tolerance, first), np.full(len(batch), 0.03)
+    while run.steps < most and (going := ~run.converged & np.isfinite(run.likelihoods)).any():
+        theirs = points.for_members(going)
+        with np.errstate(all="ignore"):
+            landed, dampings[going] = _leap(step, theirs, run.batch[going], dampings[going])
+        run = run.continued(going, accelerate(step, theirs, landed, tolerance, 3))
+        run = replace(run, steps=run.steps + size + 2 * len(_DAMPINGS))
+    return run
+
+
+class Linearization:
+    """How one EM update responds to each parameter, near each member of a batch."""
+
+    def __init__(self, step: Stepper, points: Points, batch: Batch) -> None:
+        self._directions = _directions(batch)
+        self._free = self._directions.argmax(axis=1)
+        self._here, self._units = batch.vectors[:, None], batch.units[:, None]
+        size = np.abs(self._here / self._units).max(axis=2, keepdims=True)
+        nudges = np.sqrt(EPSILON * np.minimum(16 + size, 1e8)) * self._units
+        moves = np.concatenate([np.zeros_like(self._directions[:1]), self._directions]) * nudges
+        moved = _each(step, points, batch.like(self._here + moves), len(batch))[0].vectors
+        moved = moved.reshape(moves.shape)
+        self.change: Floats = moved[:, :1] - self._here
+        slopes = ((moved[:, 1:] - moved[:, :1]) / nudges)[..., self._free]
+        self._jacobians = np.nan_to_num(slopes.mT)
+
+    def ends(self, changes: Floats, dampings: Floats) -> Floats:
+        """Where EM would end (b, t, m, p) if its first update were each of the changes (b, m, p).
+
+        A damping (b, t) of 0.01 goes about as far as 100 updates would.
+        """
+        systems = (1 + dampings[..., None, None]) * np.eye(len(self._free))
+        wanted = (changes / self._units)[:, None][..., self._free].mT
+        leaps = np.linalg.solve(systems - self._jacobians[:, None], wanted).mT
+        return self._here[:, None] + leaps @ self._directions * self._units[:, None]
+
+
+def _leap(step: Stepper, points: Points, batch: Batch, dampings: Floats) -> tuple[Batch, Floats]:
+    """The best of several damped Newton steps and a plain one, and the damping to try next."""
+    near, tried = Linearization(step, points, batch), dampings[:, None] * _DAMPINGS
+    plain = batch.vectors[:, None] + near.change
+    trials = np.concatenate([near.ends(near.change, tried)[:, :, 0], plain], axis=1)
+    landed, _ = _each(step, points, batch.like(trials), len(batch))
+    landed, likelihoods = _each(step, points, landed, len(batch))
+    likelihoods[np.isnan(likelihoods) | ~landed.weights.all(axis=1)] = -np.inf
+    likelihoods = likelihoods.reshape(len(batch), -1)
+    top = likelihoods.max(axis=1, keepdims=True)
+    best, members = (likelihoods >= top - noise(top, points)).argmax(axis=1), np.arange(len(batch))
+    chosen = landed[members * trials.shape[1] + best]
+    broken = np.isinf(top[:, 0])
+    following = tried[members, np.minimum(best, len(_DAMPINGS) - 1)].clip(1e-7, 1)
+    return chosen.replaced(broken, batch[broken]), following
+
+
+def _each(step: Stepper, points: Points, trials: Batch, members: int) -> tuple[Batch, Floats]:
+    """One step of trials that come in equal runs, each run on its own member's counts."""
+    return step(points.for_members(np.arange(members).repeat(len(trials) // members)), trials)
+
+
+def _directions(batch: Batch) -> Floats:
+    """One vector for each parameter, moving a covariance's mirrored entries together."""
+    k, d = batch.k, batch.d
+    places = np.arange(k * (1 + d + d * d))
+    mirrors = places.copy()
+    mirrors[k + k * d :] = places[k + k * d :].reshape(k, d, d).mT.ravel()
+    identity = np.eye(len(places))
+    return np.maximum(identity, identity[mirrors])[places <= mirrors]
