@@ -77,6 +77,18 @@ class Reference:
         variances = variances * 0 + variances.mean() if shape == "spherical" else variances
         return cls(np.full(k, 1 / k), means, np.array([np.diag(variances)] * k))
 
+    @classmethod
+    def typed_in(cls, book, k, d):
+        first = book.beside("Start", "Typed start (an input)", 0).row + 2
+
+        def read(row, rows, columns):
+            cells = book.file["Start"].iter_rows(row, row + rows - 1, 2, 1 + columns, True)
+            return np.array(list(cells), dtype=float)
+
+        table = read(first, k, 3 if d == 1 else 1 + d)
+        covariances = table[:, 2] ** 2 if d == 1 else read(first + k + 2, k * d, d)
+        return cls(table[:, 0], table[:, 1 : 1 + d], covariances.reshape(k, d, d))
+
     @property
     def sds(self):
         return np.sqrt(np.einsum("kaa->ka", self.covariances))

@@ -57,7 +57,7 @@ def change_clear_and_add(book):
         book.type_in("gmm_counts", [3], first_row=used + 3)
 
 
-def assert_matches_numpy(book, fit, options):
+def assert_matches_numpy(book, options):
     shape, k = options.get("covariance", "full"), options["k"]
     data = book.numbers("gmm_data")
     rows = np.isfinite(data).all(axis=1)
@@ -69,8 +69,7 @@ def assert_matches_numpy(book, fit, options):
     x = np.repeat(points, counts[rows], axis=0)
     start = Reference.evenly_spaced(x, k, shape)
     if book["gmm_start"] == "Typed":
-        typed = fit.model.mixture
-        start = Reference(typed.weights, typed.means, typed.covariances)
+        start = Reference.typed_in(book, k, x.shape[1])
     steps = max(step for step in book.column("Steps", "Step", 3) if step is not None)
     expected = start.after(steps, x, shape)
 
@@ -101,12 +100,12 @@ def assert_matches_numpy(book, fit, options):
 @pytest.mark.parametrize("name", CASES)
 def test_as_generated_and_after_edits(name, data_folder, tmp_path, recalculate):
     data, options = case(name, data_folder)
-    fit = xlgmm.build(data, tmp_path / "built.xlsx", bootstrap=20, **options)
+    fit = xlgmm.build(data, tmp_path / "built.xlsx", bootstrap=23, **options)
     files = [fit.output, edited(fit.output, tmp_path / "edited.xlsx", change_clear_and_add)]
     for threaded in (False, True):
         built, changed = map(Book, recalculate(files, threaded=threaded))
-        assert_matches_numpy(built, fit, options)
-        assert_matches_numpy(changed, fit, options)
+        assert_matches_numpy(built, options)
+        assert_matches_numpy(changed, options)
         np.testing.assert_allclose(
             built.numbers("gmm_means").ravel(), np.ravel(fit.means), 1e-7, 1e-7
         )

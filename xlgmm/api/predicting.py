@@ -21,46 +21,44 @@ if TYPE_CHECKING:
 
 AnyModel = FilePath | Result | Model | GroupModels
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+_LABELS = ("cluster", "call", "grey_zone", "anomaly")
 
 
 @dataclass
 class Prediction:
-    """`added` has a cell for every row of the table, and None where the row was not scored."""
+    """`scores` have a cell for every row of the table: NaN or None where it was not scored."""
 
     selection: Selection
-    added: dict[str, list[Any]]
+    scores: dict[str, NDArray[Any]]
     notes: list[str]
     output: Path | None = None
 
-    def to_dict(self) -> dict[str, Any]:
-        added = self.added
-        k = sum(name.startswith("p_cluster_") for name in added)
+    def summary(self) -> dict[str, Any]:
+        scores = self.scores
+        k = sum(name.startswith("p_cluster_") for name in scores)
+        counts = [int((scores["cluster"] == j).sum()) for j in range(1, k + 1)]
         summary = {
-            "n": len(added["cluster"]) - added["cluster"].count(None),
+            "n": sum(counts),
             "k": k,
-            "counts": [added["cluster"].count(j) for j in range(1, k + 1)],
-            "grey": added["grey_zone"].count(True),
-            "anomalies": added["anomaly"].count(True),
+            "counts": counts,
+            "grey": int(scores["grey_zone"].astype(bool).sum()),
+            "anomalies": int(scores["anomaly"].astype(bool).sum()),
             "notes": self.notes,
             "output": self.output and str(self.output),
         }
-        if "log_likelihood_ratio" in added:
-            ratios = np.array(added["log_likelihood_ratio"], dtype=float)
-            summary["mean_log_likelihood_ratio"] = float(np.nanmean(ratios))
-        return summary | {"rows": added}
+        if "log_likelihood_ratio" in scores:
+            summary["mean_log_likelihood_ratio"] = float(np.nanmean(scores["log_likelihood_ratio"]))
+        return summary
 
-    def _beside(self, own: dict[str, list[Any]]) -> dict[str, list[Any]]:
-        """The user's columns and then ours, renamed where the user has the same name."""
-        columns = dict(own)
-        for name, cells in self.added.items():
-            while name in columns:
-                name += "_new"
-            columns[name] = cells
-        return columns
+    def rows(self) -> dict[str, list[Any]]:
+        return {
+            name: np.where(cells == cells, cells, None).tolist()  # type: ignore[call-overload]
+            for name, cells in self.scores.items()
+        }
 
     def columns(self) -> dict[str, list[Any]]:
         table = self.selection.table
-        return self._beside({name: table.cells(name) for name in table.names})
+        return _beside({name: table.cells(name) for name in table.names}, self.rows())
 
     def content(self, suffix: str) -> bytes:
         if suffix == ".xlsx":
@@ -68,8 +66,11 @@ class Prediction:
 
             return workbook("Predictions", self.columns())
         table = self.selection.table
-        columns = self._beside({name: table.text(name) for name in table.names})
-        return csv_text(list(columns), list(columns.values()), table)
+        columns = _beside({name: table.text(name) for name in table.names}, self.scores)
+        like = (
+            replace(table, grid=replace(table.grid, delimiter="\t")) if suffix == ".tsv" else table
+        )
+        return csv_text(list(columns), list(columns.values()), like)
 
 
 def predict(
@@ -154,12 +155,14 @@ def _prediction(
     names = [f"p_cluster_{j}" for j in range(1, k + 1)] + ["cluster"]
     names += ["call"] * (first.mixture.d == 1) + ["grey_zone", "log_density", "anomaly"]
     names += ["log_likelihood_ratio"] * bool(background)
-    added = {name: np.full(selection.table.rows, None) for name in names}
+    added = {
+        name: np.full(selection.table.rows, None if name in _LABELS else np.nan) for name in names
+    }
     notes = list(selection.notes)
     for label, own in groups.items():
         if label not in models:
             notes.append(
-                f"The model has no fit for {by} {label!r}; its {own.sum():,} rows are not scored."
+                f"The model has no fit for {by} {label!r}; rows not scored: {own.sum():,}."
             )
         elif (rows := own & selection.used).any():
             for name, cells in _scores(models[label], selection.values[rows], background).items():
@@ -167,7 +170,17 @@ def _prediction(
                     added[name][rows] = cells
     if not models.keys() & groups.keys():
         raise XlgmmError(f"No {by} in the data is one of the model's: {', '.join(models)}.")
-    return Prediction(selection, {name: cells.tolist() for name, cells in added.items()}, notes)
+    return Prediction(selection, added, notes)
+
+
+def _beside(own: dict[str, Any], added: dict[str, Any]) -> dict[str, Any]:
+    """The user's columns and then ours, renamed where the user has the same name."""
+    columns = dict(own)
+    for name, cells in added.items():
+        while name in columns:
+            name += "_new"
+        columns[name] = cells
+    return columns
 
 
 def _scores(model: Model, values: NDArray[np.float64], background: Model | None) -> dict[str, Any]:

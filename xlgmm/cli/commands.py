@@ -94,9 +94,9 @@ def _predict(args: Namespace) -> None:
     if to_screen:
         del options["output"]
     prediction = predicted(**options, by_default=not to_screen)
-    summary = prediction.to_dict()
+    summary = prediction.summary()
     if args.json:
-        print_json(summary)
+        print_json(summary | {"rows": prediction.rows()})
     elif to_screen:
         sys.stdout.buffer.write(prediction.content(".csv"))
         print(*prediction.notes, sep="\n", end="\n" * bool(prediction.notes), file=sys.stderr)

@@ -188,10 +188,14 @@ class Page:
         self.row += 1
         return self.at(self.row - 1, 0, 1, self.span).merged().show(text, style)
 
-    def banner(self, text: Formula, good: str, trouble: Style, length: int = 150) -> None:
-        """A live message, green while `good` holds."""
+    def banner(
+        self, text: Formula, good: str, trouble: Style, length: int, waiting: str = ""
+    ) -> None:
+        """A live message: green while the name `good` holds, and amber while it says `waiting`."""
         cell = self.paragraph(text, theme.BANNER, length)
-        # Excel 2010 files cannot refer to another sheet in a highlight, but names may.
+        if waiting:
+            cell.highlight(f"{cell}={words(waiting)}", theme.CAUTION)
+        # A highlight may not refer to another sheet, but it may use a name.
         cell.highlight(good, theme.GOOD).highlight(f"NOT({good})", trouble)
 
     def table(self, rows: int, left: int = 0, header_lines: int = 1) -> "Table":

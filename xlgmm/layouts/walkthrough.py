@@ -48,7 +48,7 @@ def check_size(n: int, k: int, rows: int) -> None:
 
 def workbook(plan: Walkthrough) -> bytes:
     last = plan.trace.models[-1]
-    page = Page("GMM", theme.RESULT_TAB, [11, 2, 27, 12, 2, 2, 6, *[11] * 6])
+    page = Page("GMM", theme.RESULT_TAB, [11, 2, 27, 12, 2, 2, 6, *[12] * 6])
     page.look.landscape = True
     page.title(f"A Gaussian mixture of {last.k} cluster{'s' * (last.k > 1)}, fitted by EM")
     page.paragraph(
@@ -58,7 +58,7 @@ def workbook(plan: Walkthrough) -> bytes:
     page.row = _HEADER_ROW - 1
     table = page.table(len(plan.values))
     data = table.add(plan.name).put(plan.values, theme.typed())
-    style = theme.number(theme.measured(last.sds.max() / 1000).number_format)
+    style = theme.measured(plan.values.std() / 1000)
     page.row = _HEADER_ROW - 1
     start = _Start(plan, page, data, style)
     page.row = _HEADER_ROW

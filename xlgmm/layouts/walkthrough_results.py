@@ -91,7 +91,7 @@ def _cutoffs(table: Table, weights: Cells, means: Cells, sds: Cells, style: Styl
     equal, bayes = table.add("equal density", "Bayes' rule").columns
     table.band("Cutoffs", table.body)
     formulas = cutoff_formulas.coefficients(means[0].down, sds[0].down, means[1].down, sds[1].down)
-    look = theme.working(theme.number("General"))
+    look = theme.working(theme.number("0.000E+00"))
     a, b, c = (table.add(name).fill(formula, look).down for name, formula in formulas.items())
     odds = table.add("c, weighted").fill(f"{c}+LN({weights[1].down}/{weights[0].down})", look).down
     bold = replace(style, bold=True)

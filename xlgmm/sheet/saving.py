@@ -64,6 +64,9 @@ def check_target(
 ) -> None:
     """Refuse a target that must not be replaced. Call it early, before long work."""
     try:
+        folder = next(parent for parent in target.resolve().parents if parent.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise XlgmmError(f"Cannot write {target}; choose a folder that you may write to.")
         if not target.exists():
             return
         if not target.is_file():

@@ -47,7 +47,7 @@ def assemble(plan: Plan, pages: Pages, method: Page) -> Analysis:
     rows = data.lay_out(plan, pages)
     begin = start.lay_out(plan, pages, rows)
     statistics = begin.statistics
-    steps = Steps(plan, pages, begin)
+    steps = Steps(plan, pages, begin, rows.names)
     fit = Fit(plan, pages, rows, steps)
     built = plan.snapshot and as_built.lay_out(plan, plan.snapshot, pages, statistics, fit)
     rules = cutoffs.lay_out(plan, pages, fit, built) if plan.has_cutoffs else None
@@ -63,10 +63,10 @@ def assemble(plan: Plan, pages: Pages, method: Page) -> Analysis:
     behind = pages.add("Chart data", theme.WORKING_TAB, 30)
     behind.look.landscape = True
     behind.title("The figures behind the charts")
-    convergence_chart.lay_out(plan, behind, steps)
     if plan.d == 1:
         chart = histogram.lay_out(plan, pages, behind, rows, statistics, fit, rules)
     else:
         chart = scatter.lay_out(plan, pages, behind, rows, fit, summary.column_selectors())
     summary.close(chart)
+    convergence_chart.lay_out(plan, behind, steps)
     return Analysis(plan, pages, rows, begin, steps, fit, rules)

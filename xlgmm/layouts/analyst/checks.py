@@ -16,6 +16,7 @@ from xlgmm.layouts.convergence import still_to_go_formula
 from xlgmm.layouts.page import Cells, Formula, either, words
 from xlgmm.sheet.address import column_letters
 
+NO_DATA = "No data yet. Paste your values into the yellow cells of the Data sheet."
 _BROKEN = "A formula has been changed. Run xlgmm verify on this file to find it."
 _ROUNDING = 1e-6
 
@@ -79,12 +80,12 @@ def lay_out(
         f"All {len(checks)} checks hold.",
         either(
             f"COUNTA({data.inputs})=0",
-            "No data yet. Paste your values into the yellow cells of the Data sheet.",
+            NO_DATA,
             words("A CHECK FAILS. ", first_failure),
         ),
     )
     page.row = banner_row
-    page.banner(verdict, pages.ok, theme.BAD, length=220)
+    page.banner(verdict, pages.ok, theme.BAD, 220, waiting=NO_DATA)
     return page.at(banner_row, 0)
 
 
@@ -153,7 +154,7 @@ def _fit_checks(
         f"EM has not converged in its {steps.count} steps. Paste the values on the Fit sheet into "
         "the typed start on the Start sheet and choose Typed, or build the workbook again."
         if plan.schedule.refits
-        else "EM has not converged: the typed fit does not suit the data. Build the workbook again.",
+        else "EM has not converged: the typed fit does not suit the data. Build it again.",
     )
     floor = start.statistics.floor
     flattest = f"SUMPRODUCT(--({fit.sds}<={floor}*1.001))"

@@ -8,21 +8,19 @@ from xlgmm.sheet.look import Axis, Chart, Series
 
 
 def lay_out(plan: Plan, page: Page, steps: Steps) -> None:
-    """With several columns the steps are some rows apart, so `page` gets a list without gaps."""
-    numbers, likelihood = steps.numbers, steps.log_likelihood
-    if plan.d > 1:
-        page.heading("Convergence")
-        table = page.table(steps.count + 1)
-        numbers = table.numbered("Step", first=0)
-        fetched = f"INDEX({likelihood},{numbers.down}*{plan.d}+1)"
-        likelihood = table.add("Log-likelihood").fill(fetched, theme.LIKELIHOOD)
+    """The chart's figures go on `page`, rounded so that a flat line shows no noise."""
+    page.heading("Convergence")
+    table = page.table(steps.count + 1)
+    numbers = table.numbered("Step", first=0)
+    fetched = f"ROUND(INDEX({steps.log_likelihood},{numbers.down}*{plan.d}+1),4)"
+    likelihood = table.add("Log-likelihood").fill(fetched, theme.LIKELIHOOD)
     name = likelihood[0].moved(-1).source
     colour = theme.cluster_colour(0)
     steps.page.look.charts.append(
         Chart(
             steps.numbers.area.top,
             0,
-            "The likelihood climbs, then settles",
+            "The log-likelihood, step by step",
             "The log-likelihood after each EM step; the table to the right has the figures.",
             Axis("Step", "0"),
             Axis("Log-likelihood"),

@@ -56,11 +56,11 @@ def sentences(plan: Plan, pages: Pages, data: Data, fit: Fit, cutoffs: Cutoffs |
         found = words(
             f"The rows are described by {plan.k} clusters, with weights of ",
             _listed([percent(weight) for weight in fit.weights]),
-            ". No cluster reaches a probability of ",
+            ". Rows in the grey zone, where no cluster reaches a probability of ",
             percent(pages.grey),
-            " for ",
+            ": ",
             whole(grey),
-            " of them.",
+            ".",
         )
     instructions = (
         f"To begin, paste up to {len(data.inputs):,} values into the yellow column of the Data "

@@ -78,7 +78,23 @@ def for_fit(sample: Sample, solution: Solution, *, stepwise: bool, from_even: bo
     needed = max(min(most, 1.25 * run.enough) for run in typed if run.end)
     wanted = min(comfortable, 1.15 * max(run.exact for run in runs))
     steps = min(most, 5 * math.ceil(max(needed, wanted, _FEWEST_STEPS) / 5))
-    return Schedule(steps, best, not even_serves, True, typed_floors)
+    # A rounded start is easier to read, and leaves the steps something to show.
+    start = _rounded(best)
+    if best.scales is not None or not _agree(_run(sample, start, floors, steps, steps), typed[0]):
+        start = best
+    return Schedule(steps, start, not even_serves, True, typed_floors)
+
+
+def _rounded(model: Mixture) -> Mixture:
+    """To two or three digits of each deviation."""
+    decimals = 1 - np.floor(np.log10(model.sds.min(axis=0))).astype(int)
+    round_each = np.vectorize(lambda value, places: round(float(value), int(places)))
+    covariances = round_each(model.covariances, decimals[:, None] + decimals)
+    if model.d == 1:
+        covariances = round_each(model.sds, decimals)[:, :, None] ** 2
+    weights = round_each(model.weights, 1 - np.floor(np.log10(model.weights.min())))
+    weights[weights.argmax()] += 1 - weights.sum()
+    return Mixture(weights, round_each(model.means, decimals), covariances, model.covariance)
 
 
 def _agree(run: _Run, reference: _Run) -> bool:

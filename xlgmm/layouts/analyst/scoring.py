@@ -36,7 +36,7 @@ class ScoredRows:
 
         self.call = add("Call by cutoff", width=9) if plan.has_cutoffs else None
         self.cluster = add("Cluster", width=9)
-        self.grey = add("Grey zone", width=8)
+        self.grey = add("Grey zone", width=11)
         self.probabilities = add(*(f"P(cluster {j})" for j in clusters))
         self.log_density = add("Log density")
         self.anomaly = add("Anomaly", width=11) if flags else None

@@ -8,7 +8,7 @@ from xlgmm.layouts.analyst.em_formulas import Curve
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.start import Shapes, Start
-from xlgmm.layouts.page import UNTHREADED, Cells
+from xlgmm.layouts.page import UNTHREADED, Cells, Formula, words
 from xlgmm.sheet.look import Style
 from xlgmm.sheet.references import shift
 
@@ -18,16 +18,17 @@ _ACCOUNT = (
     "Step 0 is the start. Every later step takes the parameters of the step above it, gives each "
     "value a share in each cluster (the E step), and refits each cluster to its shares (the M "
     "step).\n\nA cluster's size is the sum of its shares. The log-likelihood belongs to the "
-    "parameters beside it, and never falls. The largest change is in weight, or in deviations."
-    "\n\nThe One step sheet works out any of these steps value by value."
+    "parameters beside it, and never falls; it is flat where the start is already the best fit. "
+    "The largest change is in weight, or in deviations.\n\nThe One step sheet works out any of "
+    "these steps value by value."
 )
 
 
 class Steps:
     """Each public attribute is the full height of one quantity's columns."""
 
-    def __init__(self, plan: Plan, pages: Pages, start: Start) -> None:
-        self.plan, self.pages, self.start = plan, pages, start
+    def __init__(self, plan: Plan, pages: Pages, start: Start, names: list[Formula]) -> None:
+        self.plan, self.pages, self.start, self._names = plan, pages, start, names
         self.count = plan.schedule.steps
         d = plan.d
         self.page = page = pages.add("Steps", theme.WORKING_TAB, PANEL_WIDTH, 2)
@@ -72,9 +73,10 @@ class Steps:
         return self.covariances or self.sds
 
     def _add(self, quantity: str, width: int) -> Cells:
-        parts = [""] if width == 1 else [f"\nx{a}" for a in range(1, width + 1)]
-        clusters = range(1, self.plan.k + 1)
-        cells = self._table.add(*(f"Cluster {j}{x}" for j in clusters for x in parts), width=11)
+        headers: list[str] = [f"Cluster {j}" for j in range(1, self.plan.k + 1)]
+        if width > 1:
+            headers = [words(f"{cluster}: ", name) for cluster in headers for name in self._names]
+        cells = self._table.add(*headers, width=11 if width == 1 else 13)
         self._table.band(quantity, cells)
         return cells
 

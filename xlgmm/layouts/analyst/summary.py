@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst import finding
 from xlgmm.layouts.analyst.as_built import AsBuilt
+from xlgmm.layouts.analyst.checks import NO_DATA
 from xlgmm.layouts.analyst.cutoffs import RATE, Cutoffs
 from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.fit import Fit
@@ -27,6 +28,7 @@ _GUIDE = {
     "As built": "Bootstrap intervals and notes. These are not live.",
     "Method": "The model and the formulas, in brief.",
 }
+_LOG_SCALE = ", on the natural-log scale"
 _INTERVAL = replace(theme.ASIDE, size=10)
 
 
@@ -48,12 +50,12 @@ class Summary:
         subject = self.data.names[0] if plan.d == 1 else f"{plan.d} columns"
         page.title(words("Clusters in ", subject, f": {pages.label}" if pages.label else ""))
         page.paragraph(finding.basis(plan, pages, self.data), theme.NOTE, length=100)
-        page.banner(Formula(verdict), pages.ok, theme.BAD, length=200)
+        page.banner(Formula(verdict), pages.ok, theme.BAD, 200, waiting=NO_DATA)
         page.look.heights[page.row] = 6
         page.row += 1
         sentences = finding.sentences(plan, pages, self.data, self.fit, self.cutoffs)
-        length = 190 + 28 * plan.k if plan.d == 1 else 100 + 8 * plan.k
-        page.paragraph(sentences, theme.LEAD, length if plan.snapshot else 330)
+        length = 140 + 28 * plan.k if plan.d == 1 else 140 + 8 * plan.k
+        page.paragraph(sentences, theme.LEAD, length if plan.snapshot else max(length, 250))
         cautions = finding.cautions(plan, pages, self.fit, self.cutoffs, self.as_built, single_bic)
         typed = sum(map(len, plan.snapshot.warnings)) if plan.snapshot else 0
         cell = page.paragraph(cautions, replace(theme.PROSE, size=10), max(typed + 20, 200))
@@ -68,9 +70,9 @@ class Summary:
         self.page.row += 1
         first = self.page.row
         for label, name in zip(("Chart: across", "Chart: up"), self.plan.rows.names, strict=False):
-            cell = self.page.line(label, 2).merged().put(name, theme.typed(theme.LABEL))
-            cell.allow(self._column_names.area)
-        return self.page.at(first, 1, 2)
+            self.page.line(label, 2).merged().put(name, theme.typed(theme.LABEL))
+        self._selectors = self.page.at(first, 1, 2)
+        return self._selectors
 
     def close(self, chart: Chart) -> None:
         page, height = self.page, 380 if self.plan.d == 1 else 480
@@ -78,6 +80,8 @@ class Summary:
             replace(chart, row=page.row + 1, width=page.pixels(), height=height)
         )
         page.leave_room(height + 20)
+        if self.plan.d > 1:
+            self._by_column()
         if call := self.data.scored.call:
             table = self._table("Calls by the cutoff", self.plan.k)
             self._counts(table, self._cluster_numbers(table), call, in_full=True)
@@ -95,8 +99,7 @@ class Summary:
 
     def _clusters(self) -> None:
         plan, fit = self.plan, self.fit
-        scale = ", on the natural-log scale" * plan.log
-        table = self._table("Clusters" + scale * (plan.d == 1), plan.k)
+        table = self._table("Clusters" + _LOG_SCALE * (plan.log and plan.d == 1), plan.k)
         numbers = self._cluster_numbers(table)
         table.add("Weight").fill(fit.weights.down, theme.PERCENT)
         self._intervals(table, "weights")
@@ -106,12 +109,14 @@ class Summary:
             table.add("Std deviation").fill(fit.sds.down, plan.fitted_style())
             self._intervals(table, "sds")
         self._counts(table, numbers, self.data.scored.cluster, in_full=not self.cutoffs)
-        for heading, cells in (("Means", fit.means), ("Standard deviations", fit.sds)):
-            if plan.d > 1:
-                table = self._table(heading + scale, plan.k, lines=2)
-                self._cluster_numbers(table)
-                shown = table.add(*self.data.names).fill(cells.each, plan.fitted_style())
-                self._column_names = shown[0].moved(-1)
+
+    def _by_column(self) -> None:
+        plan = self.plan
+        for heading, cells in (("Means", self.fit.means), ("Standard deviations", self.fit.sds)):
+            table = self._table(heading + _LOG_SCALE * plan.log, plan.k, lines=2)
+            self._cluster_numbers(table)
+            shown = table.add(*self.data.names).fill(cells.each, plan.fitted_style())
+        self._selectors.allow(shown[0].moved(-1).area)
 
     def _counts(self, table: Table, numbers: Cells, assigned: Cells, in_full: bool) -> None:
         plan, pages = self.plan, self.pages
