@@ -172,6 +172,18 @@ def test_other_formats_go_through_libreoffice(book, recalculate, kind):
     assert [path.name for path in other.parent.iterdir()] == [other.name]
 
 
+def test_a_conversion_keeps_the_stale_result_of_a_formatted_cell(tmp_path, recalculate):
+    with xlsxwriter.Workbook(book := tmp_path / "book.xlsx") as written:
+        written.add_worksheet().write_row("A1", [4, "=A1*2"], written.add_format({"num_format": 2}))
+
+    def make_stale(xml):
+        assert b'office:value="8"' in xml
+        return xml.replace(b'office:value="8"', b'office:value="99"')
+
+    stale = rewritten(recalculate([book], to="ods")[0], make_stale, "content.xml")
+    assert blocks_of(stale)["B1"].stored.tolist() == [[99]]
+
+
 def test_a_conversion_that_takes_too_long_is_given_up(book, recalculate, monkeypatch):
     (other,) = recalculate([book], to="ods")
     monkeypatch.setattr(conversion, "TIME_LIMIT_SECONDS", 0)

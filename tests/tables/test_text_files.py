@@ -234,6 +234,7 @@ def test_refusals(choose, content, message):
 
 def test_labels_that_only_resemble_summaries(choose):
     assert len(used(choose(f"id,x\n{FIVE}Total protein,7\nMax,2\n"))) == 7
+    assert len(used(choose(f"id,x\n{FIVE}{{=SUM(A1)}},7\nSUM-149,2\nMean Creek,1\n"))) == 8
     assert len(used(choose("rating,x\nAverage,1\nGood,5\nAverage,2\n"))) == 3
 
 

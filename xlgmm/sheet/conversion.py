@@ -27,7 +27,7 @@ _SETTINGS = [
     ("Common/Security/Scripting", "MacroSecurityLevel", "3"),
     ("Common/Security/Scripting", "BlockUntrustedRefererLinks", "true"),
     ("Calc/Content/Update", "Link", "1"),  # never
-    ("Calc/Formula/Load", "ODFRecalcMode", "1"),  # never: the stored results are evidence
+    ("Calc/Formula/Load", "ODFRecalcMode", "1"),  # only where it must
     ("Calc/Formula/Load", "OOXMLRecalcMode", "1"),
 ]
 

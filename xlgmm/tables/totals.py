@@ -15,7 +15,7 @@ _WORDS = (
     r"(?:sub-?)?total[es]?|sum|summe|gesamt\w*|somme|suma|totaal|summa|итого|合計|合计|总计"
     r"|mean|average|avg|median|mittelwert|moyenne|promedio|gemiddelde|平均"
 )
-_SUMMARY = re.compile(rf"\W*(?:grand |overall )?({_WORDS})\W*(?:\(.*\)\W*)?", re.IGNORECASE)
+_SUMMARY = re.compile(rf"[\s*]*(?:grand |overall )?({_WORDS})(?: \(.*\))?[\s*:.=]*", re.IGNORECASE)
 _MENTION = re.compile(rf"\b({_WORDS})\b", re.IGNORECASE)
 # These are also names and initials, so they count only below an empty row or another summary.
 _LESSER = re.compile(
