@@ -247,3 +247,25 @@ def test_beyond_what_formulas_carry_the_fit_is_typed_and_confirmed(tmp_path, rec
     assert (built["gmm_ok"], book["gmm_ok"]) == (True, False)
     assert "the typed fit does not suit the data" in book.text("Summary")
     assert book.column("Data", "Log density")[0] == pytest.approx(fit.log_density([3, 3])[0])
+
+
+def test_a_template_that_misses_a_peak_says_so_and_a_typed_start_mends_it(tmp_path, recalculate):
+    x = np.random.default_rng(0).normal(
+        np.repeat([0, 6, 60], [60, 60, 80]), np.repeat([1, 1, 9], [60, 60, 80])
+    )
+
+    def with_start(book):
+        book.type_in("gmm_data", x)
+        book.type_in("gmm_start", ["Typed"])
+        for row, mean in enumerate([0, 5, 50], 2):
+            for column, value in enumerate([1, mean, 5], 1):
+                book.beside("Start", "Typed start (an input)", column).offset(row).value = value
+
+    empty = xlgmm.template(3, tmp_path / "empty.xlsx", rows=200)
+    files = [edited(empty, tmp_path / "a.xlsx", lambda book: book.type_in("gmm_data", x))]
+    missed, mended = map(
+        Book, recalculate([*files, edited(empty, tmp_path / "b.xlsx", with_start)])
+    )
+    assert "follow the data poorly" in missed.text("Summary")
+    assert "follow the data poorly" not in mended.text("Summary")
+    assert mended["gmm_loglik"] == pytest.approx(xlgmm.fit(x, k=3).log_likelihood)

@@ -22,7 +22,8 @@ class Model:
     anomaly_rate: float = 0.001
 
     def to_units(self, fitted: Any) -> Any:
-        return np.exp(fitted) if self.log else fitted
+        with np.errstate(over="ignore"):
+            return np.exp(fitted) if self.log else fitted
 
     def cutoffs(self) -> list[Cutoff]:
         return cutoffs(self.mixture, self.rule, self.to_units) if self.mixture.d == 1 else []

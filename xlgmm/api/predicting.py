@@ -214,7 +214,7 @@ def _single(model: AnyModel, purpose: str) -> Model:
 def _selection(model: Model, data: Any, settings: Settings, by: str | None) -> Selection:
     """The model's columns by name. Where either side has no names, they go by position."""
     columns = reading.listed(settings.column)
-    table = reading.table_of(data, settings, (columns or model.columns) + [by] * bool(by))
+    table = reading.table_of(data, settings, (columns or model.columns) + reading.listed(by))
     if not columns:
         columns = model.columns
         if _unnamed(table.names) and len(table.names) == len(columns):

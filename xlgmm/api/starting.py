@@ -47,7 +47,7 @@ def _given_parameters(given: Mapping[str, Any], sample: Sample) -> Mixture:
             raise KeyError
         means = np.array(given["means"], dtype=float).reshape(-1, sample.d)
         k, d = means.shape
-        parts = {"means": means}
+        parts: dict[str, Any] = {"means": means}
         if "weights" in given:
             parts["weights"] = np.array(given["weights"], dtype=float).reshape(k)
         if "covariances" in given:
@@ -61,4 +61,4 @@ def _given_parameters(given: Mapping[str, Any], sample: Sample) -> Mixture:
             "A given start needs a mean for each cluster, as in --init means:50,80; in Python it "
             "may also have weights, and sds or covariances."
         ) from error
-    return replace(starting_point(sample, k, "even"), **parts)  # type: ignore[arg-type]
+    return replace(starting_point(sample, k, "even"), **parts)

@@ -127,7 +127,8 @@ def _adapt_arguments(parser: ArgumentParser) -> None:
 def _adapt(args: Namespace) -> None:
     from xlgmm.api.options import default_output
 
-    options = {"output": default_output(args.data, "-adapted.json")} | given(args)
+    options = given(args)
+    options.setdefault("output", default_output(args.data, "-adapted.json"))
     parameters = xlgmm.adapt(**options).parameters()
     if args.json:
         print_json(parameters | {"output": str(options["output"])})

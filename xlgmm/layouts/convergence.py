@@ -5,7 +5,7 @@ import numpy as np
 from xlgmm.mixture import Mixture
 
 TOLERANCE = 1e-4
-_SLOWEST_RATE = 0.999
+_SLOWEST_RATE, _NOISE = 0.999, 1e-5
 
 
 def distance(model: Mixture, other: Mixture) -> float:
@@ -15,9 +15,14 @@ def distance(model: Mixture, other: Mixture) -> float:
 
 
 def still_to_go(last: float, before: float) -> float:
-    """EM's changes shrink by a steady ratio, so the rest of the way is a geometric series."""
-    return last / (1 - min(_SLOWEST_RATE, last / before if before else 0))
+    """EM's changes shrink by a steady ratio, so the rest of the way is a geometric series.
+
+    A tiny change that does not shrink is rounding noise, as in data far from zero.
+    """
+    ratio = last / before if last < before else float(last >= _NOISE)
+    return last / (1 - min(_SLOWEST_RATE, ratio))
 
 
 def still_to_go_formula(last: str, before: str) -> str:
-    return f"{last}/(1-MIN({_SLOWEST_RATE},IF({before}>0,{last}/{before},0)))"
+    ratio = f"IF({last}<{before},{last}/{before},IF({last}<{_NOISE:.0E},0,1))"
+    return f"{last}/(1-MIN({_SLOWEST_RATE},{ratio}))"

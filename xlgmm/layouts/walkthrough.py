@@ -17,6 +17,7 @@ from xlgmm.layouts.walkthrough_results import FinalFit, cluster_table, cutoff_ta
 from xlgmm.mixture import Mixture, Trace
 from xlgmm.sheet.address import MAX_COLUMNS
 from xlgmm.sheet.calculator import Values
+from xlgmm.sheet.look import Style
 from xlgmm.sheet.model import Workbook
 
 MAX_POINTS, MAX_CELLS = 1000, 500_000
@@ -90,7 +91,7 @@ def workbook(plan: Walkthrough) -> bytes:
 class _Start:
     """The block beside the data from which the first row of parameters is taken."""
 
-    def __init__(self, plan: Walkthrough, page: Page, data: Cells, style: theme.Style) -> None:
+    def __init__(self, plan: Walkthrough, page: Page, data: Cells, style: Style) -> None:
         k = plan.trace.models[0].k
         table = page.table(0, left=_START_COLUMN)
         table.add("Start", align="left")
@@ -118,7 +119,7 @@ class _Start:
 
 class _Steps:
     def __init__(
-        self, plan: Walkthrough, page: Page, data: Cells, start: _Start, style: theme.Style
+        self, plan: Walkthrough, page: Page, data: Cells, start: _Start, style: Style
     ) -> None:
         first, n = plan.trace.models[0], len(data)
         table = page.table(len(plan.trace.models), left=_STEP_COLUMN)

@@ -75,7 +75,7 @@ def _check_areas(sheet: Sheet, areas: list[Area], what: str) -> None:
 
 def _check_constants(block: Constants) -> None:
     if block.values.dtype.kind == "f":
-        infinite = np.isinf(block.values).any()
+        infinite = bool(np.isinf(block.values).any())
     else:
         cells = block.values.ravel().tolist()
         infinite = np.inf in cells or -np.inf in cells

@@ -95,7 +95,8 @@ def _intervals(plan: Plan, page: Page, intervals: Intervals) -> dict[str, Cells]
     for rule in offered_rules(plan.rule) if plan.has_cutoffs else []:
         labels = [f"Cutoff {j} | {j + 1}: {RULE_LABELS[rule.name]}" for j in range(1, plan.k)]
         ends = intervals.cutoffs[str(rule)]
-        found[rule.name] = add(labels, np.exp(ends) if plan.log else ends, plan.units_style)
+        with np.errstate(over="ignore"):
+            found[rule.name] = add(labels, np.exp(ends) if plan.log else ends, plan.units_style)
         without = intervals.without_cutoff[str(rule)].astype(float)
         found[rule.name][:, 1].moved(0, 1).put(without, theme.WHOLE)
     return found

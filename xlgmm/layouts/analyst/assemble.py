@@ -49,7 +49,7 @@ def assemble(plan: Plan, pages: Pages, method: Page) -> Analysis:
     statistics = begin.statistics
     steps = Steps(plan, pages, begin, rows.names)
     fit = Fit(plan, pages, rows, steps)
-    built = plan.snapshot and as_built.lay_out(plan, plan.snapshot, pages, statistics, fit)
+    built = as_built.lay_out(plan, plan.snapshot, pages, statistics, fit) if plan.snapshot else None
     rules = cutoffs.lay_out(plan, pages, fit, built) if plan.has_cutoffs else None
     calling = rules.calling if rules else None
     rows.scored.fill(fit.curves, pages.has_fit, pages.grey, calling)

@@ -31,8 +31,9 @@ def compare_with_engine(analysis: Analysis, snapshot: Snapshot, values: Values) 
     for step in range(steps.count):
         following, likelihood = em_step(snapshot.sample, model_at(step), floors)
         compare.likelihood(steps.at(steps.log_likelihood, step), likelihood, snapshot.sample.total)
-        cells = (steps.at(each, step + 1) for each in (steps.weights, steps.means, steps.sds))
-        compare.parameters(*cells, following)
+        quantities = (steps.weights, steps.means, steps.sds)
+        weights, means, sds = (steps.at(columns, step + 1) for columns in quantities)
+        compare.parameters(weights, means, sds, following)
 
     fit, scored = analysis.fit, analysis.data.scored
     compare.parameters(fit.weights, fit.means, fit.sds, best, slack=1000)

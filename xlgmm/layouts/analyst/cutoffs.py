@@ -75,8 +75,8 @@ def lay_out(plan: Plan, pages: Pages, fit: Fit, as_built: AsBuilt | None) -> Cut
     table.add("Between clusters", align="left").put(pair_labels, theme.LABEL)
     in_use, grey = table.add(*headers), table.add("Grey zone from", "Grey zone to")
     comparisons, notes = [], []
-    for pair in pair_labels:
-        page.heading(f"All rules, between clusters {pair}")
+    for label in pair_labels:
+        page.heading(f"All rules, between clusters {label}")
         table = page.table(len(RULE_LABELS))
         labels = table.add("Rule", align="left").put(list(RULE_LABELS.values()), theme.LABEL)
         comparisons.append(table.add(*headers))

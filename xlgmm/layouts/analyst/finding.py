@@ -10,6 +10,7 @@ from xlgmm.layouts.analyst.wording import percent, spelled, whole
 from xlgmm.layouts.page import Cells, Formula, either, words
 
 _LEAST_SEPARATION = 0.8
+_MOST_MISFIT = 0.6  # in simulations, under 1 in 100 right fits go above this
 
 _SHAPES = {
     "full": "each cluster with its own spread",
@@ -104,6 +105,11 @@ def cautions(
         live = [
             either(overlap, "Some clusters overlap too much for a cutoff to mean much. "),
             either(f"{single_bic}<={fit.bic}", "By BIC, a single cluster fits as well. "),
+            either(
+                f"{pages.misfit}>{_MOST_MISFIT}",
+                "The curves follow the data poorly; if the chart shows a missed peak, type a "
+                "better start on the Start sheet. ",
+            ),
         ]
     said = words(*live)
     if as_built:

@@ -35,6 +35,7 @@ def lay_out(
     width, first_edge = _bins(plan, pages, page, statistics, fit)
     origin, step = _axis(plan, page, f"{first_edge}", f"{statistics.largest}+{width}/2")
     tallest_bar, tallest = page.line("Tallest bar"), page.line("Tallest bar or curve")
+    misfit = page.line("Misfit", note="The largest gap in cumulative share, times the root of n.")
     page.row += 1
 
     style, count_style = plan.fitted_style(), theme.number("#,##0.00")
@@ -59,19 +60,23 @@ def lay_out(
         # The cap keeps a collapsed cluster's spike from flattening everything else.
         height = f"MIN({pages.n}*{width}*EXP({curve.score(x)}),2*{tallest_bar})"
         column.fill(f"ROUND({height},3)", count_style)
+    below = f'SUMIFS({pages.times},{pages.x},"<"&{edge.down})/{pages.n}'
+    modelled = f"SUMPRODUCT({fit.weights},_xlfn.NORM.DIST({edge.down},{fit.means},{fit.sds},TRUE))"
+    gaps = table.add("Gap in share below the bin").fill(
+        f"ROUND(ABS({below}-{modelled}),4)", theme.SHARE
+    )
+    pages.define(pages.misfit, misfit.fill(f"MAX({gaps})*SQRT({pages.n})", theme.SHARE))
 
-    def series(cells: Cells, colour: str, **options: object) -> Series:
-        kind = "line" if options else "column"
-        name = cells[0].moved(-1).source
-        return Series(kind, name, labels.source, cells.source, colour, **options)  # type: ignore[arg-type]
+    def series(cells: Cells, colour: str, width: float = 0) -> Series:
+        name, x, y = cells[0].moved(-1).source, labels.source, cells.source
+        return Series("line" if width else "column", name, x, y, colour, width=width)
 
-    columns, lines = [series(bars, theme.BARS)], []
-    for j, column in enumerate(curves.columns):
-        lines.append(series(column, theme.cluster_colour(j), width=2.25))
-    top = bars.to(curves)
+    columns = [series(bars, theme.BARS)]
+    lines = [series(c, theme.cluster_colour(j), 2.25) for j, c in enumerate(curves.columns)]
+    top = f"{bars.to(curves)}"
     if cutoffs:
         total = table.add("All clusters").fill(f"SUM({curves.down})", count_style)
-        top = bars.to(total)
+        top += f",{total}"
         in_zone = "+".join(_within(plan, x, zone) for zone in cutoffs.grey)
         grey = table.add("Grey zone").fill(
             f"IF({in_zone}>0,{tallest},0)", count_style, array=UNTHREADED

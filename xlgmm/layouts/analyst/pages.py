@@ -16,6 +16,7 @@ class Pages:
         self.has_data = self.name("has_data")
         self.has_fit = self.name("has_fit")
         self.as_built = self.name("as_built")
+        self.misfit = self.name("misfit")
         self.grey = self.name("gmm_grey")
         self.ok = self.name("gmm_ok")
 

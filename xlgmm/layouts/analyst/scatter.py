@@ -72,16 +72,18 @@ def lay_out(plan: Plan, pages: Pages, page: Page, data: Data, fit: Fit, chosen: 
         slanted = f"({r}*{cosine}+SQRT(1-{r}^2)*SIN({angle.down}))"
         across.fill(plan.to_units(f"{means[j, 0]}+{radius}*{sds[j, 0]}*{cosine}"), style)
         up.fill(plan.to_units(f"{means[j, 1]}+{radius}*{sds[j, 1]}*{slanted}"), style)
-        name, colour = labels[j].source, theme.cluster_colour(j)
-        series.append(Series("scatter", name, across.source, up.source, colour, in_legend=False))
+        caption, colour = labels[j].source, theme.cluster_colour(j)
+        series.append(Series("scatter", caption, across.source, up.source, colour, in_legend=False))
     page.row += 1
 
     table = page.table(plan.k)
     table.numbered("Centre")
     centres = table.add("Means", "Up").fill(plan.to_units(means.each), style)
     x, y = (column.source for column in centres.columns)
-    name = centres[0, 0].moved(-1).source
-    series.append(Series("scatter", name, x, y, theme.INK, "none", marker="diamond", marker_size=9))
+    caption = centres[0, 0].moved(-1).source
+    series.append(
+        Series("scatter", caption, x, y, theme.INK, "none", marker="diamond", marker_size=9)
+    )
     sampled = f" ({drawn:,} of the rows)" * (drawn < available)
     return Chart(
         0,

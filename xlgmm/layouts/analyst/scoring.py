@@ -7,6 +7,7 @@ from xlgmm.layouts.analyst import em_formulas
 from xlgmm.layouts.analyst.em_formulas import Curve
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.page import Cells, Table
+from xlgmm.sheet.look import Style
 
 _DIGITS = 11  # of each stored probability; the rest would add a tenth to the size of a file
 
@@ -63,7 +64,7 @@ class ScoredRows:
         self.x.fill(f"IF({self.times.down}>0,{value},0)", style, when="")
         # Blank rows keep their zeros out of sight.
         unused = f"{self.times.down}=0"
-        self.times.to(self.x).highlight(unused, theme.Style(colour="#FFFFFF"))
+        self.times.to(self.x).highlight(unused, Style(colour="#FFFFFF"))
 
     def fill(self, curves: list[Curve], has_fit: str, grey: str, calling: Calling | None) -> None:
         wanted = f"AND({has_fit},{self.times.down}>0)"

@@ -104,12 +104,12 @@ class Steps:
             cells.moved(rows).fill(moved, style, when=shift(when, rows, 0), array=tile)
 
     def _scores(self, step: int) -> list[str]:
-        quantities = (self.log_peaks, self.means, self.inverses or self.sds)
-        curves = (
-            Curve(*(self.at(columns, step, j).moving for columns in quantities), self.plan.d)
-            for j in range(self.plan.k)
-        )
-        return [curve.scores(self.pages.x) for curve in curves]
+        def curve(j: int) -> Curve:
+            quantities = (self.log_peaks, self.means, self.inverses or self.sds)
+            log_peak, mean, spread = (self.at(columns, step, j).moving for columns in quantities)
+            return Curve(log_peak, mean, spread, self.plan.d)
+
+        return [curve(j).scores(self.pages.x) for j in range(self.plan.k)]
 
     def _fill_start(self) -> None:
         start, typed, even = self.start, self.start.typed, self.start.even
@@ -121,11 +121,13 @@ class Steps:
 
         for j in range(self.plan.k):
             weight = f"{typed.weights[j]}/SUM({typed.weights})"
-            fill(self.at(self.weights, 0, j), weight, even and even.weights[j], theme.SHARE)
+            fill(
+                self.at(self.weights, 0, j), weight, even.weights[j] if even else None, theme.SHARE
+            )
             mean, style = typed.means[j].each, self.plan.fitted_style()
-            fill(self.at(self.means, 0, j), mean, even and even.means[j], style)
+            fill(self.at(self.means, 0, j), mean, even.means[j] if even else None, style)
             spread, style = typed.spread(j).each, typed.spread_style
-            fill(self.at(self.spreads, 0, j), spread, even and even.spread(j), style)
+            fill(self.at(self.spreads, 0, j), spread, even.spread(j) if even else None, style)
 
     def _fill_update(self, j: int) -> None:
         """The M step. Each of its three sums holds the E step inside it."""

@@ -13,7 +13,7 @@ from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.wording import digits, percent, spelled
 from xlgmm.layouts.page import Cells, Formula, Page, Table, either, words
-from xlgmm.sheet.look import Chart
+from xlgmm.sheet.look import Chart, Style
 
 _GUIDE = {
     "Data": "Your rows, with each one's cluster. Change, clear or add values in the yellow cells.",
@@ -90,7 +90,7 @@ class Summary:
             if title in self.pages.by_title:
                 page.look.links[page.row, 0] = self.pages.by_title[title].sheet.name
                 page.at(page.row, 0).put(title, theme.LINK)
-                page.at(page.row, 1).put(purpose, theme.Style(colour=theme.GREY))
+                page.at(page.row, 1).put(purpose, Style(colour=theme.GREY))
                 page.row += 1
 
     def _table(self, heading: str, rows: int, lines: int = 1) -> Table:
@@ -143,7 +143,9 @@ class Summary:
             percent(end) if quantity == "weights" else digits(end, self.fit.typical_sd)
             for end in ends
         )
-        interval = either(self.pages.as_built, words(low, " to ", high), "out of date")
+        both = f"COUNT({self.as_built.intervals[quantity].down})=2"
+        found = either(both, words(low, " to ", high), "none")
+        interval = either(self.pages.as_built, found, "out of date")
         table.add("95% interval").fill(interval, _INTERVAL)
 
     def _cutoffs(self, cutoffs: Cutoffs) -> None:

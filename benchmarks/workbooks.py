@@ -1,0 +1,119 @@
+"""Writing workbooks beside XlsxWriter alone, and recalculating them in LibreOffice."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import xlsxwriter
+from xlsxwriter.utility import xl_col_to_name
+
+import xlgmm
+from benchmarks.timing import Row, best_of, peak_mb
+from tests.libreoffice import convert
+from xlgmm.sheet.model import Constants
+from xlgmm.sheet.reader import read_workbook
+from xlgmm.sheet.references import shift
+
+
+def two_clusters(n, gap):
+    random = np.random.default_rng(20 + n)
+    upper = random.random(n) < 0.35
+    return random.normal(50 + 4 * gap * upper, np.where(upper, 5, 4))
+
+
+def measure(quick):
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for n in (1_000, 10_000) if quick else (1_000, 10_000, 100_000):
+            yield _writing(folder, n)
+        for gap in (6,) if quick else (6, 3.5):
+            yield _recalculating(folder, gap)
+
+
+def _writing(folder, n):
+    x, path = two_clusters(n, 5), folder / "built.xlsx"
+    seconds, _ = best_of(lambda: xlgmm.build(x, path, k=2), 2)
+    sheets = {sheet.name: list(_cells(sheet)) for sheet in read_workbook(path).sheets}
+
+    def write_alone():
+        with xlsxwriter.Workbook(folder / "alone.xlsx", {"in_memory": True}) as file:
+            for name, cells in sheets.items():
+                sheet = file.add_worksheet(name)
+                for cell in cells:
+                    (sheet.write if len(cell) == 3 else sheet.write_formula)(*cell)
+
+    return Row(
+        f"build, n = {n:,}",
+        seconds,
+        "XlsxWriter, the same cells",
+        best_of(write_alone, 2)[0],
+        0.5 if n == 100_000 else None,
+        peak_mb(lambda: xlgmm.build(x, path, k=2)),
+        f"with the fit, 1,000 resamples and the BIC table; {path.stat().st_size / 1000:,.0f} kB",
+    )
+
+
+def _cells(sheet):
+    for block in sheet.blocks:
+        constant = isinstance(block, Constants)
+        grid = block.values if constant else block.stored
+        results = [""] * block.area.size if grid is None else grid.ravel().tolist()
+        for (row, column), value in zip(block.area.cells(), results, strict=True):
+            value = "" if value is None or value != value else value
+            if constant:
+                yield row, column, value
+            else:
+                text = shift(block.text, row - block.area.top, column - block.area.left)
+                yield row, column, text, None, value
+
+
+def _recalculating(folder, gap):
+    x = two_clusters(5000, gap)
+    ours = xlgmm.build(x, folder / "ours.xlsx", k=2).output
+    steps = next(s for s in read_workbook(ours).sheets if s.name == "Steps")
+    count = max(block.area.bottom for block in steps.blocks if not isinstance(block, Constants)) - 3
+    peer = _cell_per_point(folder / "peer.xlsx", x, count)
+
+    def recalculate(path):
+        return convert([path], folder / "out", "csv", threaded=False, profile=folder / "profile")
+
+    recalculate(ours)  # makes the profile
+    return Row(
+        f"LibreOffice loads and recalculates, n = 5,000, {count} steps",
+        best_of(lambda: recalculate(ours), 2)[0],
+        "a cell per point",
+        best_of(lambda: recalculate(peer), 1)[0],
+        5,
+        note=f"{ours.stat().st_size / 1000:,.0f} kB against {peer.stat().st_size / 1000:,.0f} kB",
+    )
+
+
+def _cell_per_point(path, x, steps):
+    """The usual hand-built sheet, with no charts: five columns for each step."""
+    last = len(x) + 5
+    with xlsxwriter.Workbook(path) as file:
+        file.add_worksheet("Result").write("A1", f"=EM!{xl_col_to_name(1 + 5 * steps)}4")
+        sheet, data = file.add_worksheet("EM"), f"$A$6:$A${last}"
+        sheet.write_column(5, 0, x)
+        shares = []
+        for step in range(steps + 1):
+            first = 1 + 5 * step
+            *own, total, low, high = (xl_col_to_name(first + i) for i in range(5))
+            for j, c in enumerate(own):
+                parameters = [0.5, x.min() + np.ptp(x) * (j + 0.5) / 2, x.std()]
+                if step:
+                    r = f"{shares[j]}6:{shares[j]}{last}"
+                    mean = f"=SUMPRODUCT({r},{data})/SUM({r})"
+                    sd = f"=SQRT(SUMPRODUCT({r},({data}-{c}2)^2)/SUM({r}))"
+                    parameters = [f"=AVERAGE({r})", mean, sd]
+                sheet.write_column(0, first + j, parameters)
+            sheet.write(3, first, f"=SUMPRODUCT(LN({total}6:{total}{last}))")
+            for row in range(6, last + 1):
+                cells = [f"={c}$1*NORMDIST($A{row},{c}$2,{c}$3,FALSE)" for c in own]
+                cells += [
+                    f"={own[0]}{row}+{own[1]}{row}",
+                    *(f"={c}{row}/{total}{row}" for c in own),
+                ]
+                sheet.write_row(row - 1, first, cells)
+            shares = [low, high]
+    return path
