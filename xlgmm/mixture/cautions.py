@@ -7,9 +7,11 @@ import numpy as np
 
 from xlgmm.mixture.batch import whiten
 from xlgmm.mixture.cutoff import Rule, cutoffs
-from xlgmm.mixture.fitting import best_size
+from xlgmm.mixture.fitting import sketches
 from xlgmm.mixture.model import Mixture
 from xlgmm.mixture.sample import Sample
+from xlgmm.mixture.search import Search
+from xlgmm.mixture.selection import Entry, winner
 from xlgmm.mixture.solution import Solution
 from xlgmm.mixture.survey import Survey
 
@@ -87,13 +89,19 @@ def _better_logged(survey: Survey, model: Mixture) -> list[str]:
     z = (x - survey.whole.means.item()) / survey.whole.sds.item()
     if x.min() <= 0 or np.average(z**3, weights=counts) < _SKEWED or np.ptp(np.log(x)) < 1e-3:
         return []
-    _, plain = best_size(Sample(x, counts), model.covariance, model.k)
-    k, logged = best_size(Sample(np.log(x), counts), model.covariance, model.k)
+    plain, logged = (_best(Sample(values, counts), model) for values in (x, np.log(x)))
     # The Jacobian turns a density of logarithms into one of the values, so the two can be compared.
-    gain = plain - (logged + 2 * np.log(x) @ counts)
+    gain = plain.fair_bic - (logged.fair_bic + 2 * np.log(x) @ counts)
     if gain < _STRONG:
         return []
     return [
         f"The data are skewed and fit better on a log scale (BIC lower by {gain:,.0f}, with "
-        f"k = {k}). Try the log option: skew alone can look like an extra cluster."
+        f"k = {logged.row.k}). Try the log option: skew alone can look like an extra cluster."
     ]
+
+
+def _best(sample: Sample, model: Mixture) -> Entry:
+    """The best fit of the model's shape with no more clusters than it has."""
+    survey = Survey.of(sample)
+    entries = sketches(Search(survey, survey.shape(model.covariance)), model.k)
+    return entries[winner(entries)]

@@ -54,13 +54,13 @@ def _bin_edges(points: Points, bins: int) -> Indexes:
         places = np.array([firsts, middles, ends])
         below, above = np.diff(places if ranks is None else ranks[places], axis=0)
         lumpiness = np.where(widths > 0, (above - below) ** 2 / (above + below), 0)
-        wanted = 1 + min(len(edges) // 12, (bins - len(edges)) // 2)
+        wanted = 1 + min(len(edges) // 6, (bins - len(edges)) // 2)
         wide = np.argsort(-widths * (above + below) ** 0.25, kind="stable")[:wanted]
         lumpy = np.argsort(-lumpiness, kind="stable")[:wanted]
-        halved = np.concatenate([wide[widths[wide] > 0], lumpy[lumpiness[lumpy] > 9]])
+        halved = np.union1d(wide[widths[wide] > 0], lumpy[lumpiness[lumpy] > 9])
         if not halved.size:
             break
-        edges = np.union1d(edges, middles[halved])
+        edges = np.insert(edges, halved + 1, middles[halved])
     return edges
 
 

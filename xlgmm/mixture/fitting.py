@@ -1,31 +1,33 @@
 """Fitting a mixture: from the options to a solution."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from itertools import takewhile
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.batch import Batch
-from xlgmm.mixture.converge import FIXED_POINT, Run, accelerate, iterate
+from xlgmm.mixture.converge import FIXED_POINT, accelerate, iterate
 from xlgmm.mixture.em import Stepper
 from xlgmm.mixture.model import Mixture
 from xlgmm.mixture.newton import settle
-from xlgmm.mixture.points import Points
 from xlgmm.mixture.sample import Sample, whole_number
 from xlgmm.mixture.search import DEFAULT_STARTS, Search
-from xlgmm.mixture.shapes import COVARIANCES, Shape
-from xlgmm.mixture.solution import Candidate, Solution, describe
-from xlgmm.mixture.spikes import judge
+from xlgmm.mixture.selection import Entry, solution_of, table, winner
+from xlgmm.mixture.shapes import COVARIANCES
+from xlgmm.mixture.solution import Candidate, Solution
+from xlgmm.mixture.spikes import resolvable
 from xlgmm.mixture.starts import check_separable, given_start, labelled_start, named_start
 from xlgmm.mixture.survey import MOST_CLUSTERS, Survey
 
 LARGEST_AUTOMATIC_K = 9
 MOST_STARTS = 1000
 MOST_ITERATIONS = 100_000
+_ROWS_A_CLUSTER = 3  # on average, when k is chosen
+_STEPS_TO_COMPARE = 18
 _STEPS_TO_CONVERGE = 6000
+_WORK_TO_CONVERGE = 2e10  # steps times rows, columns and clusters
+_WORTH_CONDENSING = 2000  # distinct values, when there is only one start
 
 
 def fit_mixture(
@@ -44,17 +46,29 @@ def fit_mixture(
     `init` is "auto", a start's name, a mixture, or a label for each row. `starts` is the number
     of random starts. `iterations` asks for at most that many plain EM updates from the start.
     """
+    size = None if k == "auto" else whole_number(k, "k", 1, MOST_CLUSTERS)
+    seed = whole_number(seed, "The seed", 0)
     if starts is not None:
         starts = whole_number(starts, "The number of starts", 1, MOST_STARTS)
     if iterations is not None:
         iterations = whole_number(iterations, "The number of iterations", 0, MOST_ITERATIONS)
-    size = None if k == "auto" else whole_number(k, "k", 1, MOST_CLUSTERS)
+
     survey = Survey.of(sample)
+    # For one column, diag and spherical are the same as full.
     names = COVARIANCES[: 2 if sample.d == 1 else None] if covariance == "auto" else [covariance]
     shapes = [survey.shape(name, standardize, hard) for name in names]
-    plan = _Plan(survey, init, starts, iterations, whole_number(seed, "The seed", 0), hard)
     feasible = [shape for shape in shapes if survey.most_clusters(shape) >= (size or 1)]
-    return plan.choose([fit for shape in feasible or shapes for fit in plan.fits(shape, size)])
+    searches = [
+        Search(survey, shape, starts or DEFAULT_STARTS, seed, hard) for shape in feasible or shapes
+    ]
+    if isinstance(init, str) and init == "auto":
+        return solution_of(survey, _searched(searches, size, iterations))
+    entries = [
+        _finished(search, start, iterations, near=False)
+        for search in searches
+        for start in _starts(search, size, init, several=(starts or 1) > 1)
+    ]
+    return solution_of(survey, entries)
 
 
 def compare_k(sample: Sample, solution: Solution, seed: int = 0) -> list[Candidate]:
@@ -64,168 +78,86 @@ def compare_k(sample: Sample, solution: Solution, seed: int = 0) -> list[Candida
         return rows
     survey = Survey.of(sample)
     shape = survey.shape(model.covariance, model.scales is not None, solution.hard)
-    plan = _Plan(survey, seed=seed, hard=solution.hard)
-    largest = min(max(model.k + 2, 5), survey.most_clusters(shape))
-    fits = plan.searched(shape, range(1, largest + 1))
-    others = [row for row in _candidates(fits) if row.k != model.k]
+    entries = sketches(Search(survey, shape, seed=seed, hard=solution.hard), max(model.k + 2, 6))
+    others = [row for row in table(entries) if row.k != model.k]
     return sorted(rows + others, key=lambda row: row.k)
 
 
-def best_size(sample: Sample, covariance: str, largest: int) -> tuple[int, float]:
-    """The best k up to the largest, and its BIC with nothing owed to collapse or rounding."""
-    survey = Survey.of(sample)
-    shape = survey.shape(covariance)
-    sizes = range(1, min(largest, survey.most_clusters(shape)) + 1)
-    fits = _Plan(survey).searched(shape, sizes)
-    best = fits[_best(fits)]
-    return best.row.k, best.fair_bic
+def sketches(search: Search, largest: int) -> list[Entry]:
+    """Each size up to the largest that the data allow, fitted well enough to be compared."""
+    return [_sketch(search, k) for k in takewhile(search.reaches, _sizes(search, None, largest))]
 
 
-@dataclass(frozen=True)
-class _Fit:
-    """One size and shape, run far enough to be compared with the others."""
-
-    shape: Shape
-    start: Batch
-    run: Run
-    row: Candidate
-    fair_bic: float  # without what collapse and rounding lend to the likelihood
-    doubtful: tuple[int, ...]
+def _sizes(search: Search, k: int | None, largest: int = LARGEST_AUTOMATIC_K) -> range:
+    search.survey.check(k or 1, search.shape)
+    if k:
+        return range(k, k + 1)
+    borne = max(1, int(search.survey.points.total / _ROWS_A_CLUSTER))
+    return range(1, min(largest, borne, search.survey.most_clusters(search.shape)) + 1)
 
 
-@dataclass(frozen=True)
-class _Plan:
-    survey: Survey
-    init: str | Mixture | ArrayLike = "auto"
-    starts: int | None = None
-    iterations: int | None = None
-    seed: int = 0
-    hard: bool = False
-    _searches: dict[Shape, Search] = field(default_factory=dict)
-
-    def fits(self, shape: Shape, k: int | None) -> list[_Fit]:
-        survey, init = self.survey, self.init
-        if not isinstance(init, str):
-            start = (
-                given_start(survey.sample, init, shape)
-                if isinstance(init, Mixture)
-                else labelled_start(survey, init, shape)
-            )
-            if k not in (None, start.k):
-                raise XlgmmError(f"The start has {start.k} clusters and k is {k}. Make them agree.")
-            survey.check(start.k, shape)
-            check_separable(start)
-            return [self._fit(shape, start)]
-        survey.check(k or 1, shape)
-        sizes = [k] if k else range(1, min(LARGEST_AUTOMATIC_K, survey.most_clusters(shape)) + 1)
-        if init == "auto":
-            return self.searched(shape, sizes)
-        if init == "kmeans++" and (self.starts or 1) > 1:
-            return [self._fit(shape, self._search(shape).best_seeded(size)) for size in sizes]
-        starts = [named_start(survey, size, init, shape, self.seed) for size in sizes]
-        if k:
-            check_separable(starts[0])
-        return [self._fit(shape, start) for start in starts]
-
-    def searched(self, shape: Shape, sizes: Sequence[int]) -> list[_Fit]:
-        return [self._fit(shape, self._search(shape).good(size)) for size in sizes]
-
-    def choose(self, fits: list[_Fit]) -> Solution:
-        """Finish the best fit. Should it then prove worse than another, finish that one."""
-        finished: set[int] = set()
-        while (index := _best(fits)) not in finished:
-            finished.add(index)
-            fits[index] = self._finished(fits[index])
-        fit = fits[index]
-        model = Mixture.from_batch(fit.run.batch, fit.shape)
-        solution = Solution(
-            model=model,
-            log_likelihood=fit.row.log_likelihood,
-            bic=fit.row.bic,
-            aic=fit.row.aic,
-            converged=bool(fit.run.converged[0]),
-            iterations=fit.run.steps,
-            floors=fit.shape.floors,
-            start=Mixture.from_batch(fit.start, fit.shape),
-            parameter_count=fit.shape.parameter_count(model.k),
-            hard=self.hard,
-            collapsed=tuple(np.flatnonzero(fit.shape.at_floor(model.batch)[0]).tolist()),
-            candidates=_candidates(fits),
-        )
-        return replace(solution, warnings=describe(solution, self.survey, fit.doubtful))
-
-    @property
-    def _automatic(self) -> bool:
-        return isinstance(self.init, str) and self.init == "auto"
-
-    @property
-    def _plain_steps(self) -> int | None:
-        """How many steps of plain EM to take at most, or None if leaps are allowed."""
-        return _STEPS_TO_CONVERGE if self.iterations is None and self.hard else self.iterations
-
-    def _search(self, shape: Shape) -> Search:
-        search = Search(self.survey, shape, self.starts or DEFAULT_STARTS, self.seed, self.hard)
-        return self._searches.setdefault(shape, search)
-
-    def _fit(self, shape: Shape, start: Batch) -> _Fit:
-        step, survey = Stepper(shape, self.hard), self.survey
-        if self._automatic:
-            run = accelerate(
-                Stepper(shape, rough=True), survey.fine, start, 1e-5, 0 if self.hard else 18
-            )
-        elif self._plain_steps is not None:
-            run = iterate(step, survey.points, start, self._plain_steps)
-        else:
-            run = self._descend(step, start, [survey.coarse, survey.fine], 1e-7)
-        return self._assessed(shape, start, run)
-
-    def _finished(self, fit: _Fit) -> _Fit:
-        step, survey = Stepper(fit.shape, self.hard), self.survey
-        start = self._search(fit.shape).best(fit.row.k) if self._automatic else fit.start
-        if self._plain_steps is not None:
-            if not self._automatic:
-                return fit
-            run = iterate(step, survey.points, start, self._plain_steps)
-        else:
-            begin, taken = (start, 0) if self._automatic else (fit.run.batch, fit.run.steps)
-            run = self._descend(step, begin, [survey.fine, survey.points], FIXED_POINT)
-            run = replace(run, steps=taken + run.steps)
-        return self._assessed(fit.shape, start, run)
-
-    def _descend(self, step: Stepper, batch: Batch, levels: list[Points], tolerance: float) -> Run:
-        """Converge on ever more faithful points."""
-        steps = 0
-        for points in dict.fromkeys(levels):
-            run = settle(step, points, batch, tolerance, _STEPS_TO_CONVERGE)
-            batch, steps = run.batch, steps + run.steps
-        return replace(run, steps=steps)
-
-    def _assessed(self, shape: Shape, start: Batch, run: Run) -> _Fit:
-        survey, run, step = self.survey, run.sorted(), Stepper(shape)
-        if self.hard:
-            run = replace(run, likelihoods=step(survey.points, run.batch)[1])
-        k, likelihood = run.batch.k, float(run.likelihoods[0])
-        if not math.isfinite(likelihood):
-            raise XlgmmError(f"EM broke down from this start with k = {k}. Use another start.")
-        count = shape.parameter_count(k)
-        bic, aic = count * math.log(survey.sample.total) - 2 * likelihood, 2 * (count - likelihood)
-        verdict = judge(step, survey.fine, run)
-        row = Candidate(k, shape.name, likelihood, bic, aic, not verdict.spikes.any())
-        fair_bic = bic + 2 * (likelihood - float(verdict.merits[0]))
-        doubtful = tuple(np.flatnonzero(verdict.doubts[0]).tolist())
-        return _Fit(shape, start, run, row, fair_bic, doubtful)
-
-
-def _best(fits: list[_Fit]) -> int:
-    """The usable fit of lowest BIC; of two that only rounding parts, the earlier."""
-    usable = [index for index, fit in enumerate(fits) if fit.row.usable] or range(len(fits))
-    lowest = min(fits[index].fair_bic for index in usable)
-    return next(index for index in usable if fits[index].fair_bic <= lowest + 1e-6)
-
-
-def _candidates(fits: list[_Fit]) -> list[Candidate]:
-    """The table of fits. One that owes its lead in BIC to a collapsed cluster is not usable."""
-    best = fits[_best(fits)].row
-    return [
-        replace(fit.row, usable=False) if fit.row.bic < best.bic - 1e-6 else fit.row for fit in fits
+def _searched(searches: list[Search], k: int | None, iterations: int | None) -> list[Entry]:
+    """Sketch every size and shape, and finish the best. If another then leads, finish that too."""
+    wanted = [
+        (search, size)
+        for search in searches
+        for size in (_sizes(search, k) if k else takewhile(search.reaches, _sizes(search, k)))
     ]
+    if len(wanted) == 1:
+        return [_finished(search, search.best(size), iterations) for search, size in wanted]
+    entries = [_sketch(search, size) for search, size in wanted]
+    finished = set()
+    while (index := winner(entries)) not in finished:
+        finished.add(index)
+        search, size = wanted[index]
+        entries[index] = _finished(search, search.best(size), iterations)
+    return entries
+
+
+def _starts(
+    search: Search, k: int | None, init: str | Mixture | ArrayLike, several: bool
+) -> list[Batch]:
+    """The start that the caller asked for, at each size that is to be tried."""
+    survey, shape = search.survey, search.shape
+    if isinstance(init, str):
+        sizes = _sizes(search, k)
+        if init == "kmeans++" and several:
+            return [search.best_seeded(size) for size in sizes]
+        starts = [named_start(survey, size, init, shape, search.seed) for size in sizes]
+    else:
+        starts = [
+            given_start(survey.sample, init, shape)
+            if isinstance(init, Mixture)
+            else labelled_start(survey, init, shape)
+        ]
+        if k not in (None, starts[0].k):
+            raise XlgmmError(f"The start has {starts[0].k} clusters and k is {k}. Make them agree.")
+        survey.check(starts[0].k, shape)
+    if len(starts) == 1:
+        check_separable(starts[0])
+    return starts
+
+
+def _sketch(search: Search, k: int) -> Entry:
+    step, start = Stepper(search.shape, search.hard, rough=True), search.good(k)
+    steps = 0 if search.hard else _STEPS_TO_COMPARE
+    run = accelerate(step, search.survey.fine, start, 1e-5, steps)
+    return Entry.scored(search.survey, step, start, run)
+
+
+def _finished(search: Search, start: Batch, iterations: int | None, near: bool = True) -> Entry:
+    """Run from the start to convergence on every row, or for so many steps of plain EM."""
+    survey, step = search.survey, Stepper(search.shape, search.hard)
+    if iterations is not None or step.hard:
+        most = _STEPS_TO_CONVERGE if iterations is None else iterations
+        return Entry.scored(survey, step, start, iterate(step, survey.points, start, most))
+    batch, steps, first = start, 0, 0 if near else 6
+    if not near and survey.points.d == 1 and survey.points.n > _WORTH_CONDENSING:
+        run = settle(step, survey.coarse, batch, 1e-6, _STEPS_TO_CONVERGE // 10, first)
+        batch, steps, first = resolvable(run.batch, survey.coarse), run.steps, 0
+    for points in dict.fromkeys([survey.fine, survey.points]):
+        affordable = int(_WORK_TO_CONVERGE / (points.x.size * start.k))
+        most = min(max(affordable, 300), _STEPS_TO_CONVERGE)
+        run = settle(step, points, batch, FIXED_POINT, most, first)
+        batch, steps = run.batch, steps + run.steps
+    return Entry.scored(survey, step, start, replace(run, steps=steps))

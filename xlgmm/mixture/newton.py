@@ -11,8 +11,8 @@ from xlgmm.mixture.em import Stepper
 from xlgmm.mixture.points import Points, feature_count
 
 _MOST_PARAMETERS = 300
-_MOST_WORK = 1e8  # multiplications in one member's Jacobian
-_DAMPINGS = 10.0 ** np.array([-2.5, -1.5, -1, -0.5, 0, 0.5, 1])
+_CHEAP_JACOBIAN = 250_000  # parameters times rows
+_DAMPINGS = 10.0 ** np.array([-4, -2, -1, -0.4, 0.2, 1])
 
 
 def parameter_count(batch: Batch) -> int:
@@ -21,21 +21,24 @@ def parameter_count(batch: Batch) -> int:
 
 
 def settle(
-    step: Stepper, points: Points, batch: Batch, tolerance: float, most: int, first: int = 9
+    step: Stepper, points: Points, batch: Batch, tolerance: float, most: int, first: int
 ) -> Run:
     """Take mixtures to their optima, for the work of about `most` EM steps each.
 
     Newton's method joins in for those that `first` accelerated steps leave unsettled.
     """
     size = parameter_count(batch)
-    if size > _MOST_PARAMETERS or size**2 * points.n > _MOST_WORK:
-        return accelerate(step, points, batch, tolerance, most)
+    if size > _MOST_PARAMETERS:
+        first = most
+    elif size * points.n > _CHEAP_JACOBIAN:
+        first = max(first, 3 * size)
     run, dampings = accelerate(step, points, batch, tolerance, first), np.full(len(batch), 0.03)
     while run.steps < most and (going := ~run.converged & np.isfinite(run.likelihoods)).any():
         theirs = points.for_members(going)
         with np.errstate(all="ignore"):
             landed, dampings[going] = _leap(step, theirs, run.batch[going], dampings[going])
-        run = run.continued(going, accelerate(step, theirs, landed, tolerance, 3))
+        stalled = (dampings[going] == 1).any()
+        run = run.continued(going, accelerate(step, theirs, landed, tolerance, 9 if stalled else 0))
         run = replace(run, steps=run.steps + size + 2 * len(_DAMPINGS))
     return run
 
@@ -54,7 +57,12 @@ class Linearization:
         moved = moved.reshape(moves.shape)
         self.change: Floats = moved[:, :1] - self._here
         slopes = ((moved[:, 1:] - moved[:, :1]) / nudges)[..., self._free]
-        self._jacobians = np.nan_to_num(slopes.mT)
+        self._jacobians = np.where(np.isfinite(slopes), slopes, 0).mT
+
+    @property
+    def instability(self) -> Floats:
+        """How fast (b,) EM moves away from each member, at most; 0 near an optimum."""
+        return np.maximum(np.linalg.eigvals(self._jacobians).real.max(axis=1) - 1, 0)
 
     def ends(self, changes: Floats, dampings: Floats) -> Floats:
         """Where EM would end (b, t, m, p) if its first update were each of the changes (b, m, p).
@@ -71,7 +79,9 @@ def _leap(step: Stepper, points: Points, batch: Batch, dampings: Floats) -> tupl
     """The best of several damped Newton steps and a plain one, and the damping to try next."""
     near, tried = Linearization(step, points, batch), dampings[:, None] * _DAMPINGS
     plain = batch.vectors[:, None] + near.change
-    trials = np.concatenate([near.ends(near.change, tried)[:, :, 0], plain], axis=1)
+    # Less damping than the instability would turn back, and cross to an optimum that EM avoids.
+    leaps = near.ends(near.change, tried + 1.1 * near.instability[:, None])[:, :, 0]
+    trials = np.concatenate([leaps, plain], axis=1)
     landed, _ = _each(step, points, batch.like(trials), len(batch))
     landed, likelihoods = _each(step, points, landed, len(batch))
     likelihoods[np.isnan(likelihoods) | ~landed.weights.all(axis=1)] = -np.inf
@@ -80,7 +90,7 @@ def _leap(step: Stepper, points: Points, batch: Batch, dampings: Floats) -> tupl
     best, members = (likelihoods >= top - noise(top, points)).argmax(axis=1), np.arange(len(batch))
     chosen = landed[members * trials.shape[1] + best]
     broken = np.isinf(top[:, 0])
-    following = tried[members, np.minimum(best, len(_DAMPINGS) - 1)].clip(1e-7, 1)
+    following = np.column_stack([tried, 100 * dampings])[members, best].clip(1e-6, 1)
     return chosen.replaced(broken, batch[broken]), following
 
 

@@ -86,7 +86,7 @@ def _method(
     """The points to draw from, and what turns a lot of resamples of them into mixtures.
 
     Where a subsample stands in for the rows, resamples of the full size are drawn from it, as in
-    the bag of little bootstraps (Kleiner et al. 2014).
+    the bag of little bootstraps.
     """
     points, size = survey.coarse, max(_SUBSAMPLE, 30 * model.k * model.d)
     if points.n > size:

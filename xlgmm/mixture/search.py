@@ -25,6 +25,10 @@ _MOST_SPLITS = 8
 _STARTS_AT_ONCE = 50
 
 
+class _NoFit(XlgmmError):
+    """Every start broke down or lost a cluster."""
+
+
 @dataclass(frozen=True)
 class _Effort:
     parents: int
@@ -54,10 +58,20 @@ class Search:
 
     survey: Survey
     shape: Shape
-    starts: int
-    seed: int
+    starts: int = DEFAULT_STARTS
+    seed: int = 0
     hard: bool = False
     _found: list[_Ranking] = field(default_factory=list)
+
+    def reaches(self, k: int) -> bool:
+        """Whether any start keeps k clusters. If not even one cluster does, that is an error."""
+        try:
+            self.good(k)
+        except _NoFit:
+            if k == 1:
+                raise
+            return False
+        return True
 
     def good(self, k: int) -> Batch:
         """A mixture good enough to compare this k with others."""
@@ -160,7 +174,7 @@ class Search:
         k = run.batch.k
         run = run[np.isfinite(run.likelihoods) & run.batch.weights.all(axis=1)].sorted()
         if not len(run.batch):
-            raise XlgmmError(
+            raise _NoFit(
                 f"No fit with k = {k} could be computed for these data. "
                 "Use a smaller k, or remove values that lie extremely far from the rest."
             )

@@ -19,7 +19,7 @@ MOST_COLUMNS = 50
 MOST_CELLS = 100_000_000
 MOST_COUNTED = 1e15
 _LEAST_RANGE = 1e-100
-_GAPS_SEEN = 1 << 16
+_GAPS_SEEN = 1 << 13
 _COARSE = 256
 _FINE = 4096
 
@@ -126,12 +126,13 @@ def _check_size(sample: Sample) -> None:
             f"{sample.values.size:,} values are above the limit of {MOST_CELLS:,}. "
             "Fit a sample of the rows, or a frequency table."
         )
-    if not 2 <= sample.total <= MOST_COUNTED:
-        remedy = "Give more data." if sample.counts is None else "Give counts, not shares."
+    if sample.total < 2:
+        remedy = "Give more data" if sample.counts is None else "Give counts, not shares"
         raise XlgmmError(
-            f"A fit needs from 2 to {MOST_COUNTED:g} rows, and the data have {sample.total:g}. "
-            + remedy
+            f"A fit needs at least 2 rows, and there is only {sample.total:g}. {remedy}."
         )
+    if sample.total > MOST_COUNTED:
+        raise XlgmmError(f"The counts add up to more than {MOST_COUNTED:g}. Scale them down.")
 
 
 def _check_range(sample: Sample, index: int, values: Floats) -> None:

@@ -1,0 +1,88 @@
+"""Scoring fits of different sizes and shapes, and presenting the best as a solution."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from xlgmm.errors import XlgmmError
+from xlgmm.mixture.batch import Batch
+from xlgmm.mixture.converge import Run
+from xlgmm.mixture.em import Stepper
+from xlgmm.mixture.model import Mixture
+from xlgmm.mixture.solution import Candidate, Solution, describe
+from xlgmm.mixture.spikes import judge
+from xlgmm.mixture.survey import Survey
+
+_SAME_BIC = 1e-6
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One size and shape, run far enough to be compared with the others."""
+
+    step: Stepper
+    start: Batch
+    run: Run
+    row: Candidate
+    fair_bic: float  # without what collapse, rounding and a lack of rows lend to the likelihood
+    doubtful: tuple[int, ...]
+
+    @classmethod
+    def scored(cls, survey: Survey, step: Stepper, start: Batch, run: Run) -> "Entry":
+        run, soft = run.sorted(), Stepper(step.shape)
+        if step.hard:
+            run = replace(run, likelihoods=soft(survey.points, run.batch)[1])
+        k, likelihood = run.batch.k, float(run.likelihoods[0])
+        if not math.isfinite(likelihood):
+            raise XlgmmError(f"EM broke down from this start with k = {k}. Use another start.")
+        count = step.shape.parameter_count(k)
+        bic, aic = count * math.log(survey.sample.total) - 2 * likelihood, 2 * (count - likelihood)
+        verdict = judge(replace(soft, rough=True), survey.fine, run)
+        row = Candidate(k, step.shape.name, likelihood, bic, aic, not verdict.spikes.any())
+        fair_bic = bic + 2 * (likelihood - float(verdict.merits[0]))
+        if step.shape.shared and step.shape.correlated:
+            fair_bic += _small_sample_penalty(survey.sample.total, k, run.batch.d)
+        return cls(step, start, run, row, fair_bic, tuple(verdict.doubts[0].nonzero()[0].tolist()))
+
+
+def _small_sample_penalty(n: float, k: int, d: int) -> float:
+    """What k means and one shared matrix gain by chance on few rows, beyond what AIC allows for.
+
+    No cluster of such a mixture is narrower than another, so none is ever judged a spike. This
+    correction, that of AICc for a multivariate regression, vanishes as n grows.
+    """
+    return (2 * k * d + d * (d + 1)) * (k + d + 1) / max(n - k - d - 1, 0.5)
+
+
+def winner(entries: list[Entry]) -> int:
+    """The index of the usable entry of lowest BIC; of two that only rounding parts, the earlier."""
+    usable = [i for i, entry in enumerate(entries) if entry.row.usable] or range(len(entries))
+    lowest = min(entries[i].fair_bic for i in usable)
+    return next(i for i in usable if entries[i].fair_bic <= lowest + _SAME_BIC)
+
+
+def table(entries: list[Entry]) -> list[Candidate]:
+    """The entries' rows. One whose lead in BIC over the winner is not fair is not usable."""
+    lowest = entries[winner(entries)].row.bic - _SAME_BIC
+    return [replace(e.row, usable=e.row.usable and e.row.bic >= lowest) for e in entries]
+
+
+def solution_of(survey: Survey, entries: list[Entry]) -> Solution:
+    entry = entries[winner(entries)]
+    shape, run = entry.step.shape, entry.run
+    solution = Solution(
+        model=Mixture.from_batch(run.batch, shape),
+        log_likelihood=entry.row.log_likelihood,
+        bic=entry.row.bic,
+        aic=entry.row.aic,
+        converged=bool(run.converged[0]),
+        iterations=run.steps,
+        floors=shape.floors,
+        start=Mixture.from_batch(entry.start, shape),
+        parameter_count=shape.parameter_count(entry.row.k),
+        hard=entry.step.hard,
+        collapsed=tuple(np.flatnonzero(shape.at_floor(run.batch)[0]).tolist()),
+        candidates=table(entries),
+    )
+    return replace(solution, warnings=describe(solution, survey, entry.doubtful))
