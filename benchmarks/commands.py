@@ -1,5 +1,6 @@
 """Whole commands, start-up included, and the same jobs called from Python."""
 
+import compileall
 import contextlib
 import shutil
 import sys
@@ -32,6 +33,7 @@ table.to_csv("peer.csv", index=False)
 
 
 def measure(quick):
+    compileall.compile_dir(Path(xlgmm.__file__).parent, quiet=1)  # as an installation does
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         yield _command("--help", "import numpy", ["import numpy"], 1, repeats=9)
         imports = "import pandas, scipy.optimize"

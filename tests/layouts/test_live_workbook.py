@@ -104,9 +104,7 @@ def chart_column(book, header):
 
 def test_the_bars_count_every_value_once_and_the_cutoff_is_drawn_in_place(after):
     book = after("moved")
-    bars = dict(
-        zip(chart_column(book, "Its bin starts at"), chart_column(book, "Data"), strict=True)
-    )
+    bars = dict(zip(chart_column(book, "Its bin"), chart_column(book, "Data"), strict=True))
     assert sum(bars.values()) == 272
     x = np.array(chart_column(book, "x"))
     (drawn,) = x[np.array(chart_column(book, "Cutoff")) > 0]

@@ -17,6 +17,7 @@ from xlgmm.layouts.page import UNTHREADED, Cells, Page, words
 from xlgmm.sheet.look import Axis, Chart, Series
 
 _INTERVALS, _SLICES_PER_INTERVAL = 12, 20
+_MOST_BINS = 92  # 60 are wanted at most, and rounding the width down can add half as many
 _ROUND_STEPS = [1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 15]
 
 
@@ -33,9 +34,11 @@ def lay_out(
     title = page.line("Axis title")
     title.fill(words(data.names[0], " (log scale)" * plan.log), theme.LABEL, when="")
     width, first_edge = _bins(plan, pages, page, statistics, fit)
-    origin, step = _axis(plan, page, f"{first_edge}", f"{statistics.largest}+{width}/2")
+    end = page.line("The data end at").fill(f"{statistics.largest}+{width}/2", plan.fitted_style())
+    origin, step = _axis(plan, page, first_edge, end)
     tallest_bar, tallest = page.line("Tallest bar"), page.line("Tallest bar or curve")
-    misfit = page.line("Misfit", note="The largest gap in cumulative share, times the root of n.")
+    bin_numbers, counts = _counts(plan, pages, page, fit, first_edge, width, end)
+    tallest_bar.fill(f"MAX({counts})", theme.WHOLE)
     page.row += 1
 
     style, count_style = plan.fitted_style(), theme.number("#,##0.00")
@@ -46,26 +49,14 @@ def lay_out(
     if plan.log:
         shown = f"ROUND(EXP({x}),1+({step}<0.5)+({step}<0.05)-INT({x}/LN(10)+1E-9))"
     labels = table.add("Axis label").fill(f'IF(MOD({number},{_SLICES_PER_INTERVAL})=0,{shown},"")')
-    edge = table.add("Its bin starts at")
     # Here and in _axis, 1E-9 stops rounding noise from settling a tie.
-    place = f"INT(({x}-{first_edge})/{width}+1E-9)"
-    edge.fill(f"{first_edge}+{width}*{place}", style)
-    # A bin's end is spelled as the next one's start, so that no value falls between them.
-    end = f"{first_edge}+{width}*({place}+1)"
-    inside = f'{pages.x},">="&{edge.down},{pages.x},"<"&({end})'
-    bars = table.add("Data").fill(f"SUMIFS({pages.times},{inside})", theme.WHOLE, array=UNTHREADED)
-    tallest_bar.fill(f"MAX({bars})", theme.WHOLE)
+    place = table.add("Its bin").fill(f"1+INT(({x}-{first_edge})/{width}+1E-9)").down
+    bars = table.add("Data").fill(f"SUMIFS({counts},{bin_numbers},{place})", theme.WHOLE)
     curves = table.add(*(f"Cluster {j}" for j in range(1, plan.k + 1)))
     for column, curve in zip(curves.columns, fit.curves, strict=True):
         # The cap keeps a collapsed cluster's spike from flattening everything else.
         height = f"MIN({pages.n}*{width}*EXP({curve.score(x)}),2*{tallest_bar})"
         column.fill(f"ROUND({height},3)", count_style)
-    below = f'SUMIFS({pages.times},{pages.x},"<"&{edge.down})/{pages.n}'
-    modelled = f"SUMPRODUCT({fit.weights},_xlfn.NORM.DIST({edge.down},{fit.means},{fit.sds},TRUE))"
-    gaps = table.add("Gap in share below the bin").fill(
-        f"ROUND(ABS({below}-{modelled}),4)", theme.SHARE
-    )
-    pages.define(pages.misfit, misfit.fill(f"MAX({gaps})*SQRT({pages.n})", theme.SHARE))
 
     def series(cells: Cells, colour: str, width: float = 0) -> Series:
         name, x, y = cells[0].moved(-1).source, labels.source, cells.source
@@ -125,10 +116,32 @@ def _bins(
     return width, page.line("First bin starts at").fill(f"{low}-{grain}/2", style)
 
 
-def _axis(plan: Plan, page: Page, low: str, high: str) -> tuple[Cells, Cells]:
+def _counts(
+    plan: Plan, pages: Pages, page: Page, fit: Fit, first_edge: Cells, width: Cells, end: Cells
+) -> tuple[Cells, Cells]:
+    """Each bin's number and count. Their table also measures how well the curves follow the data."""
+    misfit = page.line("Misfit", note="The largest gap in cumulative share, times the root of n.")
+    page.row += 1
+    table = page.table(_MOST_BINS, header_lines=2)
+    numbers = table.numbered("Bin")
+    edge = (
+        table.add("Ends at").fill(f"{first_edge}+{numbers.down}*{width}", plan.fitted_style()).down
+    )
+    below = table.add("Values below that")
+    counted = f'SUMIFS({pages.times},{pages.x},"<"&{edge})'
+    below.fill(f"IF({edge}-{width}>{end},{pages.n},{counted})", theme.WHOLE)
+    counts = table.add("Values in the bin")
+    counts.fill(f"{below.down}-N({below.moved(-1).down})", theme.WHOLE)
+    modelled = f"SUMPRODUCT({fit.weights},_xlfn.NORM.DIST({edge},{fit.means},{fit.sds},TRUE))"
+    gaps = table.add("Gap to the curves")
+    gaps.fill(f"ROUND(ABS({below.down}/{pages.n}-{modelled}),4)", theme.SHARE)
+    pages.define(pages.misfit, misfit.fill(f"MAX({gaps})*SQRT({pages.n})", theme.SHARE))
+    return numbers, counts
+
+
+def _axis(plan: Plan, page: Page, low: Cells, end: Cells) -> tuple[Cells, Cells]:
     """The smallest round step that covers the data, and a round place to start."""
     style, unit = plan.fitted_style(), "LN(10)" if plan.log else "1"
-    end = page.line("Last bin ends at").fill(high, style)
     power = page.line("Power of ten")
     power.fill(f"{unit}*10^INT(LOG10(({end}-{low})/{unit}/{_INTERVALS}))", style)
     rounds = page.line("Round numbers", len(_ROUND_STEPS)).put(np.array(_ROUND_STEPS, float))
