@@ -16,7 +16,10 @@ _STATUS = {"unreadable": 2, "fail": 1, "inconclusive": 3, "pass": 0}  # the grav
 _SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _HINTS = {
     "data": "the data, such as Sheet1!A2:A31",
-    "parameters": "the starting weights, means and spreads, such as B2:B3,C2:C3,D2:D3",
+    "weights": "the starting weights, such as B2:B3 or H5,K5",
+    "means": "the starting means",
+    "sds": "the starting standard deviations",
+    "variances": "the starting variances",
 }
 
 
