@@ -43,13 +43,13 @@ _THOROUGH = _Effort(3, 5, ((18, 24), (30, 10), (90, 3)))
 
 @dataclass(frozen=True)
 class _Ranking:
-    """Different optima, best first, with their merits."""
+    """Different optima, best first, with their scores."""
 
     batch: Batch
-    merits: Floats
+    scores: Floats
 
     def __getitem__(self, members: Indexes | slice) -> "_Ranking":
-        return _Ranking(self.batch[members], self.merits[members])
+        return _Ranking(self.batch[members], self.scores[members])
 
 
 @dataclass
@@ -110,11 +110,11 @@ class Search:
         if k == 1:
             return self._final(self.shape.constrain(*self.survey.whole.parts))
         price = np.log(self.survey.points.total) / 2
-        scores = [
-            found.merits[0] - price * self.shape.parameter_count(found.batch.k)
+        standings = [
+            found.scores[0] - price * self.shape.parameter_count(found.batch.k)
             for found in self._found
         ]
-        effort = _USUAL if np.argmax(scores) >= k - 3 else _LIGHT
+        effort = _USUAL if np.argmax(standings) >= k - 3 else _LIGHT
         random = np.random.default_rng([self.seed, k])
         parents = self._found[-1].batch
         points = self._stand_ins(parents[:1], random)
@@ -187,17 +187,17 @@ class Search:
         scores = verdict.scores
         if 1 < k <= len(self._found) + 1 and not self.shape.shared:
             # One that gains nothing by its last cluster is a smaller mixture in disguise.
-            smaller = self._merit(points, k - 1)
+            smaller = self._score(points, k - 1)
             scores -= 1.5 * LAST_RESORT * (verdict.merits < smaller + 1e-3)
-        return _Ranking(run.batch, verdict.merits)[np.argsort(-scores, kind="stable")]
+        return _Ranking(run.batch, verdict.scores)[np.argsort(-scores, kind="stable")]
 
-    def _merit(self, points: Points, k: int) -> float:
-        """The merit on these points of the mixture found for k."""
+    def _score(self, points: Points, k: int) -> float:
+        """The score on these points of the mixture found for k."""
         found = self._found[k - 1]
         if points is self.survey.fine:
-            return float(found.merits[0])
+            return float(found.scores[0])
         run = self._run(points, found.batch[:1], 0)
-        return float(judge(self._step, points, run, for_ranking=True).merits[0])
+        return float(judge(self._step, points, run, for_ranking=True).scores[0])
 
 
 def _repeats(batch: Batch) -> Flags:

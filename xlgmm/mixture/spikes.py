@@ -47,6 +47,8 @@ def judge(step: Stepper, points: Points, run: Run, for_ranking: bool = False) ->
     free_rows = 1 + (batch.d if shape.correlated else 1)
     scant = batch.weights * points.total < 2 * free_rows - 0.5
     covariances, narrowness = _against_hosts(batch, collapsed, scant)
+    # A lone row sits at the very peak of its cluster, however wide that is made.
+    narrowness[collapsed & (batch.weights * points.total < 1.5)] = _DOUBTFUL
     widened = resolvable(Batch(batch.weights, batch.means, covariances), points)
     inflated = (widened.covariances != batch.covariances).any(axis=(2, 3))
 
