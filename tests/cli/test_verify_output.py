@@ -13,7 +13,7 @@ MISTAKE = Finding(
     "error", "mismatch", ["[red]EM!B7"], "Not [/bold] \x1b[2Jright.", float("nan"), 2.5, "=A1"
 )
 REPORTS = {
-    "good": Report("pass", 30, 2, 5, checked=["Every step."]),
+    "good": Report("pass", 30, 2, 5, checked=["Every step."], fits=2),
     "bad": Report(
         "fail",
         findings=[Finding("warning", "not-converged", [], "Still moving."), MISTAKE],
@@ -70,7 +70,7 @@ def test_an_unreadable_file_does_not_lose_the_others(capsys, books):
     assert [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()[:4]] == [
         "FAIL bad.xlsx mismatch at [red]EM!B7",
         "UNREADABLE broken.xlsx It is damaged.",
-        "PASS good.xlsx 30 values, 2 clusters, 5 steps",
+        "PASS good.xlsx 30 values, 2 clusters, 5 steps in the first of 2 fits",
         "INCONCLUSIVE odd.xlsx No EM here.",
     ]
 

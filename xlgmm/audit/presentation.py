@@ -14,6 +14,8 @@ def headline(report: Report) -> str:
     severities = [finding.severity for finding in report.findings]
     found = _counts({word: severities.count(word) for word in ("error", "warning")})
     size = _counts({"value": report.n, "cluster": report.k, "step": report.steps})
+    if report.fits > 1:
+        size += f" in the first of {report.fits} fits"
     return "; ".join(filter(None, (found, size)))
 
 
