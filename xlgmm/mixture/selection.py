@@ -40,7 +40,7 @@ class Entry:
         bic, aic = count * math.log(survey.sample.total) - 2 * likelihood, 2 * (count - likelihood)
         verdict = judge(replace(soft, rough=True), survey.fine, run)
         row = Candidate(k, step.shape.name, likelihood, bic, aic, not verdict.spikes.any())
-        fair_bic = bic + 2 * (likelihood - float(verdict.merits[0]))
+        fair_bic = bic + 2 * (likelihood - float(verdict.merits[0] - verdict.luck[0]))
         if step.shape.shared and step.shape.correlated:
             fair_bic += _small_sample_penalty(survey.sample.total, k, run.batch.d)
         return cls(step, start, run, row, fair_bic, tuple(verdict.doubts[0].nonzero()[0].tolist()))

@@ -27,12 +27,13 @@ class Verdict:
 
     `merits` (b,) are log-likelihoods less what collapse and rounding lent them. `spikes` (b, k)
     are the clusters that failed to earn their place, and `doubts` (b, k) what each should cost
-    its member in a ranking.
+    its member in a ranking. `luck` (b,) is what clusters of very few rows gain by being narrow.
     """
 
     merits: Floats
     spikes: Flags
     doubts: Floats
+    luck: Floats
 
     @property
     def scores(self) -> Floats:
@@ -59,14 +60,14 @@ def judge(step: Stepper, points: Points, run: Run, for_ranking: bool = False) ->
 
     hopeless = collapsed | (narrowness < np.where(scant, _DOUBTFUL, _HOPELESS))
     doubts = np.where(hopeless, LAST_RESORT, free_rows * np.log(np.fmax(_DOUBTFUL / narrowness, 1)))
+    narrow, rewards = narrowness < _NARROW, -free_rows * np.log(narrowness)
     spikes = np.zeros_like(collapsed)
-    members, clusters = np.nonzero(doubts > 0 if for_ranking else inflated | (narrowness < _NARROW))
+    members, clusters = np.nonzero(doubts > 0 if for_ranking else inflated | narrow)
     if k > 1 and members.size and not shape.shared:
         without = _refitted(soft, points, widened[members].without(clusters))
         price = (shape.parameter_count(k) - shape.parameter_count(k - 1)) / 2 * np.log(points.total)
-        reward = -free_rows * np.log(narrowness[members, clusters])
-        spikes[members, clusters] = merits[members] - without < price + reward
-    return Verdict(merits, spikes, doubts * spikes)
+        spikes[members, clusters] = merits[members] - without < price + rewards[members, clusters]
+    return Verdict(merits, spikes, doubts * spikes, (rewards * (scant & narrow)).sum(axis=1))
 
 
 def _refitted(step: Stepper, points: Points, start: Batch) -> Floats:
