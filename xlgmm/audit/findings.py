@@ -37,7 +37,10 @@ class Parameters:
 
 @dataclass(frozen=True)
 class Report:
-    """`checked` says in words what was checked; `correct_fit` is plain EM from the same start."""
+    """`checked` says in words what was checked; `correct_fit` is plain EM from the same start.
+
+    `fits` counts the separate runs of EM in the workbook; the other figures describe the first.
+    """
 
     verdict: Verdict
     n: int | None = None
@@ -47,6 +50,7 @@ class Report:
     checked: list[str] = field(default_factory=list)
     sheet_fit: Parameters | None = None
     correct_fit: Parameters | None = None
+    fits: int = 0
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

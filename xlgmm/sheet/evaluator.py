@@ -27,6 +27,8 @@ _AT_ONCE = 4_000_000
 _MEMO_BYTES = 96_000_000
 _MEMO_ENTRIES = 4_000
 _ZERO = np.zeros((1, 1, 1, 1))
+_BLANK = np.full((1, 1, 1, 1), arrays.EMPTY)
+_COUNT_BLANKS = ("COUNTBLANK", "COUNTIF", "COUNTIFS")
 
 
 class _SplitNeededError(Exception):
@@ -137,7 +139,14 @@ class Evaluator:
             if function.coerces and is_typed and value.shape[2:] == (1, 1):
                 value = arrays.numbers(value)
             arguments.append(value)
-        return self._apply(name, *arguments)
+        result = self._apply(name, *arguments)
+        if name in _COUNT_BLANKS and isinstance(given[0], Reference):
+            # A whole column was read only as far as its content, but its other cells count too.
+            unread = max(given[0].area.size - arguments[0][0, 0].size, 0)
+            if MAX_ROWS in given[0].area.shape or MAX_COLUMNS in given[0].area.shape:
+                blanks = [item if n % 2 else _BLANK for n, item in enumerate(arguments)]
+                return result + unread * self._apply(name, *blanks)
+        return result
 
     def _apply(self, name: str, *arguments: Array) -> Array:
         key = (name, *map(id, arguments))

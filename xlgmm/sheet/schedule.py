@@ -24,6 +24,7 @@ class Filled:
     tree: Node | None
     problem: str | None = None
     references: list[Reference] = field(default_factory=list)
+    precedents: set["Filled"] = field(default_factory=set, repr=False)
 
     def __post_init__(self) -> None:
         stack = [self.tree]
@@ -92,6 +93,7 @@ def schedule(blocks: list[Filled], stores: dict[str, Store]) -> list[Piece]:
                     )
                 needed.update(known[key])
             needs.append(sorted(needed - {-1}))
+            piece.filled.precedents.update(pieces[number].filled for number in needs[-1])
         for piece, window in zip(pieces, windows, strict=True):
             owners[piece.filled.sheet][window] = -1
         return [

@@ -1,0 +1,85 @@
+"""Check a workbook that runs EM."""
+
+import re
+from os import PathLike
+from pathlib import Path
+
+from xlgmm.audit.audit import Hints, audit
+from xlgmm.audit.cells import Place, places_in
+from xlgmm.audit.findings import Report
+from xlgmm.audit.quantities import Quantity
+from xlgmm.errors import XlgmmError
+from xlgmm.sheet.address import Area
+from xlgmm.sheet.model import Workbook
+from xlgmm.sheet.reader import read_workbook
+
+_MOST_HINTED = 100
+
+
+def verify(
+    path: str | PathLike[str],
+    *,
+    annotate: str | PathLike[str] | None = None,
+    force: bool = False,
+    data: str | None = None,
+    weights: str | None = None,
+    means: str | None = None,
+    sds: str | None = None,
+    variances: str | None = None,
+) -> Report:
+    """Check a workbook's EM formulas, and point at the cells that are wrong.
+
+    `annotate` names a copy to write with the faulty cells marked. The other options are seldom
+    needed: they point at the data and the starting values, as in "Sheet1!A2:A31" or "H5,K5".
+    """
+    if annotate is not None:
+        from xlgmm.audit import annotate as annotation
+
+        annotation.check_copy(Path(path), Path(annotate), force)
+    book = read_workbook(path)
+    given = {"weight": weights, "mean": means, "sd": sds, "variance": variances}
+    hints = Hints(_area(book, data, None) if data else None, _start(book, given))
+    report = audit(book, hints)
+    if annotate is not None:
+        annotation.annotate(Path(path), report, Path(annotate), force)
+    return report
+
+
+def _area(book: Workbook, text: str, default: str | None) -> tuple[str, Area]:
+    name, _, cells = text.strip().rpartition("!")
+    if name.startswith("'"):
+        name = name[1:-1].replace("''", "'")
+    names = [sheet.name for sheet in book.sheets]
+    chosen = [one for one in names if one.lower() == name.lower()] if name else [default] if default else names
+    if len(chosen) != 1:
+        raise XlgmmError(f"Say which sheet {text!r} is on, as in {names[0]}!{cells}. The sheets are {', '.join(names)}.")
+    try:
+        return chosen[0], Area.parse(cells)
+    except ValueError as error:
+        raise XlgmmError(f"{error}.") from None
+
+
+def _places(book: Workbook, text: str) -> list[Place]:
+    places: list[Place] = []
+    for part in re.findall(r"(?:'(?:[^']|'')*'|[^,'])+", text):
+        sheet, area = _area(book, part, places[-1].sheet if places else None)
+        if area.size > _MOST_HINTED:
+            raise XlgmmError(f"{part} is too large for starting values. Give one cell a cluster.")
+        places += places_in(sheet, area)
+    return places
+
+
+def _start(book: Workbook, given: dict[str, str | None]) -> dict[Quantity, Place]:
+    places = {kind: _places(book, text) for kind, text in given.items() if text}
+    if not places:
+        return {}
+    k = len(places.get("mean", ()))
+    spreads = places.get("sd", []) + places.get("variance", [])
+    if not k or len(spreads) not in (1, k) or len(places.get("weight", ())) not in (0, k - 1, k):
+        raise XlgmmError("Give a starting cell for each cluster in means, and as many in sds or in variances.")
+    shapes = {"weight": 0, "mean": 1, "sd": 1, "variance": 2}
+    return {
+        Quantity(kind, (j, *[0] * shapes[kind])): place
+        for kind, cells in places.items()
+        for j, place in enumerate(cells if kind == "weight" else cells * (k // len(cells)))
+    }

@@ -1,0 +1,2 @@
+def check_values(cells, hint):
+    return None
