@@ -61,20 +61,20 @@ def single(samples=200):
             yield f"k = 1 for n = {n}, step {step}: {ones / samples:.1%}"
 
 
-def coverage(samples=400):
+def coverage():
     """How often the 95% intervals hold the true values."""
     apart = Mixture.univariate([0.36, 0.64], [54.6, 80.1], [5.9, 5.9])
     close = Mixture.univariate([0.8, 0.2], [0, 3.5], [1, 1.3])
     plane = Mixture([0.6, 0.4], [[0, 0], [2.5, 1]], [np.eye(2), [[1, 0.5], [0.5, 1]]])
-    for name, truth, n in [
-        ("apart", apart, 272),
-        ("close", close, 500),
-        ("close", close, 100_000),
-        ("two columns", plane, 20_000),
+    for name, truth, n, samples in [
+        ("apart", apart, 272, 1000),
+        ("close", close, 500, 500),
+        ("close", close, 100_000, 300),
+        ("two columns", plane, 20_000, 100),
     ]:
         held = [_held(truth, n, seed) for seed in range(samples)]
         shares = (f"{what} {np.mean([h[what] for h in held]):.1%}" for what in held[0])
-        yield f"coverage, {name}, n = {n:,}: {', '.join(shares)}"
+        yield f"coverage, {name}, n = {n:,}, {samples} samples: {', '.join(shares)}"
 
 
 def _held(truth, n, seed):

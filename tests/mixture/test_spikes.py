@@ -66,3 +66,13 @@ def test_a_real_tight_cluster_is_kept_without_a_warning():
     solution = fit_mixture(Sample(np.append(random.normal(0, 1e-6, 50), random.normal(1, 1, 200))))
     assert_allclose(solution.model.sds[:, 0], [1e-6, 1], rtol=0.2)
     assert solution.warnings == []
+
+
+@pytest.mark.parametrize("d", [1, 2])
+def test_ties_blurred_by_arithmetic_are_still_ties(d):
+    random = np.random.default_rng(0)
+    before = random.uniform(50, 500, (400, d)).round(1)
+    after = (before + random.normal(0, 0.15, (400, d))).round(1)
+    blurred, exact = (fit_mixture(Sample(x)) for x in (after - before, (after - before).round(1)))
+    assert blurred.model.k == 1
+    assert_allclose(blurred.floors, exact.floors)

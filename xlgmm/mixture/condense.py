@@ -67,8 +67,8 @@ def _bin_edges(points: Points, bins: int) -> Indexes:
 def subsample(points: Points, size: int, interest: Floats, random: np.random.Generator) -> Points:
     """About `size` points, drawn half by count and half by shares of `interest`, and reweighted."""
     chances = np.minimum(size * (points.masses / points.total + interest) / 2, 1)
-    marks = np.floor(np.cumsum(chances) + random.random())
-    chosen = np.flatnonzero(np.diff(marks, prepend=0) > 0)
+    ends = np.cumsum(chances)
+    chosen = np.unique(np.searchsorted(ends, np.arange(random.random(), ends[-1])))
     masses = points.masses[chosen] / chances[chosen]
     masses *= points.total / masses.sum()
     return Points(points.x.take(chosen, axis=1), masses[None], 1 / chances[chosen])

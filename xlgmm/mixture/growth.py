@@ -77,9 +77,10 @@ def surprise(model: Batch, points: Points) -> Floats:
 
 
 def _surprise(log_density: Floats, points: Points) -> Floats:
-    shortfall = np.minimum(log_density.max() - log_density, 25 + 2 * points.d)
-    shares = (shortfall + 1e-3) ** 3 * points.masses
-    return shares / shares.sum()
+    shares = np.clip(log_density.max() - log_density, 1e-3, 25 + 2 * points.d)
+    shares **= 3
+    shares *= points.masses
+    return np.divide(shares, shares.sum(), out=shares)
 
 
 def _extended(old: Batch, new: Batch, shape: Shape) -> Batch:

@@ -9,6 +9,7 @@ from xlgmm.mixture.arrays import Flags, Floats, Indexes
 from xlgmm.mixture.sample import Sample
 
 _MOST_FEATURES_KEPT = 1 << 21
+_GAPS_SEEN = 1 << 13
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +74,7 @@ class Points:
     @cached_property
     def levels(self) -> list[Floats]:
         """Each column's different values in order, for points that are distinct and sorted."""
-        return [self.x[0]] if self.d == 1 else [np.unique(column) for column in self.x]
+        return [_unblurred(x if self.d == 1 else np.unique(x)) for x in self.x]
 
     def for_members(self, members: Indexes | Flags | slice) -> "Points":
         if self.counts is None or len(self.counts) == 1:
@@ -105,6 +106,25 @@ class Points:
             np.multiply(centred[: d - lag], centred[lag:], out=features[row : row + d - lag])
             row += d - lag
         return features
+
+
+def some_gaps(values: Floats) -> Floats:
+    """An even selection of the gaps between sorted values, in rising order."""
+    stride = max(1, len(values) // _GAPS_SEEN)
+    return np.sort(values[1::stride] - values[:-1:stride])
+
+
+def _unblurred(values: Floats) -> Floats:
+    """Sorted values without the near copies that arithmetic leaves, as 0.3 and 0.1 + 0.2 are."""
+    gaps, ordinary = some_gaps(values), values[[len(values) // 4, 3 * len(values) // 4]]
+    blur = 1e-9 * np.abs(ordinary).max()
+    steps = gaps[gaps > blur]
+    if len(steps) < 3:
+        return values
+    blur = min(blur, 1e-5 * steps[len(steps) // 2])
+    if np.mean(gaps <= blur) < 0.05:
+        return values
+    return values[np.diff(values, prepend=-np.inf) > blur]
 
 
 def feature_count(d: int) -> int:

@@ -56,7 +56,7 @@ def bootstrap(
 
     points, refit = _method(survey, step, model.batch, random)
     rows, size = round(points.total), parameter_count(model.batch)
-    at_once = max(1, _CELLS_AT_ONCE // ((points.n + 8 * size) * min(size, 30)))
+    at_once = max(1, _CELLS_AT_ONCE // ((points.n + 8 * min(size, 200)) * min(size, 30)))
     lots = []
     for done in range(0, resamples, at_once):
         progress.report("Bootstrap", done, resamples)

@@ -156,7 +156,7 @@ class Search:
         if points.thinning is not None:
             # A subsample ranks by its own noise, so it only carries the starts most of the way.
             run = self._distinct(self._run(points, batch, effort.heats[1][0]))
-            batch = resolvable(run.batch, points)
+            batch = resolvable(run.batch[: 3 if effort is _LIGHT else None], points)
             batch = self._ranked(fine, self._run(fine, batch, 3)).batch[: effort.heats[-1][1]]
             return self._ranked(fine, self._run(fine, batch, effort.heats[0][0]))
         for steps, places in effort.heats:

@@ -10,7 +10,7 @@ from xlgmm.mixture.arrays import Floats
 from xlgmm.mixture.batch import Batch, diagonal, whiten
 from xlgmm.mixture.condense import quadrature
 from xlgmm.mixture.em import Stepper
-from xlgmm.mixture.points import Points
+from xlgmm.mixture.points import Points, some_gaps
 from xlgmm.mixture.sample import Sample
 from xlgmm.mixture.shapes import Shape
 
@@ -19,7 +19,7 @@ MOST_COLUMNS = 50
 MOST_CELLS = 100_000_000
 MOST_COUNTED = 1e15
 _LEAST_RANGE = 1e-100
-_GAPS_SEEN = 1 << 13
+_ROWS_SEEN = 1 << 13
 _COARSE = 256
 _FINE = 4096
 
@@ -98,10 +98,10 @@ class Survey:
             self._check_independent()
 
     def _check_independent(self) -> None:
-        # Clipping would break a linear relation, so wild rows are scaled down whole instead.
-        x = self.points.x[:, :: max(1, self.points.n // _GAPS_SEEN)]
         if _dependent_column(self.whole.covariances[0, 0]) is None:
             return
+        # One wild row can make any columns look collinear, so look again with such rows drawn in.
+        x = self.points.x[:, :: max(1, self.points.n // _ROWS_SEEN)]
         offsets = (x - x[:, [x.shape[1] // 2]]) / self.floors[:, None]
         offsets /= np.maximum(np.abs(offsets).max(axis=0), 1e5)
         column = _dependent_column(offsets @ offsets.T)
@@ -146,8 +146,7 @@ def _check_range(sample: Sample, index: int, values: Floats) -> None:
 
 def _floor(values: Floats, d: int) -> float:
     """A deviation well below what a column of these sorted, distinct values can resolve."""
-    gaps = np.diff(values)
-    some = np.sort(gaps[:: max(1, len(gaps) // _GAPS_SEEN)])
+    gaps, some = np.diff(values), some_gaps(values)
     spread = max(some[len(some) // 2] * len(gaps), _LEAST_RANGE)  # no outlier can stretch this
     if d == 1:
         return max(gaps.min() / 10, spread * 1e-8)
