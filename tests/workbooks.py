@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import openpyxl
+import pytest
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
 
@@ -120,3 +121,16 @@ class Reference:
             model = Reference(weights, shares.T @ x / shares.sum(0)[:, None], covariances)
         order = np.argsort(model.means[:, 0])
         return Reference(model.weights[order], model.means[order], model.covariances[order])
+
+
+def assert_same_cells(stored, recalculated):
+    """Every stored result, sentences and chart figures too, is what recalculation gives."""
+    for sheet in stored.file:
+        other = recalculated.file[sheet.title]
+        for row in sheet.iter_rows():
+            for cell in row:
+                theirs, place = other[cell.coordinate].value, f"{sheet.title}!{cell.coordinate}"
+                if type(cell.value) in (int, float):
+                    assert theirs == pytest.approx(cell.value, rel=1e-8, abs=1e-8), place
+                else:
+                    assert (theirs or None) == (cell.value or None), place

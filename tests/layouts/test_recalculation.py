@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 
 import xlgmm
-from tests.workbooks import Book, Reference, edited
+from tests.workbooks import Book, Reference, assert_same_cells, edited
 
 
 def blobs(n, centres, seed, sd=1.0):
@@ -112,19 +112,6 @@ def test_as_generated_and_after_edits(name, data_folder, tmp_path, recalculate):
         assert changed["gmm_loglik"] != pytest.approx(built["gmm_loglik"])
         assert (built["as_built"], changed["as_built"]) == (True, False)
     assert_same_cells(Book(fit.output), built)
-
-
-def assert_same_cells(stored, recalculated):
-    """Every stored result, the sentences and the charts' figures too, is what LibreOffice gets."""
-    for sheet in stored.file:
-        other = recalculated.file[sheet.title]
-        for row in sheet.iter_rows():
-            for cell in row:
-                theirs, place = other[cell.coordinate].value, f"{sheet.title}!{cell.coordinate}"
-                if type(cell.value) in (int, float):
-                    assert theirs == pytest.approx(cell.value, rel=1e-8, abs=1e-8), place
-                else:
-                    assert (theirs or None) == (cell.value or None), place
 
 
 def test_libreoffice_really_recalculates(tmp_path, recalculate):

@@ -112,8 +112,6 @@ class Cells:
 
         An empty `when` means always.
         """
-        if "INDEX(" in formula:  # in an ordinary formula, Excel would show @INDEX
-            array = array or (1, 1)
         guard = self.page.guard if when is None else when
         text = f'IF({guard},{formula},"")' if guard else formula
         block = Formulas(self.area, self.page.local(text), array, style, digits=digits)
@@ -256,6 +254,11 @@ class Table:
     @property
     def body(self) -> Cells:
         return self.page.at(self.header_row + 1, self.left, self.rows, self.next_column - self.left)
+
+
+def number_at(cells: str | Cells, *position: object) -> str:
+    """One number out of a range. Without the SUM, Excel would show @INDEX."""
+    return f"SUM(INDEX({cells},{','.join(map(str, position))}))"
 
 
 def words(*parts: str | Cells) -> Formula:

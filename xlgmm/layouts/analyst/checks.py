@@ -74,7 +74,9 @@ def lay_out(
     page.row += 1
     ok = page.line("Every check holds")
     pages.define(pages.ok, ok.fill(f'COUNTIF({results},"OK")=ROWS({results})', when=""))
-    first_failure = Formula(f'INDEX({advice},MATCH("FAILS",{results},0))')
+    first_failure = Formula(
+        f'VLOOKUP("FAILS",{results.to(advice)},{results.to(advice).width},FALSE)'
+    )
     verdict = either(
         pages.ok,
         f"All {len(checks)} checks hold.",

@@ -3,7 +3,7 @@
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.steps import PANEL_WIDTH, Steps
-from xlgmm.layouts.page import Page
+from xlgmm.layouts.page import Page, number_at
 from xlgmm.sheet.look import Axis, Chart, Series
 
 
@@ -12,7 +12,8 @@ def lay_out(plan: Plan, page: Page, steps: Steps) -> None:
     page.heading("Convergence")
     table = page.table(steps.count + 1)
     numbers = table.numbered("Step", first=0)
-    fetched = f"ROUND(INDEX({steps.log_likelihood},{numbers.down}*{plan.d}+1),4)"
+    row = f"{numbers.down}*{plan.d}+1" if plan.d > 1 else f"{numbers.down}+1"
+    fetched = f"ROUND({number_at(steps.log_likelihood, row)},4)"
     likelihood = table.add("Log-likelihood").fill(fetched, theme.LIKELIHOOD)
     name = likelihood[0].moved(-1).source
     colour = theme.cluster_colour(0)

@@ -87,18 +87,16 @@ def lay_out(plan: Plan, pages: Pages, fit: Fit, as_built: AsBuilt | None) -> Cut
     work = _Workings(plan, pages, page, fit, levels, pair_labels)
 
     page.row += 1
-    chosen = page.line("Number of the rule in use").fill(f"MATCH({rule},{labels},0)", when="")
     styles = [plan.units_style, RATE, RATE, plan.units_style, plan.units_style]
     fitted, cautions = [], []
     for pair, comparison in enumerate(comparisons):
         _compare(plan, fit, comparison, work.roots[pair], pair)
         if intervals:
             _show_intervals(plan, pages, comparison[:, 3:], intervals, levels, pair)
-        for cell, column, style in zip(
-            in_use[pair].columns, comparison.columns, styles, strict=False
-        ):
-            cell.fill(f"INDEX({column},{chosen})", style)
-        fitted.append(f"INDEX({work.roots[pair]},{chosen})")
+        by_rule = comparison[:, 0].moved(0, -1).to(comparison)
+        for column, (cell, style) in enumerate(zip(in_use[pair].columns, styles, strict=False), 2):
+            cell.fill(f"VLOOKUP({rule},{by_rule},{column},FALSE)", style)
+        fitted.append(f"HLOOKUP({rule},{work.roots[0].moved(-1).to(work.roots)},{pair + 2},FALSE)")
         caution = _caution(fit, fitted[-1], pair)
         cautions.append(work.cautions[pair].fill(caution, theme.working(theme.LABEL)))
         account = words(cautions[-1], _second_crossing(plan, fit, work.second[pair], pair))

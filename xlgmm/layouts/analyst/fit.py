@@ -9,7 +9,7 @@ from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.parameter_tables import ParameterTables, captions, headers, matrix_table
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.steps import Steps
-from xlgmm.layouts.page import Cells, Page
+from xlgmm.layouts.page import Cells, Page, number_at
 from xlgmm.mixture import Mixture
 from xlgmm.sheet.look import Style
 
@@ -43,7 +43,7 @@ class StepParameters:
                 across = f"({place}-1)*{d}+COLUMNS({top}:{page.local(top.across)})"
                 if columns in (steps.covariances, steps.inverses):
                     down = f"{row}-1+ROWS({left}:{page.local(left.down)})"
-            target.fill(f"INDEX({columns},{down},{across})", style)
+            target.fill(number_at(columns, down, across), style)
 
         place = self.places.down
         fetch(self.weights, steps.weights, place, theme.SHARE)
@@ -69,7 +69,7 @@ def _order(plan: Plan, tables: ParameterTables, steps: Steps, row: str) -> Cells
     places = table.add("Its place on Steps")
     means, ranks = table.add("Mean in this place"), table.add("Rank of that mean")
     column = f"({number}-1)*{plan.d}+1" if plan.d > 1 else number
-    means.fill(f"INDEX({steps.means},{row},{column})", theme.working(plan.fitted_style()))
+    means.fill(number_at(steps.means, row, column), theme.working(plan.fitted_style()))
     earlier_tie = f"({means}={means.down})*({tables.numbers}<{number})"
     ranks.fill(f"1+SUMPRODUCT(({means}<{means.down})+{earlier_tie})", theme.ASIDE)
     return places.fill(f"MATCH({number},{ranks},0)", theme.ASIDE)
@@ -85,7 +85,9 @@ class Fit:
             f"These are the parameters of step {self.step}, with the clusters numbered by rising "
             "mean. The other sheets take them from here."
         )
-        found = f"ISNUMBER({steps.at(steps.log_likelihood, steps.count)})"
+        # LibreOffice passes no change on through an array formula that it has not yet calculated.
+        # Through has_data, every edit reaches the cells that has_fit guards all the same.
+        found = f"AND({pages.has_data},ISNUMBER({steps.at(steps.log_likelihood, steps.count)}))"
         pages.define(pages.has_fit, page.line("There is a fit").fill(found, when=""))
         self.log_likelihood = page.line("Log-likelihood (LL)")
         self.log_likelihood.fill(str(steps.at(steps.log_likelihood, self.step)), theme.LIKELIHOOD)

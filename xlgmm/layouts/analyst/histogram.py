@@ -13,11 +13,11 @@ from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.start import Statistics
-from xlgmm.layouts.page import UNTHREADED, Cells, Page, words
+from xlgmm.layouts.page import UNTHREADED, Cells, Page, number_at, words
 from xlgmm.sheet.look import Axis, Chart, Series
 
 _INTERVALS, _SLICES_PER_INTERVAL = 12, 20
-_MOST_BINS = 92  # 60 are wanted at most, and rounding the width down can add half as many
+_MOST_BINS = 92  # 60 are wanted at most; rounding the width down can add half as many
 _ROUND_STEPS = [1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 15]
 
 
@@ -119,7 +119,7 @@ def _bins(
 def _counts(
     plan: Plan, pages: Pages, page: Page, fit: Fit, first_edge: Cells, width: Cells, end: Cells
 ) -> tuple[Cells, Cells]:
-    """Each bin's number and count. Their table also measures how well the curves follow the data."""
+    """Each bin's number and count. Their table also measures how well the curves fit."""
     misfit = page.line("Misfit", note="The largest gap in cumulative share, times the root of n.")
     page.row += 1
     table = page.table(_MOST_BINS, header_lines=2)
@@ -150,8 +150,8 @@ def _axis(plan: Plan, page: Page, low: Cells, end: Cells) -> tuple[Cells, Cells]
     needed.fill(f"INT({end}/{tried}-1E-9)-INT({low}/{tried}+1E-9)+1", theme.WHOLE)
     place = page.line("The first that fits")
     place.fill(f"MATCH(TRUE,{needed}<={_INTERVALS},0)", array=(1, 1))
-    step = page.line("Axis step").fill(f"INDEX({rounds},{place})*{power}", style)
+    step = page.line("Axis step").fill(f"{number_at(rounds, place)}*{power}", style)
     first = f"INT({low}/{step}+1E-9)"
-    centred = f"{first}-INT(({_INTERVALS}-INDEX({needed},{place}))/2)"
+    centred = f"{first}-INT(({_INTERVALS}-{number_at(needed, place)})/2)"
     start = f"IF({first}<0,{centred},MAX(0,{centred}))"
     return page.line("Axis starts at").fill(f"{step}*{start}", style), step

@@ -11,7 +11,7 @@ from xlgmm.layouts.analyst.fit import StepParameters
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.steps import Steps
-from xlgmm.layouts.page import UNTHREADED, Cells, Page
+from xlgmm.layouts.page import UNTHREADED, Cells, Page, number_at
 from xlgmm.sheet.look import Style
 
 ALL_ROWS_UP_TO = 400
@@ -53,14 +53,14 @@ def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps) -> Cells:
         means[j].fill(f"{weighted.each}/{sizes[j]}", plan.fitted_style())
         variances[j].fill(f"{squared.each}/{sizes[j]}", plan.fitted_style(2))
         there = f"{row}+{d}"
-        differences = [f"ABS({weights[j]}-INDEX({steps.weights},{there},{j + 1}))"]
+        differences = [f"ABS({weights[j]}-{number_at(steps.weights, there, j + 1)})"]
         for a in range(d):
             column = j * d + a + 1
-            sd = f"INDEX({steps.sds},{there},{column})"
-            mean, variance = means[j, a], variances[j, a]
+            sd, its_mean = (number_at(cells, there, column) for cells in (steps.sds, steps.means))
+            its_variance = number_at(steps.variances, f"{there}+{a}", column)
             differences += [
-                f"ABS({mean}-INDEX({steps.means},{there},{column}))/({sd}+1E-6*ABS({mean}))",
-                f"ABS({variance}-INDEX({steps.variances},{there}+{a},{column}))/{sd}^2",
+                f"ABS({means[j, a]}-{its_mean})/({sd}+1E-6*ABS({means[j, a]}))",
+                f"ABS({variances[j, a]}-{its_variance})/{sd}^2",
             ]
         gaps[j].fill(f"MAX({','.join(differences)})", theme.TINY)
     weights.fill(f"{sizes.down}/{pages.n}", theme.SHARE)
@@ -74,18 +74,18 @@ def _value_by_value(
     d, available = plan.d, len(data.scored.x)
     shown = available if available <= ALL_ROWS_UP_TO else FIRST_ROWS
     page.row += 1
-    table = page.table(shown + 2 - (shown == available), header_lines=2)
-    lead = table.rows - shown
+    lead = 2
+    table = page.table(lead + shown, header_lines=2)
     label = table.add("Row of the data", align="left")
-    label[:lead].put(["Total", f"Rows after {shown}"][:lead], replace(theme.LABEL, bold=True))
+    label[:lead].put(["Total", f"Any rows after {shown}"], replace(theme.LABEL, bold=True))
     number = label[lead:].put(np.arange(1.0, shown + 1), theme.LABEL)
     columns = ["x"] if d == 1 else [f"x{a}" for a in range(1, d + 1)]
     times, x = table.add("Times counted")[lead:], table.add(*columns)[lead:]
-    times.fill(f"INDEX({pages.times},{number.down})")
+    times.fill(f"IFERROR({number_at(pages.times, number.down)},0)")  # rows may get deleted
     times.highlight(f"{times.each}=0", Style(colour="#BFBFBF"))
     wanted = f"N({times.down})>0"
     for a, column in enumerate(x.columns, 1):
-        column.fill(f"INDEX({pages.x},{number.down},{a})", plan.fitted_style(), when=wanted)
+        column.fill(number_at(pages.x, number.down, a), plan.fitted_style(), when=wanted)
     scores = table.add(*(f"Score {j}" for j in range(1, plan.k + 1)))[lead:]
     for column, curve in zip(scores.columns, before.curves, strict=True):
         column.fill(curve.score(x.down), theme.LIKELIHOOD, when=wanted)
@@ -107,14 +107,13 @@ def _value_by_value(
         for cells, formula, style in parts:
             entry = UNTHREADED if cells is squared else None
             cells[lead:].fill(formula, style, when=wanted, array=entry)
-            cells[0].fill(f"SUM({cells[1:, 0].moving})", replace(style, bold=True))
-        if shown < available:
-            rest = data.scored.x[shown:]
-            rest_scores = [curve.scores(str(rest)) for curve in before.curves]
-            r = em_formulas.shares(rest_scores, j, str(data.scored.times[shown:]))
-            sums = [r, f"{r}*{rest.across}", f"{r}*({rest.across}-{mean.across})^2"]
-            for (cells, _, style), term in zip(parts, sums, strict=True):
-                cells[1].fill(f"SUM({term})", style, array=(1, 1))
+            cells[0].fill(f"SUM({cells[1:, 0].moving})", replace(style, bold=True), array=entry)
+        later = f"{pages.times}*(ROW({pages.times})-ROW({data.headers[0, 0]})>{number[-1]})"
+        r = em_formulas.shares([curve.scores(pages.x) for curve in before.curves], j, later)
+        values = data.scored.x.across
+        sums = [r, f"{r}*{values}", f"{r}*({values}-{mean.across})^2"]
+        for (cells, _, style), term in zip(parts, sums, strict=True):
+            cells[1].fill(f"SUM({term})", style, array=(1, 1))
         totals.append((share[0], weighted[0], squared[0]))
     page.look.pages_wide = 1 + table.body.width // 16
     return totals

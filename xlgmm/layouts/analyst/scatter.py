@@ -7,7 +7,7 @@ from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.page import Cells, Page
+from xlgmm.layouts.page import Cells, Page, number_at
 from xlgmm.sheet.look import Axis, Chart, Series
 
 MOST_POINTS = 2000
@@ -21,7 +21,9 @@ def lay_out(plan: Plan, pages: Pages, page: Page, data: Data, fit: Fit, chosen: 
     for axis, name, default in zip(axes.columns, chosen, (1, 2), strict=True):
         place = f'IFERROR(MATCH(TRUE,{data.headers}&""={name}&"",0),{default})'
         axis.fill(place, when="", array=(1, 1))
-    titles = page.line("Axis titles", 2).fill(f"INDEX({data.headers},{axes.each})", when="")
+    titles = page.line("Axis titles", 2).fill(
+        f"INDEX({data.headers},{axes.each})", when="", array=(1, 1)
+    )
     share = page.line("Share inside each ellipse").put(0.95, theme.typed())
     radius = page.line("Radius in deviations").fill(f"SQRT(-2*LN(1-{share}))", theme.SHARE)
     page.row += 1
@@ -31,12 +33,12 @@ def lay_out(plan: Plan, pages: Pages, page: Page, data: Data, fit: Fit, chosen: 
     labels = table.add("Cluster", align="left")
     labels.put([f"Cluster {j}" for j in range(1, plan.k + 1)], theme.LABEL)
     means = table.add("Mean across", "Mean up")
-    means.fill(f"INDEX({fit.means.down},{axes.across})", style)
-    sds = table.add("SD across", "SD up").fill(f"INDEX({fit.sds.down},{axes.across})", style)
+    means.fill(number_at(fit.means.down, axes.across), style)
+    sds = table.add("SD across", "SD up").fill(number_at(fit.sds.down, axes.across), style)
     correlations = table.add("Correlation")
     for j, cell in enumerate(correlations):
         matrix = fit.correlations[j * plan.d : (j + 1) * plan.d]
-        cell.fill(f"MAX(-1,MIN(1,INDEX({matrix},{axes[0, 0]},{axes[0, 1]})))", theme.SHARE)
+        cell.fill(f"MAX(-1,MIN(1,{number_at(matrix, *axes.columns)}))", theme.SHARE)
     page.row += 1
 
     available = len(data.scored.x)
@@ -44,8 +46,10 @@ def lay_out(plan: Plan, pages: Pages, page: Page, data: Data, fit: Fit, chosen: 
     table = page.table(drawn)
     rows = table.add("Row of the data", align="left")
     rows.put(np.linspace(1, available, drawn).round(), theme.LABEL)
-    cluster = table.add("Cluster").fill(f"INDEX({data.scored.cluster},{rows.down})")
-    own = table.add("Across", "Up").fill(f"INDEX({pages.x},{rows.down},{axes.across})", style)
+    cluster = table.add("Cluster").fill(f"IFERROR({number_at(data.scored.cluster, rows.down)},0)")
+    own = table.add("Across", "Up").fill(
+        number_at(pages.x, rows.down, axes.across), style, when=f"N({cluster.down})>0"
+    )
     series = []
     for j in range(plan.k):
         # A row of another cluster is drawn at this one's mean, under its marker. A blank would
