@@ -66,7 +66,7 @@ def _read_json(path: Path) -> dict[str, Any]:
     stored: dict[str, Any] = json.loads(path.read_bytes())
     if stored["format"] != FORMAT:
         raise ValueError("it has another format")
-    if stored["version"] > VERSION:
+    if int(stored["version"]) > VERSION:
         raise XlgmmError(f"{path} was written by a newer xlgmm; upgrade to read it.")
     return stored
 

@@ -49,7 +49,7 @@ def check_size(n: int, k: int, rows: int) -> None:
 
 def workbook(plan: Walkthrough) -> bytes:
     last = plan.trace.models[-1]
-    page = Page("GMM", theme.RESULT_TAB, [11, 2, 27, 12, 2, 2, 6, *[12] * 6])
+    page = Page("GMM", theme.RESULT_TAB, [9, 2, 23, 11, 1, 1, 6, *[12] * 6])
     page.look.landscape = True
     page.title(f"A Gaussian mixture of {last.k} cluster{'s' * (last.k > 1)}, fitted by EM")
     page.paragraph(

@@ -46,7 +46,7 @@ class Steps:
         self.variances = self._add("Variances" if d == 1 else "Scatter matrices", d)
         self.inverses = self._add("Inverse covariances", d) if d > 1 else None
         self.log_peaks = self._add("Log peak heights", 1)
-        self.usable = table.add("No empty cluster", width=10)
+        self.usable = table.add("1: no cluster is empty", width=12)
 
         self._fill_start()
         for cluster in range(plan.k):
@@ -113,7 +113,9 @@ class Steps:
 
     def _fill_start(self) -> None:
         start, typed, even = self.start, self.start.typed, self.start.even
-        usable = self.at(self.usable, 0).fill(self.pages.has_data, theme.ASIDE, when="")
+        usable = self.at(self.usable, 0).fill(
+            f"IF({self.pages.has_data},1,0)", theme.ASIDE, when=""
+        )
 
         def fill(cells: Cells, if_typed: str, if_even: Cells | None, style: Style) -> None:
             chosen = f"IF({start.is_typed},{if_typed},{if_even.each})" if if_even else if_typed
@@ -180,7 +182,7 @@ class Steps:
 
     def _fill_progress(self) -> None:
         sizes = self.at(self.sizes, 1)
-        self._repeat(self.usable, None, f"MIN({sizes.down})>0", theme.ASIDE, when="")
+        self._repeat(self.usable, None, f"IF(MIN({sizes.down})>0,1,0)", theme.ASIDE, when="")
         self._repeat(self.weights, None, f"{sizes.each}/{self.pages.n}", theme.SHARE)
         total = f"SUM({self.pages.times}*({em_formulas.log_density(self._scores(0))}))"
         self._repeat(self.log_likelihood, None, total, theme.LIKELIHOOD, first=0, array=True)
