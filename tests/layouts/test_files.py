@@ -145,3 +145,11 @@ def test_formulas_that_disagree_with_the_engine_are_not_delivered(tmp_path, monk
     with pytest.raises(xlgmm.XlgmmError, match="where the engine has"):
         xlgmm.build(B, tmp_path / "wrong.xlsx", k=2, bootstrap=0)
     assert not list(tmp_path.iterdir())
+
+
+def test_rows_without_a_group_are_kept_and_are_no_failure(tmp_path):
+    columns = {"v": [*B, None, *B, 5], "plate": ["a"] * 6 + [None] + ["b"] * 6 + [None]}
+    fits = xlgmm.build(columns, tmp_path / "g.xlsx", by="plate", k=2, bootstrap=0)
+    book = Book(fits.output)
+    assert (list(fits.groups), fits.errors, book["gmm_ok"]) == (["a", "b"], {}, True)
+    assert book.column("Not fitted", "v") == [5]

@@ -93,7 +93,7 @@ def _analyst(
     selection: Selection, settings: Settings, spare: int | None
 ) -> tuple[Fit | GroupFits, bytes]:
     table = selection.table
-    groups = reading.rows_by_group(selection)
+    groups = reading.Groups(selection)
     _check_size(
         selection, len(groups), spare or 0, settings.k if isinstance(settings.k, int) else 1
     )
@@ -121,9 +121,11 @@ def _analyst(
 
     if isinstance(result, Fit):
         return result, book.single(plan(result, np.ones(table.rows, dtype=bool)))
-    failed = np.zeros(table.rows, dtype=bool)
-    for label in result.errors:
-        failed |= groups[label]
+    failed = np.array(
+        [any(cell is not None for cell in row) for row in zip(*columns.values(), strict=True)]
+    )
+    for label in result.groups:
+        failed &= ~groups[label]
     failures = Failures(result.errors, {n: list(compress(c, failed)) for n, c in columns.items()})
     plans = {label: plan(fit, groups[label]) for label, fit in result.groups.items()}
     return result, book.grouped(result.by, plans, failures)

@@ -68,7 +68,7 @@ def fit_selection(
         result.notes = selection.notes
         return result
     fits, errors = {}, {}
-    groups = reading.rows_by_group(selection)
+    groups = reading.Groups(selection)
     for done, (label, rows) in enumerate(groups.items()):
         progress.report("Fitting each group", done, len(groups))
         try:

@@ -150,7 +150,7 @@ def _prediction(
     if background and (background.log, background.mixture.d) != (first.log, first.mixture.d):
         raise XlgmmError("The two models must have the same columns and scale to be compared.")
     selection = _selection(first, data, settings, by)
-    groups = reading.rows_by_group(selection) if by else {"": selection.used}
+    groups = reading.Groups(selection) if by else {"": selection.used}
     k = max(one.mixture.k for one in models.values())
     names = [f"p_cluster_{j}" for j in range(1, k + 1)] + ["cluster"]
     names += ["call"] * (first.mixture.d == 1) + ["grey_zone", "log_density", "anomaly"]

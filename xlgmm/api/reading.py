@@ -1,6 +1,6 @@
 """From whatever the caller gave to selected columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any
 
@@ -63,16 +63,28 @@ def fitted_values(selection: Selection, rows: NDArray[np.bool_], log: bool) -> N
     return np.log(values) if log else values
 
 
-def rows_by_group(selection: Selection) -> dict[str, NDArray[np.bool_]]:
-    """In order of first appearance."""
-    numbers: dict[str, int] = {}
-    codes = np.array([numbers.setdefault(label, len(numbers)) for label in selection.groups or []])
-    if len(numbers) > MAX_GROUPS:
-        raise XlgmmError(
-            f"Column {selection.by_column!r} has {len(numbers):,} different values, and --by takes "
-            f"up to {MAX_GROUPS:,}; check that it names groups and not single rows."
-        )
-    return {label: codes == number for label, number in numbers.items()}
+class Groups(Mapping[str, NDArray[np.bool_]]):
+    """Each group's rows, in order of first appearance. A mask is made only when asked for."""
+
+    def __init__(self, selection: Selection) -> None:
+        numbers: dict[str, int] = {}
+        codes = [numbers.setdefault(label, len(numbers)) for label in selection.groups or []]
+        numbers.pop("", None)  # rows with no label are skipped, and belong to no group
+        if len(numbers) > MAX_GROUPS:
+            raise XlgmmError(
+                f"Column {selection.by_column!r} has {len(numbers):,} different values, and --by "
+                f"takes up to {MAX_GROUPS:,}; check that it names groups and not single rows."
+            )
+        self._numbers, self._codes = numbers, np.array(codes, dtype=np.int16)
+
+    def __getitem__(self, label: str) -> NDArray[np.bool_]:
+        return self._codes == self._numbers[label]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._numbers)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
 
 
 def _holds_numbers(cells: list[Any]) -> bool:

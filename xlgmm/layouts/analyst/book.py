@@ -35,7 +35,8 @@ def grouped(by: str, plans: dict[str, Plan], failures: Failures) -> bytes:
     front, names = overview.lay_out(by, analyses, failures)
     each = [_in_order(analysis) for analysis in analyses.values()]
     pages = [front, *(own[0] for own in each)]
-    pages += [plain_table.lay_out("Not fitted", failures.columns)] if failures.reasons else []
+    if any(failures.columns.values()):
+        pages.append(plain_table.lay_out("Not fitted", failures.columns))
     pages += [shared, *(page for own in each for page in own[1:] if page is not shared)]
     return _deliver(pages, names, list(analyses.values()))
 

@@ -10,6 +10,8 @@ from xlgmm.layouts.page import Cells, Formula, Page, either
 
 @dataclass(frozen=True)
 class Failures:
+    """Why groups were not fitted, and every row that no fitted group holds."""
+
     reasons: dict[str, str]
     columns: dict[str, list[Any]]
 
