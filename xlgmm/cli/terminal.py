@@ -1,9 +1,9 @@
 """What the commands print, and the progress display."""
 
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import Any, TextIO
 
 from xlgmm import progress
 
@@ -50,9 +50,8 @@ def showing_progress() -> Iterator[None]:
         from rich.progress import BarColumn, Progress, TextColumn
 
         columns = TextColumn("{task.description}", markup=False), BarColumn()
-        # Text for the same terminal goes above the bar; text for a file or a pipe goes there.
-        console, shared = Console(stderr=True), sys.stdout.isatty()
-        with Progress(*columns, console=console, transient=True, redirect_stdout=shared) as bar:
+        console = Console(stderr=True)
+        with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
             task, shown = bar.add_task(""), None
             while not finished.wait(0.1):
                 stage, done, total = latest
@@ -63,9 +62,24 @@ def showing_progress() -> Iterator[None]:
 
     thread = threading.Thread(target=display, daemon=True)
     thread.start()
-    try:
-        with progress.listening(listen):
-            yield
-    finally:
+
+    def finish() -> None:
         finished.set()
         thread.join()
+
+    try:
+        with progress.listening(listen), redirect_stdout(_Output(sys.stdout, finish)):  # type: ignore[type-var]
+            yield
+    finally:
+        finish()
+
+
+class _Output:
+    """Standard output, which takes the progress bar away before anything is printed."""
+
+    def __init__(self, stream: TextIO, before_use: Callable[[], None]) -> None:
+        self._stream, self._before_use = stream, before_use
+
+    def __getattr__(self, name: str) -> Any:
+        self._before_use()
+        return getattr(self._stream, name)
