@@ -1,6 +1,9 @@
 """Check a workbook that runs EM."""
 
+import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
@@ -36,13 +39,26 @@ def verify(
         from xlgmm.audit import annotate as annotation
 
         annotation.check_copy(Path(path), Path(annotate), force)
-    book = read_workbook(path)
-    given = {"weight": weights, "mean": means, "sd": sds, "variance": variances}
-    hints = Hints(_area(book, data, None) if data else None, _start(book, given))
-    report = audit(book, hints)
+    with _collector_paused():
+        book = read_workbook(path)
+        given = {"weight": weights, "mean": means, "sd": sds, "variance": variances}
+        hints = Hints(_area(book, data, None) if data else None, _start(book, given))
+        report = audit(book, hints)
     if annotate is not None:
         annotation.annotate(Path(path), report, Path(annotate), force)
     return report
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """The garbage collector would keep walking a graph that only grows."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _area(book: Workbook, text: str, default: str | None) -> tuple[str, Area]:
@@ -50,13 +66,20 @@ def _area(book: Workbook, text: str, default: str | None) -> tuple[str, Area]:
     if name.startswith("'"):
         name = name[1:-1].replace("''", "'")
     names = [sheet.name for sheet in book.sheets]
-    chosen = [one for one in names if one.lower() == name.lower()] if name else [default] if default else names
+    chosen = [one for one in names if (name or default or one).lower() == one.lower()]
     if len(chosen) != 1:
-        raise XlgmmError(f"Say which sheet {text!r} is on, as in {names[0]}!{cells}. The sheets are {', '.join(names)}.")
+        raise XlgmmError(f"Say which of {', '.join(names)} is meant, as in {names[0]}!{cells}.")
     try:
-        return chosen[0], Area.parse(cells)
+        area = Area.parse(cells)
     except ValueError as error:
         raise XlgmmError(f"{error}.") from None
+    blocks = book.sheets[names.index(chosen[0])].blocks
+    if not any(
+        area.top <= bottom and top <= area.bottom and area.left <= right and left <= area.right
+        for top, left, bottom, right in (block.area for block in blocks)
+    ):
+        raise XlgmmError(f"{text} is empty. Point at cells that hold numbers.")
+    return chosen[0], area
 
 
 def _places(book: Workbook, text: str) -> list[Place]:
@@ -76,7 +99,9 @@ def _start(book: Workbook, given: dict[str, str | None]) -> dict[Quantity, Place
     k = len(places.get("mean", ()))
     spreads = places.get("sd", []) + places.get("variance", [])
     if not k or len(spreads) not in (1, k) or len(places.get("weight", ())) not in (0, k - 1, k):
-        raise XlgmmError("Give a starting cell for each cluster in means, and as many in sds or in variances.")
+        raise XlgmmError(
+            "Give a starting cell for each cluster in means, and as many in sds or in variances."
+        )
     shapes = {"weight": 0, "mean": 1, "sd": 1, "variance": 2}
     return {
         Quantity(kind, (j, *[0] * shapes[kind])): place

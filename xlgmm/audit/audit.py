@@ -10,13 +10,13 @@ from xlgmm.audit.cells import Cells, Place, closure, places_in
 from xlgmm.audit.data import Table, find_tables, has_kernel
 from xlgmm.audit.decompile import Decompiled, decompile
 from xlgmm.audit.faults import Fault
-from xlgmm.audit.findings import Finding, Parameters, Report
+from xlgmm.audit.findings import Finding, Report
 from xlgmm.audit.fits import Fit, first_steps, is_weighted_sum
 from xlgmm.audit.inspection import Inspection, inspect, pasted_between
-from xlgmm.audit.opening import read_start
-from xlgmm.audit.program import SUM, UNKNOWN, descendants
+from xlgmm.audit.program import SUM, UNKNOWN, Node, descendants
 from xlgmm.audit.quantities import Quantity, Theta
 from xlgmm.audit.replay import distance, shown
+from xlgmm.audit.single import check_single_cluster
 from xlgmm.audit.values_only import check_values
 from xlgmm.audit.wording import finding, merged
 from xlgmm.sheet.address import Area
@@ -25,6 +25,7 @@ from xlgmm.sheet.model import Workbook
 from xlgmm.sheet.record import departures
 from xlgmm.sheet.schedule import Filled
 
+_AFTERWARDS = ("wrong-cutoff", "wrong-assignment", "stale-result", "error-cell")
 _MOST_MISSES = 6
 _MOST_ROUNDS = 60
 _NO_EM = (
@@ -58,14 +59,20 @@ class _Audit:
                 break
             self.repairs += repairs
             self.cells = Cells(upkeep.repaired(self.cells.book, repairs))
-        if not self.reports and not self.cells.values.refusals and (values := check_values(self.cells, self.hints.data)):
+        if (
+            not self.reports
+            and not self.cells.values.refusals
+            and (values := check_values(self.cells, self.hints.data))
+        ):
             self.reports.append(values)
         findings = [item for report in self.reports for item in report.findings]
         if not self.reports and not self.doubts:
             self.doubts = [_refused(refusal) for refusal in self.cells.values.refusals[:200]]
             self.doubts.append(Fault("not-checked", [], detail=_NO_EM, severity="warning"))
         findings = self._with_departures(findings)
-        doubts = [finding(self.cells, fault, lambda _: None) for fault in merged(self.cells, self.doubts)]
+        doubts = [
+            finding(self.cells, fault, lambda _: None) for fault in merged(self.cells, self.doubts)
+        ]
         errors = [item for item in findings if item.severity == "error"]
         warnings = [item for item in findings if item.severity != "error"]
         first = self.reports[0] if self.reports else Report("inconclusive")
@@ -85,13 +92,13 @@ class _Audit:
         explained: set[Filled] = set()
         misses = 0
         for table in find_tables(cells, kernels, self.hints.data):
-            following = cells.downstream(table.readers)
+            following = table.following
             if not (following & kernels) - explained:
                 continue
             if repairs := list(upkeep.numbers_as_text(cells, table)):
                 return repairs
             lifted = decompile(cells, table)
-            if repairs := list(upkeep.missing_dollars(lifted)):
+            if repairs := list(upkeep.stray_references(lifted)):
                 return repairs
             if self._table(lifted, following):
                 explained |= following
@@ -103,6 +110,8 @@ class _Audit:
         if self._is_blocked(lifted):
             return True
         groups = first_steps(lifted)
+        if len(lifted.program.levels) < 4 and self._single_cluster(lifted, groups):
+            return True
         runs = [sums for sums in groups if any(map(is_weighted_sum, sums)) or _goes_on(sums)]
         inspections = []
         for sums in runs:
@@ -111,7 +120,7 @@ class _Audit:
                 inspections.append(inspection)
         inspections = [one for one in inspections if self._is_em(one)]
         if not inspections:
-            return self._single_cluster(lifted)
+            return False
         for first, second in permutations(inspections, 2):
             if fault := pasted_between(first, second):
                 second.faults.append(fault)
@@ -123,9 +132,14 @@ class _Audit:
         return True
 
     def _is_em(self, inspection: Inspection) -> bool:
-        """A lone step in which next to nothing is recognised is some other calculation."""
-        first = inspection.run.records[0]
-        return not first.missing or inspection.run.length > 1 or len(first.theta.weights) > 1
+        """A lone step that is wrong and never shares a point out is some other calculation."""
+        run = inspection.run
+        first = run.records[0]
+        if run.length > 1 or not (first.missing or first.patches):
+            return True
+        return len(first.theta.weights) > 1 and any(
+            node.op in ("/", "-") and node.args[1].level == 1 for node in run.fit.first
+        )
 
     def _is_blocked(self, lifted: Decompiled) -> bool:
         """Whether a formula that cannot be calculated feeds a density or a sum of the points."""
@@ -135,6 +149,10 @@ class _Audit:
             if node.op == UNKNOWN and any(n.is_kernel or n.op == SUM for n in descendants([node])):
                 self.doubts.append(_refused(refusal))
                 blocked = True
+        if blocked:
+            self.doubts[:0] = [
+                _refused(one) for one in self.cells.values.refusals if one.piece.circular
+            ]
         return blocked
 
     def _add_upkeep(self, inspection: Inspection, table: Table, following: set[Filled]) -> None:
@@ -159,62 +177,67 @@ class _Audit:
             detail = f"step {last.level // 2} has no cell for the {last.missing[0].kind}."
             self.doubts += [_refused(refusal) for refusal in self.cells.values.refusals[:20]]
             self.doubts.append(Fault("not-checked", [], detail=detail, severity="warning"))
-        final = replay.final_in(self.original) if len(replay.records) == run.length else None
+        final = replay.final_in(self.original) if len(replay.records) == replay.length else None
+        if final is None and not errors and not last.missing:
+            detail = "the last step's results are not numbers."
+            self.doubts.append(Fault("not-checked", [], detail=detail, severity="warning"))
         correct = replay.correct if errors or final is None else final
         impact = _impact(final, correct, len(errors))
         findings = [
-            finding(self.original, fault, replay.expected, impact if fault.severity == "error" and fault.kind not in _AFTERWARDS else None)
+            finding(
+                self.original,
+                fault,
+                replay.expected,
+                impact if fault.severity == "error" and fault.kind not in _AFTERWARDS else None,
+            )
             for fault in faults
         ]
         return Report(
             "pass",
             round(float(replay.points.counts.sum())),
             len(correct.weights),
-            run.length,
+            replay.length,
             findings,
             inspection.checked,
             shown(final, replay.likelihood(final)) if final else None,
             shown(correct, replay.likelihood(correct)),
         )
 
-    def _single_cluster(self, lifted: Decompiled) -> bool:
-        """One cluster needs no E step: its mean and variance are the data's own."""
-        kernels = [node for node in lifted.program.levels[1] if node.is_kernel]
-        fit = Fit(lifted, kernels, []) if kernels else None
-        for counts in fit.count_options if fit and fit.variables else ():
-            assert fit
-            fit.counts = counts
-            start = read_start(fit) if len(fit.kept) > 1 else None
-            x, mass, _ = fit.points
-            mean = mass @ x / mass.sum()
-            spread = (x - mean).T @ ((x - mean) * mass[:, None]) / mass.sum()
-            for covariance in (spread, np.diag(np.diag(spread)), np.eye(len(mean)) * np.diag(spread).mean()):
-                best = Theta(np.ones(1), mean[None], covariance[None])
-                if start and len(start.theta.weights) == 1 and distance(start.theta._replace(weights=best.weights), best) < 1e-6:
-                    checked = [f"{len(x):,} points, and that their one cluster has their mean and spread"]
-                    fitted: Parameters = shown(best, None)
-                    self.reports.append(Report("pass", round(mass.sum()), 1, None, [], checked, fitted, fitted))
-                    return True
-        return False
+    def _single_cluster(self, lifted: Decompiled, groups: list[list[Node]]) -> bool:
+        report = check_single_cluster(lifted, groups)
+        self.reports += [report] if report else []
+        return report is not None
 
     def _with_departures(self, findings: list[Finding]) -> list[Finding]:
         """Add the cells of an xlgmm workbook that no longer have the formula written there."""
         changed = departures(self.original.book)
         if not changed:
             return findings
-        kept = [item for item in findings if item.severity != "error" or item.kind == "number-as-text"]
+        kept = [
+            item for item in findings if item.severity != "error" or item.kind == "number-as-text"
+        ]
         for departure in changed:
             first = Place(departure.sheet, *departure.area[:2])
             spot = f"{departure.sheet}!{departure.area.a1()}"
             written = departure.written and "=" + departure.written.removeprefix("=")
-            own = next((item for item in findings if item.severity == "error" and _covers(item, first)), None)
-            kind = "pasted-value" if departure.found is None and self.original.value(first) is not None else "mismatch"
-            plain = Finding("error", kind, [spot], "This is not the formula that xlgmm wrote here.", formula=self.original.formula(first))
+            own = next(
+                (item for item in findings if item.severity == "error" and _covers(item, first)),
+                None,
+            )
+            kind = (
+                "pasted-value"
+                if departure.found is None and self.original.value(first) is not None
+                else "mismatch"
+            )
+            plain = Finding(
+                "error",
+                kind,
+                [spot],
+                "This is not the formula that xlgmm wrote here.",
+                formula=self.original.formula(first),
+            )
             kept.append(replace(own or plain, cells=[spot], fix=written))
         return kept
-
-
-_AFTERWARDS = ("wrong-cutoff", "wrong-assignment", "stale-result", "error-cell")
 
 
 def _covers(item: Finding, place: Place) -> bool:
@@ -222,8 +245,11 @@ def _covers(item: Finding, place: Place) -> bool:
     return any(place in places_in(sheet, Area.parse(area)) for sheet, _, area in spots)
 
 
-def _goes_on(sums: list) -> bool:
-    return any(node.level > 3 and node.op == SUM for node in closure(sums, lambda n: n.users if n.level < 4 or n.op != SUM else ()))
+def _goes_on(sums: list[Node]) -> bool:
+    return any(
+        node.level > 3 and node.op == SUM
+        for node in closure(sums, lambda n: n.users if n.level < 4 or n.op != SUM else ())
+    )
 
 
 def _refused(refusal: Refusal) -> Fault:
@@ -237,7 +263,13 @@ def _impact(final: Theta | None, correct: Theta, errors: int) -> str:
     if final is None or not final.usable:
         return f"{together} leaves the sheet without a usable final fit."
     ours, theirs = shown(final, None), shown(correct, None)
-    gaps = [np.abs(np.subtract(getattr(ours, part), getattr(theirs, part))).max() for part in ("weights", "means", "sds")]
+    gaps = [
+        np.abs(np.subtract(getattr(ours, part), getattr(theirs, part))).max()
+        for part in ("weights", "means", "sds")
+    ]
     if distance(final, correct) < 1e-9:
         return "It does not move the final parameters on today's data."
-    return f"{together} moves the final weights by up to {gaps[0]:.2g}, the means by {gaps[1]:.2g} and the deviations by {gaps[2]:.2g}."
+    return (
+        f"{together} moves the final weights by up to {gaps[0]:.2g}, "
+        f"the means by {gaps[1]:.2g} and the deviations by {gaps[2]:.2g}."
+    )

@@ -115,7 +115,10 @@ class Cells:
         if not filled:
             return place.area
         (top, left, _, _), (height, width) = filled.block.area, filled.tile
-        row, column = place.row - (place.row - top) % height, place.column - (place.column - left) % width
+        row, column = (
+            place.row - (place.row - top) % height,
+            place.column - (place.column - left) % width,
+        )
         return Area.at(row, column, height, width)
 
     def formula(self, place: Place, moved_to: Place | None = None) -> str | None:

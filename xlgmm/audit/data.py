@@ -1,6 +1,6 @@
 """Which typed cells could be the data: lines of numbers that flow into a density."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from xlgmm.sheet.schedule import Filled, Piece
 NORMALS = frozenset({"NORM.DIST", "NORMDIST"})
 KERNELS = NORMALS | {"EXP", "NORM.S.DIST", "NORMSDIST", "PHI"}
 FEWEST_POINTS = 4
+_MOST_LINES = 1_000
 _UNALIGNED = 10  # from this length on, a line as long as the data is not so by chance
 
 
@@ -35,8 +36,10 @@ class Line(NamedTuple):
         return Place(self.sheet, store.rows[self.rows[point]], store.columns[self.columns[point]])
 
     def area(self, cells: Cells) -> Area:
-        first, last = self.place(cells, 0), self.place(cells, -1)
-        return Area(first.row, first.column, last.row, last.column)
+        store = cells.stores[self.sheet]
+        top, bottom = (store.rows[end(self.rows)] for end in (np.min, np.max))
+        left, right = (store.columns[end(self.columns)] for end in (np.min, np.max))
+        return Area(top, left, bottom, right)
 
     def bits(self, cells: Cells) -> Array:
         return cells.stores[self.sheet].bits[self.rows, self.columns]
@@ -48,6 +51,7 @@ class Table:
 
     columns: list[list[Line]]
     readers: set[Filled] = field(default_factory=set)
+    following: set[Filled] = field(default_factory=set)
 
     @property
     def n(self) -> int:
@@ -72,8 +76,8 @@ def read_as_numbers(bits: Array) -> Array:
     return np.where(readable, arrays.numbers(bits), np.nan)
 
 
-def find_tables(cells: Cells, kernels: set[Filled], hint: tuple[str, Area] | None) -> Iterator[Table]:
-    """The candidates, longest first."""
+def find_tables(cells: Cells, kernels: set[Filled], hint: tuple[str, Area] | None) -> list[Table]:
+    """The candidates: first those that the most densities depend on, then the longest."""
     related = cells.upstream(cells.downstream(kernels))
     reaches = [
         (filled, str(node.sheet), Piece(filled, filled.block.area).reach(node), node.area.size == 1)
@@ -95,21 +99,22 @@ def find_tables(cells: Cells, kernels: set[Filled], hint: tuple[str, Area] | Non
         tables.append(Table([[line] for line in given]))
         taken = {cell for line in given for cell in _cells_of(line)}
         lines = [line for line in lines if taken.isdisjoint(_cells_of(line))]
-    for line in lines:
+    for line in lines[:_MOST_LINES]:
         if not any(_join(cells, table, line) for table in tables) and not hint:
             tables.append(Table([[line]]))
     if not hint:
         tables += [grid for table in tables if (grid := _as_one_column(table))]
+    readers: dict[str, list[tuple[Filled, Area]]] = defaultdict(list)
+    for filled, sheet, area, _ in reaches:
+        readers[sheet].append((filled, area))
+    edges = {sheet: np.array([area for _, area in found]) for sheet, found in readers.items()}
     for table in tables:
-        marks = {line.sheet: cells.grid(line.sheet, 0) for held in table.columns for line in held}
-        for line in (line for held in table.columns for line in held):
-            marks[line.sheet][line.rows, line.columns] = 1
-        hits = {
-            (sheet, area): marks[sheet][cells.stores[sheet].window(area)].any()
-            for sheet, area in {reach[1:3] for reach in reaches if reach[1] in marks}
-        }
-        table.readers = {filled for filled, sheet, area, _ in reaches if hits.get((sheet, area))}
-        yield table
+        for line in (line for held in table.columns for line in held if line.sheet in edges):
+            area, read = line.area(cells), edges[line.sheet]
+            touching = (read[:, :2] <= area[2:]).all(axis=1) & (read[:, 2:] >= area[:2]).all(axis=1)
+            table.readers.update(readers[line.sheet][n][0] for n in np.flatnonzero(touching))
+        table.following = cells.downstream(table.readers)
+    return sorted(tables, key=lambda table: -len(table.following & kernels))
 
 
 def _cells_of(line: Line) -> set[tuple[str, int, int]]:
@@ -129,7 +134,9 @@ def _as_one_column(table: Table) -> Table | None:
     beside = [line for line in lines if _aligned(line, lines[0])]
     if len(beside) < 2:
         return None
-    rows, columns = (np.concatenate(part) for part in zip(*(line[1:] for line in beside), strict=True))
+    rows, columns = (
+        np.concatenate(part) for part in zip(*(line[1:] for line in beside), strict=True)
+    )
     order = np.lexsort((rows, columns))
     return Table([[Line(lines[0].sheet, rows[order], columns[order])]])
 
@@ -145,7 +152,9 @@ def _join(cells: Cells, table: Table, line: Line) -> bool:
     first = table.columns[0][0]
     if _aligned(line, first):
         across = np.full(table.n, line.columns[0] if line.upright else line.rows[0])
-        line = Line(line.sheet, *((first.rows, across) if line.upright else (across, first.columns)))
+        line = Line(
+            line.sheet, *((first.rows, across) if line.upright else (across, first.columns))
+        )
     if len(line.rows) != table.n:
         return False
     values = read_as_numbers(line.bits(cells))
@@ -171,11 +180,13 @@ def _lines(cells: Cells, sheet: str, reads: Array, swept: Array) -> list[Line]:
     typed = np.array([not filled.references for filled in cells.blocks] + [True])[owners]
     numeric = typed & (reads > 0)
     numeric[numeric] = ~np.isnan(read_as_numbers(bits[numeric]))
-    runs = []
-    for upright, grids in enumerate((
-        (numeric, typed, reads, swept),
-        (numeric.T, typed.T, reads.T, swept.T),
-    )):  # fmt: skip
+    runs: list[Line] = []
+    for upright, grids in enumerate(
+        (
+            (numeric, typed, reads, swept),
+            (numeric.T, typed.T, reads.T, swept.T),
+        )
+    ):
         counts = grids[0].sum(axis=1)
         crossing = grids[0].sum(axis=0).max(initial=0)
         for line in np.flatnonzero(counts >= FEWEST_POINTS).tolist():

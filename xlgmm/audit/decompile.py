@@ -34,11 +34,13 @@ _LOOSE_CELLS = 2_000  # a larger block that never meets the data is taken as it 
 
 
 class Slide(NamedTuple):
-    """A reference that a fill dragged along the points, when it should have stood still."""
+    """A reference that a fill dragged along the points when it should have stood still, or one
+    that runs `ahead` of the point whose cell it is in."""
 
     filled: Filled
     reference: Reference
     axis: int
+    ahead: int = 0
 
 
 class Decompiled:
@@ -63,7 +65,7 @@ class Decompiled:
         self._lanes: dict[Node, list[Node]] = defaultdict(list)
         self._taken: dict[Node, int] = {}
         self.columns = [self._column(number) for number in range(len(columns))]
-        following = cells.downstream(table.readers)
+        following = table.following
         related = cells.upstream(following)
         refused = {refusal.piece for refusal in cells.values.refusals}
         order = cells.values.order
@@ -71,7 +73,9 @@ class Decompiled:
             if done % 64 == 0:
                 progress.report("Reading the formulas", done, len(order))
             if piece in refused:
-                self._put(self._leaf(UNKNOWN, piece.filled, piece.area), piece.filled.sheet, piece.area)
+                self._put(
+                    self._leaf(UNKNOWN, piece.filled, piece.area), piece.filled.sheet, piece.area
+                )
             elif piece.filled in following or (
                 piece.filled in related and piece.area.size <= _LOOSE_CELLS
             ):
@@ -125,7 +129,9 @@ class Decompiled:
             raise TooIntricateError
         columns = range(area.left, area.right + 1)
         rows = range(area.top, area.bottom + 1)
-        return Matrix([[self.item(Place(sheet, row, column)) for column in columns] for row in rows])
+        return Matrix(
+            [[self.item(Place(sheet, row, column)) for column in columns] for row in rows]
+        )
 
     def _along_points(self, sheet: str, area: Area) -> Matrix | None:
         """The range as lanes, if most of the points run along it in their order."""
@@ -165,10 +171,7 @@ class Decompiled:
     def lift(self, filled: Filled, place: Place) -> Item:
         """What a formula would give in a cell."""
         tile = self.cells.tile(place)
-        try:
-            result = Lifter(self.algebra, self.read, filled, tile, self._fills.get(filled)).result()
-        except TooIntricateError:
-            return self.program.node(MIXED), NO_POINT
+        result = Lifter(self.algebra, self.read, filled, tile, self._fills.get(filled)).result()
         position = place.row - tile.top, place.column - tile.left
         if result.axis is None:
             return self.algebra.at(result, *position)
@@ -199,7 +202,10 @@ class Decompiled:
 
     def _is_side_table(self, piece: Piece, nodes: Array) -> bool:
         """A long block that runs down other typed numbers, such as the grid of a chart."""
-        if piece.area.size < _SIDE_TABLE or not (nodes[:, 1:] < np.minimum(nodes[:, :1], 0)).all(axis=1).any():
+        if (
+            piece.area.size < _SIDE_TABLE
+            or not (nodes[:, 1:] < np.minimum(nodes[:, :1], 0)).all(axis=1).any()
+        ):
             return False
         return {"INDEX", "VLOOKUP", "HLOOKUP"}.isdisjoint(self.cells.shape(piece.filled))
 
@@ -240,8 +246,13 @@ class Decompiled:
             lines = [node for node in filled.references if node.area.shape[axis] == 1]
             moving = [node for node in lines if not node.fixed[axis]]
             for node in moving:
-                if length == self.table.n == filled.block.area.size:
+                if length == self.table.n:
                     self._fill_void(filled, node)
+                    if ahead := self._ahead(node, axis):
+                        self.slides.append(Slide(filled, node, axis, ahead))
+            moving = [
+                node for node in moving if not self._ahead(node, axis) or length != self.table.n
+            ]
             if not any(self._advances(node, axis) for node in moving):
                 continue
             self._along[filled] = axis
@@ -249,14 +260,20 @@ class Decompiled:
                 first = Place(str(node.sheet), *node.area[:2])
                 if all(node.fixed) and self.item(first)[1] >= 0:
                     anchored.add(node)
-                elif node in moving and self.item(first)[1] < 0 and self._slides(filled, node, axis):
+                elif (
+                    node in moving and self.item(first)[1] < 0 and self._slides(filled, node, axis)
+                ):
                     self.slides.append(Slide(filled, node, axis))
         return anchored
 
     def _fill_void(self, filled: Filled, node: Reference) -> None:
         sheet, reach = str(node.sheet), Piece(filled, filled.block.area).reach(node)
         store = self.cells.stores[sheet]
-        if node.area.size == 1 and arrays.is_empty(store.bits[store.window(reach)]).all():
+        if (
+            node.area.size == 1
+            and reach.size == self.table.n
+            and arrays.is_empty(store.bits[store.window(reach)]).all()
+        ):
             if self.item(Place(sheet, *reach[:2]))[0].op != INPUT:
                 return
             void = self.program.new(INPUT)
@@ -264,10 +281,17 @@ class Decompiled:
             self._inputs |= {place: (void, point) for point, place in enumerate(void.places)}
             self._one_by_one.add(filled)
 
+    def _ahead(self, node: Reference, axis: int) -> int:
+        areas = (node.moved(step * (1 - axis), step * axis) for step in (2, 3))
+        spots = [self.cells.index(Place(str(node.sheet), *area[:2])) for area in areas]
+        third, fourth = (self._points[str(node.sheet)].item(spot) for spot in spots)
+        return third - 2 if 0 <= third == fourth - 1 and third < 6 else 0
+
     def _advances(self, node: Reference, axis: int) -> bool:
         """Whether the reference goes from one point to the next as it moves along the axis."""
         first, second = (
-            Place(str(node.sheet), *node.moved(step * (1 - axis), step * axis)[:2]) for step in (0, 1)
+            Place(str(node.sheet), *node.moved(step * (1 - axis), step * axis)[:2])
+            for step in (0, 1)
         )
         if (point := self.item(first)[1]) < 0:
             return False
@@ -288,14 +312,13 @@ class Decompiled:
         is_beside = reach[axis] == filled.block.area[axis]
         return not (is_beside or (is_one_list and not arrays.is_empty(store.read(reach)).any()))
 
-    def _tile(self, filled: Filled, tile: Area, alike: tuple[Array, Array, Array] | None = None) -> None:
+    def _tile(
+        self, filled: Filled, tile: Area, alike: tuple[Array, Array, Array] | None = None
+    ) -> None:
         """Lift one formula. `alike` gives the cells that do the same, some points further on."""
         sheet = filled.sheet
         lifter = Lifter(self.algebra, self.read, filled, tile, self._fills[filled])
-        try:
-            result = lifter.result()
-        except TooIntricateError:
-            result = Matrix([[(self.program.node(MIXED), NO_POINT)]])
+        result = lifter.result()
         if result.axis is not None and tile.shape[result.axis] > 1:
             self._spread(filled, tile, result)
             return
@@ -322,7 +345,7 @@ class Decompiled:
         axis = result.axis
         assert axis is not None
         length = min(tile.shape[axis], self.table.n + result.offset)
-        positions = [p for p in range(max(result.offset, 0), length)]
+        positions = range(max(result.offset, 0), length)
         points = [position - result.offset for position in positions]
         for line in range(tile.shape[1 - axis]):
             node, _ = self.algebra.at(result, *((line, 0) if axis else (0, line)))
@@ -330,7 +353,9 @@ class Decompiled:
             places = [Place(filled.sheet, tile.top + r, tile.left + c) for r, c in corners]
             self._assign(filled, node, places, points)
 
-    def _assign(self, filled: Filled, expression: Node, places: list[Place], points: list[int]) -> None:
+    def _assign(
+        self, filled: Filled, expression: Node, places: list[Place], points: list[int]
+    ) -> None:
         if not places:
             return
         if expression.vector:
@@ -339,12 +364,13 @@ class Decompiled:
             node, points = self.program.new(CELL, (expression,)), [NO_POINT] * len(places)
             node.filled = filled
         node.places += places
-        sheet = filled.sheet
-        index: tuple[object, object] = self.cells.index(places[0])
-        if len(places) > 1:
-            index = tuple(zip(*map(self.cells.index, places), strict=True))  # type: ignore[assignment]
-        self._nodes[sheet][index] = node.id
-        self._points[sheet][index] = points if len(places) > 1 else points[0]
+        nodes, their = self._nodes[filled.sheet], self._points[filled.sheet]
+        if len(places) == 1:
+            index = self.cells.index(places[0])
+            nodes[index], their[index] = node.id, points[0]
+        else:
+            rows, columns = np.transpose([self.cells.index(place) for place in places])
+            nodes[rows, columns], their[rows, columns] = node.id, points
 
     def _lane(self, filled: Filled, expression: Node, first: Place, points: list[int]) -> Node:
         """The lane that these cells continue, or a new one."""
@@ -354,13 +380,16 @@ class Decompiled:
             for lane in self._lanes[expression][-8:]
             if lane.places[0].sheet == first.sheet and not self._taken[lane] & mask
         ]
-        in_line = [
+        fitting = [lane for lane in open_lanes if self._continues(lane, first, points[0])]
+        # Cells typed one by one may lie anywhere, unless the lane has shown that it is a line.
+        loose = [
             lane
             for lane in open_lanes
-            if lane.places[0].row == first.row or lane.places[0].column == first.column
+            if len(lane.places) < 2
+            or not self._continues(lane, lane.places[1], self.points[lane][1])
         ]
-        if in_line or (open_lanes and len(points) == 1):
-            lane = (in_line or open_lanes)[0]
+        if fitting or loose:
+            lane = (fitting or loose)[0]
         else:
             lane = self.program.new(CELL, (expression,))
             self._lanes[expression].append(lane)
@@ -370,6 +399,13 @@ class Decompiled:
         self._taken[lane] |= mask
         self.points[lane] += points
         return lane
+
+    def _continues(self, lane: Node, place: Place, point: int) -> bool:
+        first, further = lane.places[0], point - self.points[lane][0]
+        gap = place.row - first.row, place.column - first.column
+        data = self.columns[0].places
+        start, end = data[self.points[lane][0]], data[min(point, len(data) - 1)]
+        return gap in ((further, 0), (0, further), (end.row - start.row, end.column - start.column))
 
 
 def _commonest(values: Array) -> int:
@@ -388,9 +424,12 @@ def decompile(cells: Cells, table: Table) -> Decompiled:
     copies = {
         place
         for node in (ancestors(mixed) if lifted.algebra.mixings >= table.n - 2 else ())
-        if node.op == CELL and node.vector and not node.level and 2 * len(node.places) <= table.n
+        if node.op == CELL
+        and node.vector
+        and not node.level
+        and 2 * len(node.places) <= table.n
         and not any(term.centring() for term in node.terms())
         and all(len(read.places) * 2 > table.n for read in node.reads() if read.vector)
         for place in node.places
-    }  # fmt: skip
+    }
     return Decompiled(cells, table, frozenset(copies)) if copies else lifted

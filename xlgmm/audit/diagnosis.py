@@ -1,149 +1,64 @@
 """Find the cell that keeps a step from being right.
 
-A cell is at fault when giving it the value of some textbook quantity puts the cells after it right.
+A cell is at fault when giving it the value of a textbook quantity puts the cells after it right.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 
-from xlgmm.audit.cells import Place, closure
-from xlgmm.audit.fits import is_log_sum, own_step
-from xlgmm.audit.layout import counterparts
+from xlgmm.audit.cells import places_in
 from xlgmm.audit.mistakes import mistaken_steps
-from xlgmm.audit.program import CELL, INPUT, SUM, Node
-from xlgmm.audit.quantities import Quantity, Step, parameter_kinds
-from xlgmm.audit.view import View, recognise
+from xlgmm.audit.program import CELL, SUM, Node
+from xlgmm.audit.quantities import Quantity, Step
+from xlgmm.audit.trials import BUDGET, Patch, Trials
+from xlgmm.audit.view import agrees, recognise
 
 _BARE_DENSITIES = ("standard normal density", "exponential")
-_BUDGET = 250_000  # nodes evaluated in the search for one fault
 
 
-class Patch(NamedTuple):
-    """A cell, what it should hold at a level, and the mistake if it is one of the usual ones."""
-
-    node: Node
-    quantity: Quantity
-    level: int
-    mistake: str | None = None
-
-
-class Diagnosis:
-    def __init__(
-        self,
-        view: View,
-        settled: set[Node],
-        labels: dict[Node, tuple[int, Quantity]],
-        earlier: dict[Quantity, list[Node]],
-        previous: Step | None,
-    ) -> None:
-        self.view, self.labels, self.earlier, self.previous = view, labels, earlier, previous
-        self.fit, self.world, self.step, self.level = view.fit, view.world, view.step, view.level
-        self.next_vectors = self.fit.at(self.level + 1)
-        own = self.fit.at(self.level)
-        scope = closure(own + self.next_vectors, lambda node: () if node in settled else node.args)
-        self.scope = sorted(node for node in scope - settled if node.level <= self.level)
-        self.found = recognise(self.world, self.step, self.scope)
-        kernels = [node for node in self.fit.at(self.level - 1) if node.is_kernel]
-        densities = own_step([n for n in self.scope if n.vector and n.level == self.level - 1])
-        self.before = closure(densities | set(kernels), lambda node: () if node in settled else node.args)
-        self.exponents = closure(kernels, lambda node: () if node in settled else node.args)
-        self.parameters = set(parameter_kinds(self.step.theta))
-        self.limit = self.world.work + _BUDGET
-        self._had = {key for key in view.found.values() if key}
-        self._ahead_now, self._densities_now = self._lookahead(), self._known_densities()
-
-    def patches(self) -> list[Patch]:
+class Diagnosis(Trials):
+    def patches(self, recent: list[Patch]) -> list[Patch]:
         """The patches for one fault, already applied; none if nothing helps."""
-        for search in (self._old_links, self._usual_mistake, self._single_cell, self._every_cluster):
-            if patches := search():
-                self._apply(patches)
-                return patches
-        return []
-
-    @cached_property
-    def suspects(self) -> list[Node]:
-        """Cells that lead somewhere: to the next step, or to a number that is not explained."""
-        view = self.view
-        ends = [node for node in view.scalars if not view.found[node]]
-        if not view.is_last and not any(goal[0].kind == "log-likelihood" for goal in view.missing):
-            ends = [node for node in self.fit.at(self.level + 2) if node.op == SUM]
-            ends += [node for node in view.scalars if node.op == CELL and not view.found[node] and not self._is_aside(node)]
-        ends += [n for nodes in view.cells.values() if len(nodes) > 1 for n in nodes]
-        ends += self.next_vectors
-        scope = set(self.scope)
-        leading = closure(ends, lambda node: node.args if node in scope or node.level > self.level else ())
-        return [node for node in self.scope if node.is_cell and node in leading and self._may_blame(node)]
-
-    def _is_aside(self, node: Node) -> bool:
-        return not any(term.op == SUM and not is_log_sum(term) for term in node.terms())
-
-    def _may_blame(self, node: Node) -> bool:
-        if node.op == INPUT:
-            return not node.vector and np.isfinite(self.world.number(node))
-        key = self.found[node]
-        if key and not node.vector and len(self.view.cells.get(key, ())) == 1:
-            return self._expected.get(node.places[0], key) != key
-        return not (key and key.kind == "value")
-
-    def _apply(self, patches: list[Patch]) -> None:
-        for node, key, level, _ in patches:
-            step = self.step if level == self.level else self.previous
-            assert step
-            value = step.value(key)
-            if node.vector:
-                value = np.r_[value, np.zeros(self.world.size - len(value))]
-            self.world.set(node, value)
-            self.fit.program.pin(node, self._level_of(node, key, level))
-
-    def _level_of(self, node: Node, key: Quantity, level: int) -> int:
-        if key.kind in ("value", "number of points"):
-            return 0
-        if not node.vector:
-            return level - 2 * (key.kind in self.parameters)
-        if "new mean" in key.kind or "weighted squared deviation" in key.kind:
-            return level
-        return level - 1 if node.level != level - 2 or "responsibility" in key.kind else level - 2
-
-    def _try(self, patches: list[Patch]) -> tuple[int, int]:
-        """How many goals the patches reach, and how many other numbers they put right."""
+        patches = (
+            self._as_before(recent)
+            or self._old_links()
+            or self._usual_mistake()
+            or self._whole_array()
+            or self._searched()
+        )
         self._apply(patches)
-        after = View(self.fit, self.world, self.level, self.step, self.view)
-        patched = {patch.node for patch in patches}
-        goals = len(self.view.missing) - len(after.missing)
-        gain = len({key for node, key in after.found.items() if key and node not in patched} - self._had)
-        gain -= len(self._had - {*after.found.values(), *(self.view.found.get(node) for node in patched)})
-        is_parameter = self._is_parameter(patches[0])
-        if goals > 0 and not patches[0].node.vector and not is_parameter:
-            gain += self._lookahead() - self._ahead_now
-        if not goals and is_parameter:
-            gain += self._known_densities() - self._densities_now
-        self._undo(patches)
-        return goals, gain
+        return patches
 
-    def _is_parameter(self, patch: Patch) -> bool:
-        return patch.level < self.level or patch.quantity.kind in self.parameters
+    def _families(self, nodes: Iterable[Node]) -> dict[object, list[Node]]:
+        """Cells that have the same formula, apart from its references."""
+        families: dict[object, list[Node]] = defaultdict(list)
+        for node in sorted(nodes, key=lambda node: node.places[0]):
+            if node.filled:
+                families[node.vector, self.fit.cells.shape(node.filled)].append(node)
+        return families
 
-    def _known_densities(self) -> int:
-        nodes = [node for node in self.before if node.vector]
-        return len({key for key in recognise(self.world, self.step, nodes).values() if key})
+    def _as_before(self, recent: list[Patch]) -> list[Patch]:
+        """A formula that was wrong in the step before has probably been filled into this one."""
+        earlier = {patch.node: patch for patch in recent}
+        families = self._families(self._unexplained)
+        patches = [
+            earlier[old]._replace(node=node, level=earlier[old].level + 2)
+            for shape, nodes in self._families(earlier).items()
+            if len(families[shape]) == len(nodes)
+            for old, node in zip(nodes, families[shape], strict=True)
+            if node.level == old.level + 2 or self.fit.cells.block(node.places[0]) is old.filled
+        ]
+        return patches if patches and self._try(patches)[0] == len(self.view.missing) else []
 
-    @cached_property
-    def _next_step(self) -> tuple[Step, list[Node]]:
-        step = self.step
-        following = Step(step.points, step.following(), step.variant, step.typed)
-        return following, sorted(own_step(self.next_vectors))
-
-    def _lookahead(self) -> int:
-        step, nodes = self._next_step
-        return len({key for key in recognise(self.world, step, nodes).values() if key})
-
-    def _helps(self, patches: list[Patch]) -> bool:
-        goals, gain = self._try(patches)
-        return goals > 0 or (goals == 0 and gain > 0)
+    def _searched(self) -> list[Patch]:
+        """The cause may be a formula that is wrong for every cluster, upstream of a cell that
+        would also do."""
+        single = self._single_cell()
+        above = self._above(single[0].node) if single else set(self._unexplained)
+        return self._every_cluster(above) or single
 
     def _old_links(self) -> list[Patch]:
         """Links that fetch a parameter from an earlier step than the last."""
@@ -151,23 +66,28 @@ class Diagnosis:
         for node in self.suspects:
             if node.is_copy and node in self.before and not self.found[node]:
                 level, key = self.labels.get(node.args[0], (self.level, None))
-                if key and level < self.level - 2 and key.kind.removeprefix("new ") in self.parameters:
+                if (
+                    key
+                    and level < self.level - 2
+                    and key.kind.removeprefix("new ") in self.parameters
+                ):
                     patches.append(Patch(node, key, self.level - 2, "wrong-iteration"))
         return patches if patches and self._helps(patches) else []
 
     def _usual_mistake(self) -> list[Patch]:
-        cells = [node for node in self.suspects if node.op == CELL]
-        unexplained = [node for node in cells if not self.found[node]]
+        unexplained = self._unexplained
         old = [node for node in unexplained if node.level == self.level - 2 and not node.vector]
         trials = [(self.level, self.step, unexplained)]
         if old and self.previous:
             trials.insert(0, (self.level - 2, self.previous, old))
-        bare = [n for n in cells if (key := self.found[n]) and key.kind in _BARE_DENSITIES]
+        bare = [n for n in self.suspects if (key := self.found[n]) and key.kind in _BARE_DENSITIES]
         options = []
         for level, step, nodes in trials:
             for mistake, wrong in mistaken_steps(step):
                 matched = self._matches(mistake, wrong, nodes)
-                matched = {node: key for node, key in matched.items() if key.kind not in self.parameters}
+                matched = {
+                    node: key for node, key in matched.items() if key.kind not in self.parameters
+                }
                 if matched:
                     options.append(self._causes(matched, level, mistake))
                 if matched and bare and mistake == "density-missing-sd":
@@ -181,22 +101,53 @@ class Diagnosis:
                 return patches
         return []
 
+    def _whole_array(self) -> list[Patch]:
+        """An array formula for a mean or a matrix is wrong in several cells at once."""
+        strange = (
+            n for n in self.suspects if n.op == CELL and not self.found[n] and n not in self.labels
+        )
+        for node in islice(
+            (n for n in strange if n.filled and n.filled.tile != (1, 1) and not n.vector), 1
+        ):
+            sheet, tile = node.places[0].sheet, self.fit.cells.tile(node.places[0])
+            cells = [self.fit.lifted.item(place)[0] for place in places_in(sheet, tile)]
+            trials: list[tuple[tuple[int, int], int, list[Patch]]] = []
+            for kind, values in self.step.scalars.items():
+                if (
+                    (kind in self.parameters) == (node in self.exponents)
+                    and values.shape[:1] == (self.step.k,)
+                    and values[0].size == len(cells)
+                ):
+                    for j in range(self.step.k):
+                        keys = [
+                            Quantity(kind, (j, *index)) for index in np.ndindex(values.shape[1:])
+                        ]
+                        patches = [
+                            Patch(cell, key, self.level)
+                            for cell, key in zip(cells, keys, strict=True)
+                        ]
+                        trials.append((self._try(patches), -len(trials), patches))
+            merit, _, patches = max(trials, default=((0, 0), 0, []))
+            below = [
+                other
+                for other in self._above(node)
+                if other in self.suspects and other.op == CELL and not self.found[other]
+            ]
+            if merit > (0, 0) and not any(self._single(other) for other in sorted(below)[:4]):
+                return patches
+        return []
+
     def _causes(self, matched: dict[Node, Quantity], level: int, mistake: str) -> list[Patch]:
         """Of the cells that show a mistake, those that still do when the earlier ones are right."""
         step = self.step if level == self.level else self.previous
         assert step
         patches = []
         for node in sorted(matched):
-            if not View.agrees(self.world, node, step.value(matched[node])):
+            if not agrees(self.world, node, step.value(matched[node])):
                 patches.append(Patch(node, matched[node], level, mistake))
                 self._apply(patches[-1:])
         self._undo(patches)
         return patches or [Patch(min(matched), matched[min(matched)], level, mistake)]
-
-    def _undo(self, patches: list[Patch]) -> None:
-        for patch in patches:
-            self.world.set(patch.node, None)
-            self.fit.program.pin(patch.node, None)
 
     def _matches(self, mistake: str, wrong: Step, nodes: list[Node]) -> dict[Node, Quantity]:
         matched = {node: key for node, key in recognise(self.world, wrong, nodes).items() if key}
@@ -208,51 +159,59 @@ class Diagnosis:
             for key in recognise(self.world, wrong, terms).values():
                 if key and key.kind == "weighted squared deviation" and not self._reached(key):
                     ops = {term.op for term in node.terms()}
-                    kind = "new sd" if ops & {"SQRT", "^", "POWER"} else "new variance" if "/" in ops else "sum of squares"
-                    matched[node] = Quantity(kind, key.index[: 2 if kind == "new sd" else 3])
+                    kind = "new variance" if "/" in ops else "sum of squares"
+                    kind = "new sd" if ops & {"SQRT", "^", "POWER"} else kind
+                    matched[node] = Quantity(kind, key.at[: 2 if kind == "new sd" else 3])
         return matched
 
     def _reached(self, key: Quantity) -> bool:
-        return Quantity("sum of squares", key.index) in self.view.found.values()
-
-    def _above(self, node: Node) -> set[Node]:
-        return closure(node.args, lambda other: other.args if other in self.found else ())
+        return Quantity("sum of squares", key.at) in self.view.found.values()
 
     def _options(self, node: Node) -> Iterator[Quantity]:
         """What the cell might be meant to hold, the likeliest first."""
         held = {key for other, key in self.found.items() if other.is_cell}
         catalogue = self.step.vector_catalogue if node.vector else self.step.scalar_catalogue
-        keys = [key for key in catalogue.keys if sorted(key.index[1:]) == list(key.index[1:])]
+        keys = [key for key in catalogue.keys if sorted(key.at[1:]) == list(key.at[1:])]
         if node.vector:
             counted = self.fit.counts is not None
             keys = [key for key in keys if counted or not key.kind.startswith("counted")]
             keys = [key for key in keys if key not in held or node.is_copy]
         else:
-            old = [key for key in keys if key.kind in self.parameters and self._is_vacant(node, key)]
+            old = [
+                key for key in keys if key.kind in self.parameters and self._is_vacant(node, key)
+            ]
             new = [key for key in keys if key.kind not in self.parameters and key not in held]
             # A result of this step that is typed, or made of old cells, has too low a level.
-            is_result = node not in self.before or (node not in self.exponents and not self.found[node])
+            is_result = node not in self.before or (
+                node not in self.exponents and not self.found[node]
+            )
             keys = (old if node in self.before else []) + (new if is_result else [])
-            keys = keys if node.level else [*keys, Quantity("number of points")]
+            keys = [key for key in keys if key.kind != "number of points"]
+            if not node.level and (
+                node.op == CELL or 0.5 < self.world.number(node) / self.step.n < 2
+            ):
+                keys.append(Quantity("number of points"))
         clusters = {
-            key.index[0]
+            key.at[0]
             for other in (node.reads() if node.op == CELL else ())
-            if (key := self.found.get(other) or self.labels.get(other, (0, None))[1]) and key.index
+            if (key := self.found.get(other) or self.labels.get(other, (0, None))[1]) and key.at
         }
-        keys = [key for key in keys if np.isfinite(self.step.value(key)).all() and key != self.found[node]]
-        yield from sorted(keys, key=lambda key: bool(clusters) and not clusters.issuperset(key.index[:1]))
+        keys = [
+            key
+            for key in keys
+            if np.isfinite(self.step.value(key)).all() and key != self.found[node]
+        ]
+        yield from sorted(
+            keys, key=lambda key: bool(clusters) and not clusters.issuperset(key.at[:1])
+        )
 
     def _is_vacant(self, node: Node, key: Quantity) -> bool:
         """A cell is not meant to hold a parameter that another holds, unless it is a copy of it."""
-        holders = self.earlier.get(Quantity("new " + key.kind, key.index), [])
+        holders = self.earlier.get(Quantity("new " + key.kind, key.at), [])
         if node.is_copy or not holders:
             return self.level > 2 or node.op == CELL
         found, held = (self.fit.actual.number(cell) for cell in (node, holders[0]))
-        return not node.level and abs(found - held) <= 0.01 * abs(held)
-
-    @cached_property
-    def _expected(self) -> dict[Place, Quantity]:
-        return counterparts(self.earlier, self.view.cells)
+        return self.level > 2 and not node.level and abs(found - held) <= 0.01 * abs(held)
 
     def _single(self, node: Node) -> tuple[tuple[float, ...], Patch] | None:
         """The best patch for one cell, with its merit."""
@@ -261,10 +220,18 @@ class Diagnosis:
         for key in sorted(self._options(node), key=lambda key: key != hint):
             patch = Patch(node, key, self.level)
             goals, gain = self._try([patch])
-            is_own = node.level == self.level or key == hint
+            is_own = node.level >= self.level or key == hint
             if (goals > 0 and (gain > 0 or is_own)) or (goals == 0 and gain > 0):
-                gap = np.abs(np.log(np.abs(self.world.floats(node)[0] / np.ravel(self.step.value(key))[0])))
-                merit = goals, gain, key == hint, not self._is_aside(node), -np.nan_to_num(gap, nan=99)
+                gap = np.abs(
+                    np.log(np.abs(self.world.floats(node)[0] / np.ravel(self.step.value(key))[0]))
+                )
+                merit = (
+                    goals,
+                    gain,
+                    key == hint,
+                    not self._is_aside(node),
+                    -np.nan_to_num(gap, nan=99),
+                )
                 if not best or merit > best[0]:
                     best = merit, patch
                 if self._is_decisive(merit, patch):
@@ -276,7 +243,9 @@ class Diagnosis:
     def _is_decisive(self, merit: tuple[float, ...], patch: Patch) -> bool:
         goals, gain, hinted = merit[:3]
         is_cause = patch.node.vector or self._is_parameter(patch)
-        return goals == len(self.view.missing) and bool(hinted or (gain > 0 and is_cause))
+        return bool(hinted and goals > 0 and gain >= 0) or (
+            goals == len(self.view.missing) and gain > 0 and is_cause
+        )
 
     def _single_cell(self) -> list[Patch]:
         def turn(node: Node) -> int:
@@ -290,7 +259,11 @@ class Diagnosis:
             if self.world.work > self.limit or (best and turn(node) == 3 and best[0][1] > 0):
                 break
             if found := self._single(node):
-                if not best or found[0][:4] > best[0][:4] or (found[0] > best[0] and best[1].node not in self._above(node)):
+                if (
+                    not best
+                    or found[0][:4] > best[0][:4]
+                    or (found[0] > best[0] and best[1].node not in self._above(node))
+                ):
                     best = found
                 if self._is_decisive(*found):
                     break
@@ -298,20 +271,23 @@ class Diagnosis:
 
     def _dated(self, patch: Patch) -> Patch:
         """A parameter is the result of the step before."""
-        if patch.quantity.kind in self.parameters and self.previous and self.step.variant == self.previous.variant and self.step.variant.weights == "updated":
-            key = Quantity("new " + patch.quantity.kind, patch.quantity.index)
+        if (
+            patch.quantity.kind in self.parameters
+            and self.previous
+            and self.step.variant == self.previous.variant
+            and self.step.variant.weights == "updated"
+        ):
+            key = Quantity("new " + patch.quantity.kind, patch.quantity.at)
             return Patch(patch.node, key, self.level - 2)
         return patch
 
-    def _every_cluster(self) -> list[Patch]:
+    def _every_cluster(self, among: set[Node]) -> list[Patch]:
         """The same wrong formula for each cluster, where mending only one shows no gain."""
-        unexplained = [node for node in self.suspects if node.filled and not self.found[node]]
-        families: dict[object, list[Node]] = defaultdict(list)
-        for node in unexplained:
-            assert node.filled
-            families[node.vector, self.fit.cells.shape(node.filled)].append(node)
-        self.limit = self.world.work + _BUDGET
-        for family in families.values():
+        self.limit = self.world.work + BUDGET
+        families = [
+            f for f in self._families(self._unexplained).values() if not among.isdisjoint(f)
+        ]
+        for family in sorted(families, key=min):
             if len(family) < 2 or self.world.work > self.limit:
                 continue
             options = [list(self._options(node)) for node in family]
@@ -319,7 +295,9 @@ class Diagnosis:
                 keys: list[Quantity] = []
                 for likeliest in options:
                     keys += [key for key in likeliest if key.kind == kind and key not in keys][:1]
-                patches = [Patch(node, key, self.level) for node, key in zip(family, keys, strict=False)]
+                patches = [
+                    Patch(node, key, self.level) for node, key in zip(family, keys, strict=False)
+                ]
                 if self._helps(patches):
                     return patches
         return []

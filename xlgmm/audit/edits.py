@@ -40,11 +40,21 @@ def edits(formula: str, home: Place, targets: list[tuple[str, Area]], n: float) 
     for span, new in changes:
         alike[text[slice(*span)], new].append((span, new))
     yield from ("=" + replaced(text, [change]) for change in changes)
-    yield from ("=" + replaced(text, same) for (old, _), same in alike.items() if len(same) > 1 < len(old))
-    ranges = [f"SUM({text[slice(*same[0].span)]})" for same in references.values() if same[0].area.size > 1]
+    yield from (
+        "=" + replaced(text, same) for (old, _), same in alike.items() if len(same) > 1 < len(old)
+    )
+    ranges = [
+        f"SUM({text[slice(*same[0].span)]})"
+        for same in references.values()
+        if same[0].area.size > 1
+    ]
     cells = [spelling(sheet, area, home) for sheet, area in targets if area.size == 1]
     for node in few:
-        if isinstance(node, Operation) and node.operators[-1] == "/" and not isinstance(node.arguments[-1], Reference):
+        if (
+            isinstance(node, Operation)
+            and node.operators[-1] == "/"
+            and not isinstance(node.arguments[-1], Reference)
+        ):
             span = node.arguments[-1].span
             yield from ("=" + replaced(text, [(span, divisor)]) for divisor in cells[:40] + ranges)
     repeated = sorted(references.values(), key=len, reverse=True)[:12]
@@ -62,7 +72,9 @@ def edits(formula: str, home: Place, targets: list[tuple[str, Area]], n: float) 
     for sheet, area in targets:
         for node in [nodes[0], *kernels[:2]] if area.size == 1 else ():
             body, name = text[slice(*node.span)], spelling(sheet, area, home)
-            body = f"({body})" if isinstance(node, Operation) and node.operators[0] in "+-" else body
+            body = (
+                f"({body})" if isinstance(node, Operation) and node.operators[0] in "+-" else body
+            )
             for sign in "*/":
                 yield "=" + replaced(text, [(node.span, f"{body}{sign}{name}")])
 
@@ -89,7 +101,9 @@ def _rewritten(text: str, node: Node, n: float) -> Iterator[tuple[Span, str]]:
             yield node.span, f"-({body[1:]})"
         if node.operators == ["-"]:
             yield node.span, f"({body})^2"
-        for sign, left, right in zip(node.operators, node.arguments, node.arguments[1:][:20], strict=False):
+        for sign, left, right in zip(
+            node.operators, node.arguments, node.arguments[1:][:20], strict=False
+        ):
             gap = re.search(re.escape(sign), text[left.span[1] : right.span[0]])
             if gap and sign in _SIGNS:
                 at = left.span[1] + gap.start()

@@ -8,13 +8,13 @@ from itertools import chain, islice
 import numpy as np
 
 from xlgmm.audit.cells import Place, closure
-from xlgmm.audit.diagnosis import Patch
 from xlgmm.audit.edits import edits
 from xlgmm.audit.layout import originals
 from xlgmm.audit.program import CELL, COLUMN, INPUT, SUM, Node
 from xlgmm.audit.quantities import Quantity, Step
 from xlgmm.audit.steps import Record, Run
-from xlgmm.audit.view import View, recognise
+from xlgmm.audit.trials import Patch
+from xlgmm.audit.view import agrees, recognise
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.arrays import Array
 from xlgmm.sheet.formula import FormulaError
@@ -49,7 +49,12 @@ class Explainer:
 
     def __init__(self, run: Run, record: Record) -> None:
         self.run, self.record = run, record
-        self.fit, self.world, self.cells, self.lifted = run.fit, run.world, run.fit.cells, run.fit.lifted
+        self.fit, self.world, self.cells, self.lifted = (
+            run.fit,
+            run.world,
+            run.fit.cells,
+            run.fit.lifted,
+        )
 
     @cached_property
     def step(self) -> Step:
@@ -60,17 +65,19 @@ class Explainer:
         """The cells of this step and the parameters before it, and what each holds."""
         level = self.record.level
         nodes = [node for back in (0, 1, 2) for node in self.fit.at(level - back) if node.is_cell]
-        nodes = [node for node in nodes if node.level or node.op != INPUT or node in self.run.labels]
+        nodes = [
+            node for node in nodes if node.level or node.op != INPUT or node in self.run.labels
+        ]
         return recognise(self.world, self.step, nodes)
 
     def _label(self, node: Node) -> tuple[int, str, tuple[int, ...]] | None:
         """The level that computed the cell, its kind, and its index."""
         if node in self.run.labels:
             level, key = self.run.labels[node]
-            return level, key.kind.removeprefix("new "), key.index
+            return level, key.kind.removeprefix("new "), key.at
         record = next((r for r in self.run.records if r.level == node.level + node.level % 2), None)
-        key = record and recognise(self.world, self.run.step(record), [node])[node]
-        return (record.level, key.kind, key.index) if record and key else None
+        held = recognise(self.world, self.run.step(record), [node])[node] if record else None
+        return (record.level, held.kind, held.at) if record and held else None
 
     def kind_of(self, wrong: Node, right: Node | None) -> str:
         """The kind of fault, from the cells that a formula reads and those that it should."""
@@ -92,7 +99,11 @@ class Explainer:
                 return "old-mean-in-variance" if is_old_mean else "wrong-iteration"
             if used[:2] == meant[:2]:
                 kinds = {"weight": "swapped-weights", "size": "wrong-count"}
-                return kinds.get(used[1], "wrong-component") if not wrong.is_cell else "wrong-component"
+                return (
+                    kinds.get(used[1], "wrong-component")
+                    if not wrong.is_cell
+                    else "wrong-component"
+                )
             if {used[1], meant[1]} == _SPREADS and used[2][0] == meant[2][0]:
                 return "variance-as-sd"
         return "mismatch"
@@ -110,8 +121,10 @@ class Explainer:
                 targets.append((sheet, node.places[points.index(point)].area))
         return targets
 
-    def correction(self, cell: Node, goal: Node, expected: Array, first: Iterable[str] = ()) -> tuple[str, Node] | None:
-        """A formula for the cell that gives the goal, which is the cell or follows it, its value."""
+    def correction(
+        self, cell: Node, goal: Node, expected: Array, first: Iterable[str] = ()
+    ) -> tuple[str, Node] | None:
+        """A formula for the cell that puts the goal right: the cell itself, or a later one."""
         place = cell.places[0]
         point = self.lifted.points[cell][0] if cell.vector else -1
         formula = self.cells.formula(place)
@@ -124,10 +137,10 @@ class Explainer:
             if at != point or cell in closure([node], lambda n: n.args if n.id > cell.id else ()):
                 continue
             if cell is goal:
-                is_right = View.agrees(self.world, node, expected)
+                is_right = agrees(self.world, node, expected)
             else:
                 with self.world.trying(cell, self.world.floats(node)):
-                    is_right = View.agrees(self.world, goal, expected)
+                    is_right = agrees(self.world, goal, expected)
             if is_right:
                 return option, node
         return None
@@ -137,7 +150,9 @@ class Explainer:
         for record in self.run.records:
             if abs(record.level - self.record.level) <= 2:
                 for other, node in originals(record.cells):
-                    if other.kind == key.kind and (text := self.cells.formula(node.places[0], place)):
+                    if other.kind == key.kind and (
+                        text := self.cells.formula(node.places[0], place)
+                    ):
                         yield text
         for node in self.record.cells.get(key, ()):
             if node.op == CELL:
@@ -150,16 +165,27 @@ class Explainer:
         return [
             other
             for other in sorted(above)
-            if other.op == CELL and other in self.held and (other.level or other.vector or self.record.level == 2)
+            if other.op == CELL
+            and other in self.held
+            and (other.level or other.vector or self.record.level == 2)
             and (not self.held[other] or (kinds.count(self.held[other]) > 1 and not other.is_copy))
             and not self._is_vouched_for(other)
-        ]  # fmt: skip
+        ]
 
     def _is_vouched_for(self, node: Node) -> bool:
         """Whether a cell that was right as it stood is made from this one."""
         patched = {patch.node for patch in self.record.patches}
-        after = closure(node.users, lambda n: () if n.is_cell and (n in patched or self.held.get(n) or n not in self.held) else n.users)
-        return not self.held[node] and any(n.is_cell and n not in patched and self.held.get(n) for n in after)
+        after = closure(
+            node.users,
+            lambda n: (
+                ()
+                if n.is_cell and (n in patched or self.held.get(n) or n not in self.held)
+                else n.users
+            ),
+        )
+        return not self.held[node] and any(
+            n.is_cell and n not in patched and self.held.get(n) for n in after
+        )
 
     def fault(self, patch: Patch, with_fix: bool = True) -> Fault:
         node, key, level, mistake = patch
@@ -168,7 +194,9 @@ class Explainer:
         expected = self.step.value(key)
         if node.op in (INPUT, COLUMN):
             fault.kind = "pasted-value"
-            found = not node.vector and self.correction(node, node, expected, self.borrowed(node.places[0], key))
+            found = not node.vector and self.correction(
+                node, node, expected, self.borrowed(node.places[0], key)
+            )
             fault.fix = found[0] if found else None
             return fault
         if not with_fix:
@@ -199,11 +227,14 @@ class Explainer:
             "variance-as-sd": {"variance", "sd"},
             "no-weights-in-e-step": {"density"},
             "density-missing-sd": {"standard normal density"},
+            "unweighted-variance": {"squared deviation from the new mean"},
         }
         wanted = kinds.get(fault.kind, ())
         reads = closure(fault.nodes, lambda n: n.reads() if n in fault.nodes or n.is_copy else ())
         found = [n for n in sorted(reads) if (key := self.held.get(n)) and key.kind in wanted]
-        return [node for node in found if node not in fault.nodes and not node.is_copy and node.level]
+        return [
+            node for node in found if node not in fault.nodes and not node.is_copy and node.level
+        ]
 
 
 def _terms(node: Node) -> tuple[Node, ...]:

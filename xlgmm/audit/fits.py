@@ -10,7 +10,7 @@ import numpy as np
 
 from xlgmm.audit.cells import closure
 from xlgmm.audit.decompile import Decompiled
-from xlgmm.audit.program import COLUMN, SUM, Node, ancestors, descendants
+from xlgmm.audit.program import COLUMN, INPUT, SUM, Node, ancestors, descendants
 from xlgmm.audit.quantities import Points, Theta
 from xlgmm.audit.world import Probe, World
 from xlgmm.sheet.arrays import Array
@@ -41,10 +41,21 @@ def is_weighted_sum(node: Node) -> bool:
     outside = closure(node.args, lambda term: () if term.is_kernel else _vectors(term))
     if any(term.level % 2 and term.op in CHOICES | LOGARITHMS for term in outside):
         return False
-    return any(
-        term.op in ("*", "SUMPRODUCT") and {min(part.level % 2, 1) for part in _vectors(term)} == {0, 1}
-        for term in outside
-    )
+    return multiplies_points(outside, lambda part: part.level % 2 == 1)
+
+
+def multiplies_points(terms: set[Node], is_share: Callable[[Node], bool]) -> bool:
+    products = [_vectors(term) for term in terms if term.op in ("*", "SUMPRODUCT")]
+    factors = [part for parts in products if any(map(is_share, parts)) for part in parts]
+    carried = closure((part for part in factors if not is_share(part)), _carriers)
+    return any(term.op in (COLUMN, INPUT) for term in carried)
+
+
+def _carriers(node: Node) -> list[Node]:
+    """The vectors whose values, and not just whose presence, a node passes on."""
+    if node.op in CHOICES or node.op.startswith(("IS", "COUNT")):
+        return []
+    return [argument for argument in node.args[node.op == "IF" :] if argument.vector]
 
 
 def _vectors(node: Node) -> list[Node]:
@@ -181,7 +192,9 @@ class Fit:
         x = self.points.x
         random = np.random.default_rng(0)
         size = 60 + 10 * x.shape[1] ** 2
-        near = random.choice(x, size) + 0.1 * x.std(axis=0) * random.uniform(-1, 1, (size, x.shape[1]))
+        near = random.choice(x, size) + 0.1 * x.std(axis=0) * random.uniform(
+            -1, 1, (size, x.shape[1])
+        )
         return _Survey(self.actual, self._columns(near, np.zeros(0, int))[0])
 
     def probe(self, theta: Theta) -> tuple[Probe, Callable[[int], Points]]:
@@ -194,7 +207,9 @@ class Fit:
             draws += random.uniform(-0.02, 0.02, draws.shape)
         else:
             draws = random.standard_normal((k, each, d))
-        x = (theta.means[:, None] + 1.3 * draws @ np.linalg.cholesky(theta.covariances).mT).reshape(-1, d)
+        x = (theta.means[:, None] + 1.3 * draws @ np.linalg.cholesky(theta.covariances).mT).reshape(
+            -1, d
+        )
         skipped = np.flatnonzero(self._row_counts <= 0)
         shown = np.unique(np.r_[skipped[:3], skipped[-1:]]).astype(int)
         columns, counts = self._columns(x, shown)
@@ -214,7 +229,10 @@ class Fit:
         def steady() -> Array:
             """Sums of the data alone must be the same at every step."""
             sums = [n for n in sorted(ancestors(self._early_sums)) if n.op == SUM and not n.level]
-            terms = [np.broadcast_to(world.floats(node.args[0]), world.size) for node in sums[:20]]
+            terms = [
+                np.broadcast_to(world.floats(node.args[0]), world.size)
+                for node in sums[: 20 * (k > 1)]
+            ]
             basis = np.nan_to_num(np.array([counts, *terms])) * base
             basis /= np.maximum(np.abs(basis).max(axis=1, keepdims=True), 1e-300)
             vectors, strengths, _ = np.linalg.svd(basis.T, full_matrices=False)

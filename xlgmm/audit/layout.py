@@ -47,8 +47,7 @@ def counterparts(model: Layout, layout: Layout) -> dict[Place, Quantity]:
 def holes(lifted: Decompiled, lane: Node) -> list[tuple[Place, int]]:
     """The cells in line with a lane that do something else, each with its point."""
     n, points = lifted.table.n, np.array(lifted.points[lane])
-    absent = np.setdiff1d(np.arange(n), points)
-    if not len(absent) or 2 * len(points) < n or len(points) < 2:
+    if len(set(lifted.points[lane])) == n or 2 * len(points) < n or len(points) < 2:
         return []
     at = np.array([place[1:] for place in lane.places])
     data = np.array([place[1:] for place in lifted.columns[0].places])
@@ -56,7 +55,9 @@ def holes(lifted: Decompiled, lane: Node) -> list[tuple[Place, int]]:
     strides = np.diff(at[order], axis=0) // np.maximum(np.diff(points[order]), 1)[:, None]
     for pattern in (data, np.arange(n)[:, None] * np.median(strides, axis=0).astype(int)):
         offset = np.median(at - pattern[points], axis=0).astype(int)
-        if (at == pattern[points] + offset).all(axis=1).mean() > 0.7:
+        in_line = (at == pattern[points] + offset).all(axis=1)
+        if in_line.mean() > 0.7:
+            absent = np.setdiff1d(np.arange(n), points[in_line])
             found = (pattern[absent] + offset).tolist()
             return [
                 (Place(lane.places[0].sheet, *spot), point)

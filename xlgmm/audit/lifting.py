@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from xlgmm.audit.program import MIXED, SUM
 from xlgmm.audit.symbols import (
     EVERY_POINT,
     NO_POINT,
@@ -13,6 +14,7 @@ from xlgmm.audit.symbols import (
     TooIntricateError,
     as_matrix,
     simplest,
+    summand,
 )
 from xlgmm.sheet import formula
 from xlgmm.sheet.address import Area
@@ -45,19 +47,31 @@ class Lifter:
         self.shift = tile.top - filled.block.area.top, tile.left - filled.block.area.left
         self.anchored = {(node.sheet, node.area, node.fixed) for node in anchored or ()}
         self.entered = filled.block.array is not None
-        self.placed = False
+        self.placed = self._summing = False
 
     def result(self) -> Matrix:
         assert self.filled.tree
-        return as_matrix(self.lift(self.filled.tree, self.entered))
+        try:
+            return as_matrix(self.lift(self.filled.tree, self.entered))
+        except TooIntricateError:
+            return Matrix([[self._opaque()]])
+
+    def _opaque(self) -> Item:
+        """A node with no value, that still comes after the cells that the formula reads."""
+        program, sources = self.algebra.program, []
+        for node in self.filled.references:
+            corner = Area.at(*node.moved(*self.shift)[:2])
+            source = as_matrix(self.read(str(node.sheet), corner)).rows[0][0][0]
+            sources.append(program.node(SUM, (source,)) if source.vector else source)
+        return program.node(MIXED, tuple(sources)), NO_POINT
 
     def literal(self, value: float) -> Item:
         return self.algebra.program.literal(float(value)), NO_POINT
 
     def lift(self, node: formula.Node, whole: bool) -> Symbol:
-        if isinstance(node, Reference):
+        if type(node) is Reference:
             return self._reference(node, whole)
-        if isinstance(node, Operation):
+        if type(node) is Operation:
             return self._operation(node, whole)
         if isinstance(node, Call):
             return self._call(node, whole)
@@ -65,7 +79,8 @@ class Lifter:
         if isinstance(node, Literal):
             return literal(node.value), NO_POINT
         assert isinstance(node, ArrayLiteral)
-        return simplest(Matrix([[(literal(value), NO_POINT) for value in row] for row in node.rows]))
+        rows = [[(literal(value), NO_POINT) for value in row] for row in node.rows]
+        return self.algebra.arrays.setdefault(repr(node.rows), simplest(Matrix(rows)))
 
     def _reference(self, node: Reference, whole: bool) -> Symbol:
         if self.anchored and (node.sheet, node.area, node.fixed) in self.anchored:
@@ -75,6 +90,8 @@ class Lifter:
         area = node.moved(*self.shift)
         if not whole and (area.top != area.bottom or area.left != area.right):
             self.placed = True
+            if self._summing:  # Excel cuts the range to one cell, which no one means in a sum
+                raise TooIntricateError
             row = area.top if area.top == area.bottom else self.tile.top
             column = area.left if area.left == area.right else self.tile.left
             if not (area.top <= row <= area.bottom and area.left <= column <= area.right):
@@ -85,21 +102,21 @@ class Lifter:
     def _operation(self, node: Operation, whole: bool) -> Symbol:
         algebra = self.algebra
         result, *rest = symbols = [self.lift(argument, whole) for argument in node.arguments]
-        is_sum = node.operators[0] in "+-" and not any(isinstance(s, Matrix) for s in symbols)
-        if is_sum and "+" in node.operators and algebra.spans_points(symbols):
+        if (
+            "+" in node.operators
+            and Matrix not in map(type, symbols)
+            and algebra.spans_points(symbols)
+        ):
             signed = [
-                self._each("NEG", [term]) if sign == "-" else term
+                self.algebra.operate("NEG", [term]) if sign == "-" else term
                 for sign, term in zip(node.operators, rest, strict=True)
             ]
-            nodes = [as_matrix(symbol).rows[0][0][0] for symbol in symbols]
+            nodes = [summand(as_matrix(symbol).rows[0][0][0]) for symbol in symbols]
             if len(set(nodes)) < len(nodes) or any(not node.vector for node in nodes):
                 return algebra.total([result, *signed])
         for sign, symbol in zip(node.operators, rest, strict=True):
-            result = self._each(sign, [result, symbol])
+            result = self.algebra.operate(sign, [result, symbol])
         return result
-
-    def _each(self, name: str, symbols: list[Symbol]) -> Symbol:
-        return self.algebra.each(partial(self.algebra.apply, name), symbols)
 
     def _settled(self, symbol: Symbol, per_point: bool = False) -> float | None:
         """The value of a switch or an index that is fixed before any EM step."""
@@ -107,7 +124,9 @@ class Lifter:
             return None
         self.placed |= symbol[0].vector
         node = self.algebra.constant(symbol)[0]
-        value = self.algebra.actual.number(self.algebra.apply("+", [(node, NO_POINT), self.literal(0)])[0])
+        value = self.algebra.actual.number(
+            self.algebra.apply("+", [(node, NO_POINT), self.literal(0)])[0]
+        )
         return value if value == value else None
 
     def _call(self, node: Call, whole: bool) -> Symbol:
@@ -117,32 +136,39 @@ class Lifter:
             takes, given = function.takes(position), node.arguments[position]
             if takes is Takes.CONDITIONAL:
                 return self.lift(given, self.entered or (whole and position > 0))
-            is_whole = takes is Takes.ARRAY or (takes is Takes.RANGE and isinstance(given, Reference))
-            return self.lift(given, whole or is_whole)
+            is_whole = takes is Takes.ARRAY or (
+                takes is Takes.RANGE and isinstance(given, Reference)
+            )
+            before, self._summing = self._summing, self._summing or name == "SUM"
+            symbol = self.lift(given, whole or is_whole)
+            self._summing = before
+            return symbol
 
         if name in POSITIONAL:
             return self._position(node, whole)
         if name == "SINGLE":
-            return self.algebra.spelled_out(as_matrix(self.lift(node.arguments[0], False))).rows[0][0]
+            return self.algebra.spelled_out(as_matrix(self.lift(node.arguments[0], False))).rows[0][
+                0
+            ]
         symbols = [argument(0)] if node.arguments else []
         if name in ("IF", "CHOOSE") and (switch := self._settled(symbols[0])) is not None:
             taken = int(switch) if name == "CHOOSE" else 1 if switch else 2
             if 0 < taken < len(node.arguments):
                 return argument(taken)
+        if name == "IF" and (live := _guarded_branch(node)) and self._is_one_number(symbols[0]):
+            return argument(live)
         symbols += [argument(position) for position in range(1, len(node.arguments))]
         if function.elementwise:
-            return self._each(name, symbols)
+            return self.algebra.operate(name, symbols)
         return self._on_arrays(name, symbols)
+
+    def _is_one_number(self, symbol: Symbol) -> bool:
+        return not isinstance(symbol, Matrix) and not symbol[0].vector
 
     def _on_arrays(self, name: str, symbols: list[Symbol]) -> Symbol:
         algebra, first = self.algebra, as_matrix(symbols[0])
-        if name == "TRANSPOSE":
-            return simplest(first.transposed())
-        if name == "MMULT":
-            return algebra.product(first, as_matrix(symbols[1]))
-        if name == "MINVERSE":
-            size = range(len(first.rows))
-            return simplest(Matrix([[algebra.call(name, symbols, r, c) for c in size] for r in size]))
+        if name in ("MMULT", "TRANSPOSE", "MINVERSE"):
+            return algebra.operate(name, symbols)
         if name in ("INDEX", "VLOOKUP", "HLOOKUP") and (found := self._lookup(name, symbols)):
             return found
         if algebra.spans_points(symbols) and (total := self._over_points(name, symbols)):
@@ -161,7 +187,7 @@ class Lifter:
     def _paired(self, name: str, symbols: list[Symbol]) -> Symbol:
         if name == "SUMPRODUCT" and len(symbols) == 1:
             return symbols[0]
-        return self._each(name, symbols)
+        return self.algebra.operate(name, symbols)
 
     def _over_points(self, name: str, symbols: list[Symbol]) -> Symbol | None:
         """Functions that come down to sums over the points."""
@@ -169,19 +195,23 @@ class Lifter:
         if name == "SUM":
             return algebra.total(symbols)
         if name in _ADDITIVE:
-            return algebra.total([self._each(name, [symbol]) for symbol in symbols])
+            return algebra.total([self.algebra.operate(name, [symbol]) for symbol in symbols])
         if name in ("SUMIF", "SUMIFS") and (chosen := self._selected(name, symbols)):
             return algebra.summed([chosen])
         if name in _PAIRED:
             takes = FUNCTIONS[name].takes
             criteria = [as_matrix(s) for n, s in enumerate(symbols) if takes(n) is Takes.VALUE]
-            if all(criterion.items == [(criterion.rows[0][0][0], NO_POINT)] for criterion in criteria):
+            if all(
+                criterion.items == [(criterion.rows[0][0][0], NO_POINT)] for criterion in criteria
+            ):
                 return algebra.total([self._paired(name, symbols)])
         if name == "PRODUCT":
-            return self._each("EXP", [algebra.total([self._each("LN", [s]) for s in symbols])])
+            return self.algebra.operate(
+                "EXP", [algebra.total([self.algebra.operate("LN", [s]) for s in symbols])]
+            )
         if name != "AVERAGE" and name != "DEVSQ" and name not in _SPREADS:
             return None
-        count = algebra.total([self._each("COUNT", [symbol]) for symbol in symbols])
+        count = algebra.total([self.algebra.operate("COUNT", [symbol]) for symbol in symbols])
         mean = algebra.apply("/", [algebra.total(symbols), count])
         if name == "AVERAGE":
             return mean
@@ -204,17 +234,21 @@ class Lifter:
         matrices = [as_matrix(symbol) for symbol in (values, *tests)]
         if any(node.level or node.vector for m in matrices[1:] for node, _ in m.items):
             return None
-        met = as_matrix(self._each("COUNTIFS", tests)).items
+        met = as_matrix(self.algebra.operate("COUNTIFS", tests)).items
         if matrices[0].axis is not None or len(met) != len(matrices[0].items):
             return None
-        kept = [item for item, test in zip(matrices[0].items, met, strict=True) if self._settled(test)]
+        kept = [
+            item for item, test in zip(matrices[0].items, met, strict=True) if self._settled(test)
+        ]
         return Matrix([kept or [self.literal(0)]])
 
     def _lookup(self, name: str, symbols: list[Symbol]) -> Symbol | None:
         """The cells picked, when the choice does not depend on the fit."""
         table, indexes = as_matrix(symbols[0]), symbols[1:]
         if name != "INDEX":
-            table = as_matrix(symbols[1]) if name == "VLOOKUP" else as_matrix(symbols[1]).transposed()
+            table = (
+                as_matrix(symbols[1]) if name == "VLOOKUP" else as_matrix(symbols[1]).transposed()
+            )
             table = self.algebra.spelled_out(table)
             keys = Matrix([row[:1] for row in table.rows])
             if isinstance(symbols[0], Matrix) or symbols[0][0].level or keys.rows[-1][0][0].level:
@@ -246,14 +280,14 @@ class Lifter:
 
     def _position(self, node: Call, whole: bool) -> Symbol:
         axis = int(node.name.startswith("COLUMN"))
-        area = self.tile
+        area, is_fixed = self.tile, False
         if node.arguments:
             if not isinstance(given := node.arguments[0], Reference):
                 matrix = as_matrix(self.lift(given, True))
                 length = matrix.mask.bit_count() if matrix.axis == axis else matrix.shape[axis]
                 return self.literal(length)
-            area = given.moved(*self.shift)
-        self.placed |= not node.arguments or not all(given.fixed)
+            area, is_fixed = given.moved(*self.shift), all(given.fixed)
+        self.placed |= not is_fixed
         if node.name.endswith("S"):
             return self.literal(area.shape[axis])
         if area.shape[axis] > self.algebra.n + 1000 and whole:
@@ -261,3 +295,13 @@ class Lifter:
         count = area.shape[axis] if whole else 1
         line = Matrix([[self.literal(area[axis] + step + 1)] for step in range(count)])
         return simplest(line.transposed() if axis else line)
+
+
+def _guarded_branch(node: Call) -> int | None:
+    """The branch of an IF that does the work, where the other only shows that there is none."""
+    idle = [
+        (isinstance(branch, Literal) and isinstance(branch.value, str))
+        or (isinstance(branch, Call) and branch.name == "NA")
+        for branch in node.arguments[1:]
+    ]
+    return idle.index(False) + 1 if len(idle) == 2 and sum(idle) == 1 else None

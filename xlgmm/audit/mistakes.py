@@ -77,7 +77,10 @@ def mistaken_steps(step: Step) -> Iterator[tuple[str, Step]]:
     yield "no-weights-in-e-step", _changed(step, theta=theta._replace(weights=np.ones(step.k)))
     yield "no-weights-in-e-step", _changed(step, _WeightsOnlyInTotal)
     for turn in range(1, min(step.k, 3)):
-        yield "swapped-weights", _changed(step, theta=theta._replace(weights=np.roll(theta.weights, turn)))
+        yield (
+            "swapped-weights",
+            _changed(step, theta=theta._replace(weights=np.roll(theta.weights, turn))),
+        )
     if step.d == 1:
         for power in (2, 0.5):
             misread = theta._replace(covariances=theta.covariances**power)
@@ -103,5 +106,7 @@ def mistaken_steps(step: Step) -> Iterator[tuple[str, Step]]:
     for deviations in (step.new_deviations, np.abs(step.new_deviations)):
         plain = step.shares[:, None] * deviations
         unsquared = _changed(step, scatters=(plain @ step.mass)[:, :, None] * np.eye(step.d))
-        unsquared.vectors["weighted squared deviation"] = plain[:, :, None] * np.eye(step.d)[..., None]
+        unsquared.vectors["weighted squared deviation"] = (
+            plain[:, :, None] * np.eye(step.d)[..., None]
+        )
         yield "deviation-not-squared", unsquared

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,18 +30,18 @@ class Opening:
         return Step(self.points(level), theta, variant, self.start.theta)
 
 
-def read_start(fit: Fit) -> Start | None:
+def read_start(fit: Fit, lenient: bool = False) -> Start | None:
     world = fit.survey
     x = fit.values(world, slice(None))
     if not np.isfinite(x).all() or not np.ptp(x, axis=0).all():
         return None
     counts = np.ones(len(x)) if fit.counts is None else world.floats(fit.lifted.columns[fit.counts])
-    return Reader(world, x, counts, fit.seeds).read()
+    return Reader(world, x, counts, fit.seeds, lenient).read()
 
 
 def given_start(fit: Fit, places: dict[Quantity, Place]) -> Start | None:
     holders = {key: [fit.lifted.item(place)[0]] for key, place in places.items()}
-    k, x = 1 + max(key.index[0] for key in holders), fit.points.x
+    k, x = 1 + max(key.at[0] for key in holders), fit.points.x
     spreads = np.tile(np.diag(x.var(axis=0)), (k, 1, 1))
     fallback = Theta(np.full(k, 1 / k), np.tile(x.mean(axis=0), (k, 1)), spreads)
     theta = _held(holders, fit.actual, fallback)
@@ -59,7 +60,7 @@ def open_with(fit: Fit, start: Start) -> Opening | None:
     theta = _held(start.holders, world, start.theta)
     if not start.given:
         first = points(2)
-        again = Reader(world, first.x, first.counts, fit.seeds).read()
+        again = Reader(world, first.x, first.counts, fit.seeds, start.lenient).read()
         if again and again.theta.means.shape == theta.means.shape and again.theta.usable:
             theta = again.theta
             # Now that no two are equal, it shows which cell holds what.
@@ -80,9 +81,9 @@ def _nudge(fit: Fit, world: Probe, start: Start) -> None:
                 continue
             value, change = fit.actual.number(node), random.uniform(0.02, 0.12)
             if key.kind == "mean":
-                moved[node] = value + change * start.theta.sds[key.index]
+                moved[node] = value + change * start.theta.sds[key.at]
             elif key.kind == "weight":
-                moved[node] = value * (1 - change - 0.1 * (key.index[0] % 2))
+                moved[node] = value * (1 - change - 0.1 * (key.at[0] % 2))
                 weights.append(node)
             else:
                 moved[node] = value * (1 + change) if d == 1 else value
@@ -90,7 +91,7 @@ def _nudge(fit: Fit, world: Probe, start: Start) -> None:
         nodes[0] in start.holders.get(Quantity("weight", (j,)), ())
         for key, nodes in start.holders.items()
         for j in range(k)
-        if key.kind == "weight" and j != key.index[0]
+        if key.kind == "weight" and j != key.at[0]
     )
     if len(weights) >= k or shared:
         scale = sum(map(fit.actual.number, weights)) / sum(moved[node] for node in weights)
@@ -105,14 +106,17 @@ def later_holders(fit: Fit, opening: Opening) -> Holders:
     if not seeds:
         return {}
     world, points = opening.world, opening.points(4)
-    random, patched = np.random.default_rng(3), []
-    for node in fit.at(2):
-        if node.op == CELL and not node.vector and not abs(world.number(node)) > 1e-12:
-            world.set(node, random.uniform(0.3, 0.7))
-            patched.append(node)
+    random = np.random.default_rng(3)
     later = Reader(world, points.x, points.counts, seeds).read()
-    for node in patched:
-        world.set(node, None)
+    if not later or len({_role(key) for key in later.holders}) < len(
+        {_role(key) for key in opening.start.holders}
+    ):
+        # A fault in the first step has spoilt its results. Any harmless numbers will do instead.
+        with ExitStack() as stack:
+            for node in fit.at(2):
+                if node.op == CELL and not node.vector and not world.number(node) > 1e-12:
+                    stack.enter_context(world.trying(node, random.uniform(0.3, 0.7, 1)))
+            later = Reader(world, points.x, points.counts, seeds).read()
     return later.holders if later else {}
 
 
@@ -121,7 +125,11 @@ def start_by_position(fit: Fit, start: Start | None, later: Holders) -> Start | 
 
     Starting cells are usually laid out like the parameters of later steps.
     """
-    sources = {node.places[0] for node in ancestors(fit.seeds) if node.is_cell and not node.vector and not node.level}
+    sources = {
+        node.places[0]
+        for node in ancestors(fit.seeds)
+        if node.is_cell and not node.vector and not node.level
+    }
     votes: dict[tuple[str, str, int, int], dict[Quantity, Place]] = defaultdict(dict)
     spots = [(key, node.places[0]) for key, nodes in later.items() for node in nodes if node.level]
     for key, spot in spots if len(spots) * len(sources) < 200_000 else ():
@@ -129,10 +137,18 @@ def start_by_position(fit: Fit, start: Start | None, later: Holders) -> Start | 
             move = spot.sheet, source.sheet, source.row - spot.row, source.column - spot.column
             votes[move][key] = source
     roles = {_role(key) for key, _ in spots}
-    read = {node.places[0]: key for key, nodes in (start.holders if start else {}).items() for node in nodes}
+    read = {
+        node.places[0]: key
+        for key, nodes in (start.holders if start else {}).items()
+        for node in nodes
+    }
 
     def agreeing(places: dict[Quantity, Place]) -> set[tuple[object, ...]]:
-        return {_role(key) for key, at in places.items() if at in read and _role(read[at])[0] == _role(key)[0]}
+        return {
+            _role(key)
+            for key, at in places.items()
+            if at in read and _role(read[at])[0] == _role(key)[0]
+        }
 
     best = max(votes, key=lambda move: (len(agreeing(votes[move])), len(votes[move])), default=None)
     if best is None or 2 * len(agreeing(votes[best])) < len(roles):
@@ -141,16 +157,25 @@ def start_by_position(fit: Fit, start: Start | None, later: Holders) -> Start | 
     for key, spot in sorted(spots, key=lambda entry: _FORMS.index(entry[0].kind)):
         place = Place(best[1], spot.row + best[2], spot.column + best[3])
         node, point = fit.lifted.item(place)
-        if spot.sheet == best[0] and np.isfinite(fit.cells.number(place)) and not node.level and point < 0:
+        if (
+            spot.sheet == best[0]
+            and np.isfinite(fit.cells.number(place))
+            and not node.level
+            and point < 0
+        ):
             places.setdefault(_role(key), (key, place))
     missing = roles - set(places)
-    conflicts = [at for key, at in places.values() if at in read and _role(read[at])[0] != _role(key)[0]]
-    if any(role[0] != "weight" for role in missing) or len(conflicts) > 1:
+    conflicts = [
+        at for key, at in places.values() if at in read and _role(read[at])[0] != _role(key)[0]
+    ]
+    known = {_role(key) for key in read.values() if key.kind != "weight"}
+    is_short = sum(role[0] != "weight" for role in places) < len(known)
+    if is_short or any(role[0] != "weight" for role in missing) or len(conflicts) > 1:
         return None
     return given_start(fit, dict(places.values()))
 
 
 def _role(key: Quantity) -> tuple[object, ...]:
     if key.kind in ("weight", "mean"):
-        return key.kind, *key.index
-    return "spread", key.index[0], *sorted((key.index[1], key.index[-1]))
+        return key.kind, *key.at
+    return "spread", key.at[0], *sorted((key.at[1], key.at[-1]))

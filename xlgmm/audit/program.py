@@ -42,9 +42,6 @@ class Node:
     def __lt__(self, other: "Node") -> bool:
         return self.id < other.id
 
-    def __hash__(self) -> int:
-        return self.id
-
     @property
     def is_kernel(self) -> bool:
         if self.op in ("^", "POWER"):
@@ -115,7 +112,7 @@ class Program:
         return node
 
     def node(self, op: str, args: tuple[Node, ...] = (), data: Any = None) -> Node:
-        key = op, data, *[argument.id for argument in args]
+        key = op, data, args
         if (node := self._known.get(key)) is None:
             node = self._known[key] = self.new(op, args, data)
         return node
@@ -128,6 +125,9 @@ class Program:
         if level % 2 and not node.vector:
             return level + 1
         return level | 1 if node.vector and node.is_kernel else level
+
+    def is_pinned(self, node: Node) -> bool:
+        return node in self._pinned
 
     def pin(self, node: Node, level: int | None) -> None:
         """Hold a repaired node at the level where it belongs, or with None let it go."""

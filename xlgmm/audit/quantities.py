@@ -1,6 +1,7 @@
 """Everything that one EM step can be expected to compute, and how to know it by its value."""
 
 import math
+from collections.abc import Callable
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -20,10 +21,10 @@ LIKELIHOODS = (
 
 
 class Quantity(NamedTuple):
-    """`index` is the cluster and then the columns, as far as the kind has them."""
+    """`at` is the cluster and then the columns, as far as the kind has them."""
 
     kind: str
-    index: tuple[int, ...] = ()
+    at: tuple[int, ...] = ()
 
 
 class Theta(NamedTuple):
@@ -67,24 +68,23 @@ def _keys(kind: str, shape: tuple[int, ...]) -> list[Quantity]:
 class Catalogue:
     """Quantities by value. Where several are equal, the one listed first gives the name."""
 
-    def __init__(self, kinds: dict[str, Array], tolerance: float) -> None:
-        self.tolerance = tolerance
-        self.keys = [key for kind, values in kinds.items() for key in _keys(kind, np.shape(values))]
-        values = np.concatenate([np.ravel(values) for values in kinds.values()])
+    def __init__(self, kinds: dict[str, Array], tolerance: Callable[[str], float]) -> None:
+        self.keys = [key for kind, values in kinds.items() for key in _keys(kind, values.shape)]
+        values = np.concatenate([values.ravel() for values in kinds.values()])
+        sizes = [values.size for values in kinds.values()]
+        slacks = np.repeat([tolerance(kind) for kind in kinds], sizes) * np.abs(values)
         order = np.argsort(values)
         order = order[np.isfinite(values[order]) & (values[order] != 0)]
-        ordered = values[order]
-        starts = np.flatnonzero(np.diff(ordered, prepend=-np.inf) > tolerance * np.abs(ordered))
-        self._values = np.r_[ordered[starts], np.inf]
-        self._first = np.minimum.reduceat(order, starts) if len(order) else order
+        starts = np.flatnonzero(np.diff(values[order], prepend=-np.inf) > slacks[order])
+        self._first = np.minimum.reduceat(order, starts) if len(order) else np.zeros(1, int)
+        self._values, self._slacks = values[self._first], slacks[self._first]
+        self._borders = (self._values[1:] + self._values[:-1]) / 2
 
     def find(self, values: Array) -> list[Quantity | None]:
-        slack = self.tolerance * np.abs(values)
-        at = np.minimum(np.searchsorted(self._values, values - slack), len(self._values) - 1)
-        hits = np.abs(self._values[at] - values) <= slack
+        at = np.searchsorted(self._borders, values)
+        hits = np.abs(self._values[at] - values) < self._slacks[at]
         return [
-            self.keys[self._first[place]] if hit else None
-            for place, hit in zip(at.tolist(), hits.tolist(), strict=True)
+            self.keys[n] if n >= 0 else None for n in np.where(hits, self._first[at], -1).tolist()
         ]
 
 
@@ -94,7 +94,8 @@ def parameter_kinds(theta: Theta, prefix: str = "") -> dict[str, Array]:
     scale = np.sqrt(sizes) * ROOT_TWO_PI ** means.shape[1]
     kinds = {"mean": means, "sd": sds, "variance": covariances, "weight": weights}
     if means.shape[1] > 1:
-        kinds["correlation"] = covariances / (sds[:, :, None] * sds[:, None, :])
+        correlations = covariances / (sds[:, :, None] * sds[:, None, :])
+        kinds["correlation"] = np.where(np.eye(means.shape[1]), np.nan, correlations)
         kinds["determinant"] = sizes
     kinds |= {
         "precision": _inverses(covariances),
@@ -126,8 +127,13 @@ class Step:
         self.mass = points.counts * points.times
         self.n = float(self.mass.sum())
         self.k, self.d = theta.means.shape
-        offset = np.nan_to_num(np.abs(theta.means / theta.sds), posinf=0).max()
-        self.tolerance = min(1e-9 + 1e-14 * offset**2, 1e-6)
+        offset = 1 + np.nan_to_num(np.abs(theta.means / theta.sds), posinf=0).max()
+        self._loose = min(1e-9 + 1e-14 * offset**2, 1e-6)
+        self._tight = 1e-13 + 1e-8 / offset
+
+    def tolerance(self, kind: str) -> float:
+        """Far from zero, means differ only in their last digits and spreads lose theirs."""
+        return self._tight if kind in ("mean", "new mean", "value") else self._loose
 
     @cached_property
     def deviations(self) -> Array:
@@ -213,8 +219,14 @@ class Step:
     def scalars(self) -> dict[str, Array]:
         x, likelihood = self.points.x, self.log_terms @ self.mass
         squares = (x.T * (self.shares * self.mass)[:, None]) @ x
-        totals = likelihood, -likelihood, -2 * likelihood, likelihood / self.n
-        totals += (likelihood + self.n * self.d * math.log(ROOT_TWO_PI),)
+        constant = self.n * self.d * math.log(ROOT_TWO_PI)
+        totals = (
+            likelihood,
+            -likelihood,
+            -2 * likelihood,
+            likelihood / self.n,
+            likelihood + constant,
+        )
         updated = self.following(self.variant._replace(weights="updated"))
         return {
             **parameter_kinds(self.theta),
@@ -266,6 +278,9 @@ class Step:
             "total without its constant": np.exp(self.log_total) * constant,
             "log density": self.log_densities,
             "log weighted density": self.log_weighted,
+            "log density without its constant": self.log_densities + math.log(constant),
+            "log weighted density without its constant": self.log_weighted + math.log(constant),
+            "log total without its constant": self.log_total + math.log(constant),
             "largest log weighted density": self.log_weighted.max(axis=0),
             "largest responsibility": self.shares.max(axis=0),
             "density over the total": densities / np.exp(self.log_total),
@@ -275,7 +290,7 @@ class Step:
 
     def value(self, quantity: Quantity) -> Array:
         kinds = self.scalars if quantity.kind in self.scalars else self.vectors
-        return np.asarray(kinds[quantity.kind])[quantity.index]
+        return np.asarray(kinds[quantity.kind])[quantity.at]
 
     @cached_property
     def scalar_catalogue(self) -> Catalogue:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from xlgmm.audit.start import assemble
 from xlgmm.audit.steps import Record, Run
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture import COVARIANCES, Mixture, Sample, em_step, fit_mixture
+from xlgmm.sheet.model import CellError
 
 _FORMS = ("weight", "mean", "variance", "sd", "correlation")
 _COLLAPSED = 1e-3  # of the data's own spread
@@ -22,7 +23,9 @@ _COLLAPSED = 1e-3  # of the data's own spread
 
 def shown(theta: Theta, likelihood: float | None) -> Parameters:
     order = np.argsort(theta.means[:, 0], kind="stable")
-    means, sds = (part[order] if part.shape[1] > 1 else part[order, 0] for part in (theta.means, theta.sds))
+    means, sds = (
+        part[order] if part.shape[1] > 1 else part[order, 0] for part in (theta.means, theta.sds)
+    )
     return Parameters(theta.weights[order].tolist(), means.tolist(), sds.tolist(), likelihood)
 
 
@@ -37,11 +40,22 @@ class Replay:
         self.states = [run.opening.start.theta]
         self.proper = list(self.states)
         self.readable = True
-        for record in self.records:
+        self.length = run.length
+        for number, record in enumerate(self.records):
+            if number > 1 and self._has_stopped(record):
+                self.records, self.length = self.records[:number], number
+                break
             self.proper.append(self.engine_step(self.states[-1]))
-            values = {key: self.fit.actual.number(nodes[-1]) for key, nodes in _parameters(record).items()}
+            values = {
+                key: self.fit.actual.number(nodes[-1]) for key, nodes in _parameters(record).items()
+            }
             self.readable = all(np.isfinite(list(values.values())))
             self.states.append(assemble(values, self.proper[-1]))
+
+    def _has_stopped(self, record: Record) -> bool:
+        """Some sheets leave their rows blank once the steps have converged."""
+        shown = [self.fit.cells.value(nodes[0].places[0]) for nodes in _parameters(record).values()]
+        return all(isinstance(value, str) for value in shown) and distance(*self.states[-2:]) < 0.05
 
     def final_in(self, cells: Cells) -> Theta | None:
         """The last parameters as a workbook has them, if they are all numbers."""
@@ -72,7 +86,7 @@ class Replay:
     def correct(self) -> Theta:
         """Plain EM from the sheet's start, for as many steps as the sheet takes."""
         theta = self.states[0]
-        for _ in range(self.run.length):
+        for _ in range(self.length):
             following = self.engine_step(theta)
             theta = following if following.usable else theta
         return theta
@@ -95,20 +109,43 @@ class Replay:
                 return
             right = parameter_kinds(proper)
             for key, nodes in _parameters(record).items():
-                j = key.index[0]
-                expected = float(right[key.kind][key.index])
-                unit = {"mean": proper.sds[j].max(), "sd": expected, "variance": proper.sds[j].max() ** 2}
+                j = key.at[0]
+                expected = float(right[key.kind][key.at])
+                unit = {
+                    "mean": proper.sds[j].max(),
+                    "sd": expected,
+                    "variance": proper.sds[j].max() ** 2,
+                }
                 gap = abs(self.fit.actual.number(nodes[-1]) - expected) / unit.get(key.kind, 1)
-                if gap > 1e-6 + 1e-13 * (np.abs(proper.means).max() / proper.sds.min()) ** 2:
+                if isinstance(self.fit.cells.value(nodes[-1].places[0]), CellError):
+                    return  # the cell where the error arises is reported instead
+                if not gap <= 1e-6 + 1e-13 * (np.abs(proper.means).max() / proper.sds.min()) ** 2:
                     guards = self.run.world.guards & ancestors(nodes[-1:])
-                    is_mild = gap < 1e-3 or (bool(guards) and self._is_modest(guards))
+                    is_mild = gap < 1e-3 or (gap > 0 and bool(guards) and self._is_modest(guards))
                     kind, severity = ("safeguard", "warning") if is_mild else ("mismatch", "error")
-                    detail = "" if is_mild else "Its formula has the right form, but goes astray on these data."
-                    yield Fault(kind, nodes[-1].places, record.level, expected=expected, detail=detail, severity=severity)
+                    detail = (
+                        ""
+                        if is_mild
+                        else "Its formula has the right form, but goes astray on these data."
+                    )
+                    yield Fault(
+                        kind,
+                        nodes[-1].places,
+                        record.level,
+                        expected=expected,
+                        detail=detail,
+                        severity=severity,
+                    )
                     return
 
     def _is_modest(self, guards: set[Node]) -> bool:
-        floors = [self.fit.actual.number(a) for g in guards if g.op == "MAX" for a in g.args if not a.level]
+        floors = [
+            self.fit.actual.number(a)
+            for g in guards
+            if g.op == "MAX"
+            for a in g.args
+            if not a.level
+        ]
         spread = self.points.x.std(axis=0).max()
         return max(floors, default=0) < 0.5 * max(spread, spread**2)
 
@@ -119,14 +156,22 @@ class Replay:
     def cautions(self) -> Iterator[Fault]:
         """What a reader should know about a fit whose arithmetic is right."""
         final, cells = self.states[-1], _parameters(self.records[-1])
-        places = [node.places[0] for key, nodes in cells.items() if key.kind == "mean" for node in nodes[:1]]
+        places = [
+            node.places[0]
+            for key, nodes in cells.items()
+            if key.kind == "mean"
+            for node in nodes[:1]
+        ]
 
         def caution(kind: str, detail: str = "") -> Fault:
             return Fault(kind, places, detail=detail, severity="warning")
 
         weights, spreads = self.run.variant
         has_weights = any(key.kind in ("new weight", "size") for key in self.records[-1].cells)
-        if weights != "updated" or not has_weights or (len(self.records) == 1 and not any(key.kind == "weight" for key in cells)):
+        is_idle = not has_weights or (
+            len(self.records) == 1 and not any(key.kind == "weight" for key in cells)
+        )
+        if (weights != "updated" or is_idle) and len(final.weights) > 1:
             yield caution("fixed-weights")
         if spreads not in COVARIANCES:
             yield caution("fixed-spreads")
@@ -137,28 +182,50 @@ class Replay:
         limit, best = following, None
         with suppress(XlgmmError):
             if weights == "updated" and spreads in COVARIANCES:
-                options = {"covariance": spreads, "k": len(final.weights)}
-                options["standardize"] = spreads == "spherical" and np.ptp(final.sds[0]) > 1e-9 * final.sds.max()
-                reached = fit_mixture(self.sample, init=self._mixture(final), **options)
+                is_scaled = spreads == "spherical" and np.ptp(final.sds[0]) > 1e-9 * final.sds.max()
+                refit = partial(
+                    fit_mixture,
+                    self.sample,
+                    len(final.weights),
+                    spreads,
+                    standardize=bool(is_scaled),
+                )
+                reached = refit(init=self._mixture(final))
                 limit = Theta(reached.model.weights, reached.model.means, reached.model.covariances)
-                best = fit_mixture(self.sample, **options), reached
+                best = refit(), reached
         if (gap := distance(final, limit)) > 0.01:
-            yield caution("not-converged", f"More steps would move a parameter by {gap:.2g} deviations.")
-        if best and not best[0].collapsed and best[0].log_likelihood > best[1].log_likelihood + 0.01:
+            yield caution(
+                "not-converged", f"More steps would move a parameter by {gap:.2g} deviations."
+            )
+        if (
+            best
+            and not best[0].collapsed
+            and best[0].log_likelihood > best[1].log_likelihood + 0.01
+        ):
             found, better = best[1].log_likelihood, best[0].log_likelihood
-            yield caution("local-optimum", f"This start leads to a log-likelihood of {found:.6g}, and another to {better:.6g}.")
+            yield caution(
+                "local-optimum",
+                f"Its log-likelihood is {better:.6g}; this start leads to {found:.6g}.",
+            )
 
 
 def distance(first: Theta, second: Theta) -> float:
     """The largest change of a weight, or of a mean or a deviation in units of the deviation."""
-    one, other = (Theta(*(part[np.argsort(theta.means[:, 0])] for part in theta)) for theta in (first, second))
-    gaps = one.weights - other.weights, (one.means - other.means) / other.sds, one.sds / other.sds - 1
+    one, other = (
+        Theta(*(part[np.argsort(theta.means[:, 0])] for part in theta)) for theta in (first, second)
+    )
+    gaps = (
+        one.weights - other.weights,
+        (one.means - other.means) / other.sds,
+        one.sds / other.sds - 1,
+    )
     return float(max(np.abs(gap).max() for gap in gaps))
 
 
 def _parameters(record: Record) -> dict[Quantity, list[Node]]:
     return {
-        Quantity(key.kind.removeprefix("new "), key.index): [n for n in nodes if not n.is_copy] or nodes
+        Quantity(key.kind.removeprefix("new "), key.at): [n for n in nodes if not n.is_copy]
+        or nodes
         for key, nodes in record.cells.items()
         if key.kind.startswith("new ") and key.kind.removeprefix("new ") in _FORMS
     }

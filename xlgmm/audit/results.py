@@ -59,7 +59,9 @@ class Results:
             elif fault := self._probability(lane) or self._assignment(lane):
                 wrong.add(lane)
                 yield fault
-        plain = [n for n, what in self.checked.items() if what == "probabilities" and not self.found[n]]
+        plain = [
+            n for n, what in self.checked.items() if what == "probabilities" and not self.found[n]
+        ]
         if plain and not any(self._has_bayes_beside(lane) for lane in plain):
             places = [place for lane in plain for place in lane.places]
             yield Fault("unweighted-probabilities", places, severity="warning")
@@ -67,11 +69,15 @@ class Results:
     def _has_bayes_beside(self, lane: Node) -> bool:
         here = lane.places[0]
         return any(
-            key and key.kind == "responsibility" and node.op == CELL and node.places[0].sheet == here.sheet
+            key
+            and key.kind == "responsibility"
+            and node.op == CELL
+            and node.places[0].sheet == here.sheet
             and (node.places[0].row == here.row or node.places[0].column == here.column)
-            and node in self.lanes and len({*(p.row for p in node.places[:2])}) == len({*(p.row for p in lane.places[:2])})
+            and node in self.lanes
+            and len({*(p.row for p in node.places[:2])}) == len({*(p.row for p in lane.places[:2])})
             for node, key in self.found.items()
-        )  # fmt: skip
+        )
 
     def _probability(self, lane: Node) -> Fault | None:
         """A density over a sum of densities is meant to be a probability."""
@@ -79,18 +85,38 @@ class Results:
             self.checked[lane] = "probabilities"
         for ratio in (node for node in lane.terms() if node.op == "/" and not self._kind(node)):
             top, bottom = ratio.args
-            terms = closure([bottom], lambda node: node.args if node.op in ("+", "SUM", CELL) else ())
+            terms = closure(
+                [bottom], lambda node: node.args if node.op in ("+", "SUM", CELL) else ()
+            )
             addends = [node for node in terms if node.op not in ("+", "SUM", CELL)]
-            if top in self.found and len(addends) == self.step.k > 1 and all(n in self.found for n in addends):
+            if (
+                top in self.found
+                and len(addends) == self.step.k > 1
+                and all(n in self.found for n in addends)
+            ):
                 if any(self._kind(user) == "responsibility" for user in closure([ratio], _users)):
                     continue
-                gaps = np.abs(self.step.shares - self.world.floats(ratio)[: len(self.step.mass)]).sum(axis=1)
+                gaps = np.abs(
+                    self.step.shares - self.world.floats(ratio)[: len(self.step.mass)]
+                ).sum(axis=1)
                 key = Quantity("responsibility", (int(np.nan_to_num(gaps).argmin()),))
-                strange = [n for n in self.lanes if not self._kind(n) and n in closure([lane], Node.reads)]
+                strange = [
+                    n for n in self.lanes if not self._kind(n) and n in closure([lane], Node.reads)
+                ]
                 blamed = strange[0] if strange else lane
-                fix = Explainer(self.run, self.record).correction(blamed, lane, self.step.value(key))
+                fix = Explainer(self.run, self.record).correction(
+                    blamed, lane, self.step.value(key)
+                )
                 point = self.run.fit.lifted.points[blamed][0]
-                return Fault("mismatch", list(blamed.places), self.record.level, key if blamed is lane else None, point, fix=fix[0] if fix else None, detail="It spoils the final probabilities.")
+                return Fault(
+                    "mismatch",
+                    list(blamed.places),
+                    self.record.level,
+                    key if blamed is lane else None,
+                    point,
+                    fix=fix[0] if fix else None,
+                    detail="It spoils the final probabilities.",
+                )
         return None
 
     def _assignment(self, lane: Node) -> Fault | None:
@@ -98,11 +124,19 @@ class Results:
         terms = lane.terms()
         choices = [node for node in terms if node.op in CHOICES and node.level % 2]
         compared = {self._kind(argument) for node in choices for argument in node.args}
-        on_x = any(node.op in CHOICES and node.vector and node.level and not node.level % 2 for node in terms)
+        on_x = any(
+            node.op in CHOICES and node.vector and node.level and not node.level % 2
+            for node in terms
+        )
         labels = self._cluster_numbers(lane)
         named = {arrays.value_of(node.data) for node in terms if node.op == LITERAL}
         has_two = any("2" in str(name) for name in named) or any(n.op == "MATCH" for n in choices)
-        if labels is None or on_x or compared.isdisjoint(_EVIDENCE) or (not has_two and labels.max() < 2):
+        if (
+            labels is None
+            or on_x
+            or compared.isdisjoint(_EVIDENCE)
+            or (not has_two and labels.max() < 2)
+        ):
             return None
         self.checked[lane] = "clusters"
         ranks = np.argsort(np.argsort(self.step.theta.means[:, 0]))

@@ -1,7 +1,8 @@
 """Arrays of program nodes, and the algebra that Excel's functions do on them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from xlgmm.audit.program import LITERAL, MIXED, SUM, Node, Program
@@ -10,6 +11,7 @@ from xlgmm.sheet import arrays
 
 NO_POINT, EVERY_POINT = -1, -2
 MAX_ITEMS = 20_000
+_ON_MATRICES = ("MMULT", "TRANSPOSE", "MINVERSE")
 
 Item = tuple[Node, int]
 """A node, and the point whose value of it is meant."""
@@ -54,14 +56,45 @@ def simplest(matrix: Matrix) -> Symbol:
     return matrix.rows[0][0] if matrix.axis is None and matrix.shape == (1, 1) else matrix
 
 
+def summand(node: Node) -> Node:
+    """What a term of a sum over the points adds up. It may be a subtotal, or a running one."""
+    if node.core.op == SUM and node.core.data is not None:
+        return node.core.args[0]
+    return node.args[0] if node.vector and node.is_copy and len(node.places) == 1 else node
+
+
 class Algebra:
     """A mask has a bit for each point, and one more for numbers that belong to no point."""
 
     def __init__(self, program: Program, actual: World, needed: int) -> None:
         self.program, self.actual = program, actual
         self.n, self.needed = actual.size, needed
+        self.arrays: dict[str, Symbol] = {}
         self.stray = 1 << self.n
         self.mixings = 0
+        self.subtotals: set[Node] = set()
+        self._done: dict[object, tuple[Symbol, list[Symbol]]] = {}
+
+    def operate(self, name: str, symbols: list[Symbol]) -> Symbol:
+        """An operator or a matrix function, worked out once for the same arrays."""
+        if name not in _ON_MATRICES and Matrix not in map(type, symbols):
+            return self.apply(name, symbols)  # type: ignore[arg-type]
+        key = name, *[id(symbol) if type(symbol) is Matrix else symbol for symbol in symbols]
+        if key not in self._done:
+            first = as_matrix(symbols[0])
+            if name == "MMULT":
+                result = self._product(first, as_matrix(symbols[1]))
+            elif name == "TRANSPOSE":
+                result = simplest(first.transposed())
+            elif name == "MINVERSE":
+                size = range(len(first.rows))
+                result = simplest(
+                    Matrix([[self.call(name, symbols, r, c) for c in size] for r in size])
+                )
+            else:
+                result = self.each(partial(self.apply, name), symbols)
+            self._done[key] = result, symbols  # holding the arrays keeps their ids unique
+        return self._done[key][0]
 
     def constant(self, item: Item) -> Item:
         """The value that the item has on the sheet, cut loose from its point."""
@@ -117,7 +150,10 @@ class Algebra:
         if height * width > MAX_ITEMS:
             raise TooIntricateError
         rows = [
-            [combine([self.at(matrix, row, column) for matrix in matrices]) for column in range(width)]
+            [
+                combine([self.at(matrix, row, column) for matrix in matrices])
+                for column in range(width)
+            ]
             for row in range(height)
         ]
         return Matrix(rows, axis, mask, offset)
@@ -152,19 +188,22 @@ class Algebra:
     def total(self, symbols: list[Symbol]) -> Item:
         """Add everything up. Terms that are one node at many points become a sum over them.
 
-        Where a few points have something else, the sum is of the usual node, with a gap in its mask.
+        Where a few points have something else, the sum is of the usual node and has a gap.
         """
         masks: dict[Node, int] = defaultdict(int)
         sums: list[Item] = []
         singles: list[Item] = []
-        for matrix in map(as_matrix, symbols):
+        matrices = [as_matrix(symbol) for symbol in symbols]
+        uses = Counter(summand(node) for matrix in matrices for node, _ in matrix.items)
+        for matrix in matrices:
             for node, point in matrix.items:
                 if matrix.axis is not None:
                     part, mask = node, matrix.mask
                 elif point >= 0:
-                    part, mask = node, 1 << point
-                elif node.core.op == SUM and node.core.data is not None:
+                    part, mask = summand(node), 1 << point
+                elif summand(node) is not node and uses[summand(node)] > 1:
                     part, mask = node.core.args[0], node.core.data
+                    self.subtotals.add(node)
                 else:
                     singles.append((node, point))
                     continue
@@ -182,26 +221,30 @@ class Algebra:
         odd = len(masks) > len(usual) and not gaps
         sums += [self.over_points(node, mask | self.stray * odd) for node, mask in usual.items()]
         if gaps and any(node.level for node in usual):
-            singles = []
+            singles = [item for item in singles if item[0].core.op == SUM]
         terms = sums + singles
         return terms[0] if len(terms) == 1 else self.call("SUM", [Matrix([terms])])
 
     def spans_points(self, symbols: Iterable[Symbol]) -> bool:
-        points = set()
+        items: list[Item] = []
         for symbol in symbols:
             matrix = as_matrix(symbol)
             if matrix.axis is not None:
                 return True
-            for node, point in matrix.items:
-                points.add(point)
-                if point == NO_POINT and node.level and node.core.op == SUM and node.core.data:
-                    return True
-        return len(points - {NO_POINT}) > 1
+            items += matrix.items
+        parts = [summand(node) for node, _ in items]
+        pairs = zip(items, parts, strict=True)
+        if any(
+            not node.vector and part is not node and parts.count(part) > 1
+            for (node, _), part in pairs
+        ):
+            return True
+        return len({point for _, point in items} - {NO_POINT}) > 1
 
     def summed(self, symbols: list[Symbol]) -> Item:
         return self.total(symbols) if self.spans_points(symbols) else self.call("SUM", symbols)
 
-    def product(self, left: Matrix, right: Matrix) -> Symbol:
+    def _product(self, left: Matrix, right: Matrix) -> Symbol:
         """MMULT, where the points may run along any side."""
         inner = left.axis == 1, right.axis == 0
         if inner[0] != inner[1]:
@@ -209,16 +252,17 @@ class Algebra:
             right = self.spelled_out(right) if inner[1] else right
         if left.shape[1] != right.shape[0] or (left.axis == 0 and right.axis == 1):
             raise TooIntricateError
-        rows = []
+        rows: list[list[Item]] = []
         for row in left.rows:
             rows.append([])
             for column in zip(*right.rows, strict=True):
-                terms = [self.apply("*", pair) for pair in zip(row, column, strict=True)]
+                sides: list[Symbol] = [Matrix([row]), Matrix([list(column)])]
                 if all(inner):
-                    rows[-1].append(self.over_points(terms[0][0], left.mask & right.mask))
-                elif any(point == EVERY_POINT for _, point in terms):
-                    rows[-1].append(self.call("SUM", [Matrix([terms])]))
+                    term, _ = self.apply("*", (row[0], column[0]))
+                    rows[-1].append(self.over_points(term, left.mask & right.mask))
+                elif len({point for _, point in (*row, *column) if point >= 0}) > 1:
+                    rows[-1].append(self.total([self.each(partial(self.apply, "*"), sides)]))
                 else:
-                    rows[-1].append(self.summed([Matrix([terms])]))
+                    rows[-1].append(self.call("SUMPRODUCT", sides))
         outer = left if left.axis == 0 else right if right.axis == 1 else Matrix([])
         return simplest(outer._replace(rows=rows))

@@ -41,23 +41,33 @@ def numbers_as_text(cells: Cells, table: Table) -> Iterator[Repair]:
                 yield Repair(fault, place.sheet, typed, filled.block if filled else None)
 
 
-def missing_dollars(lifted: Decompiled) -> Iterator[Repair]:
+def stray_references(lifted: Decompiled) -> Iterator[Repair]:
     by_block = defaultdict(list)
     for slide in lifted.slides:
         by_block[slide.filled].append(slide)
     for filled, slides in by_block.items():
         places, changes = places_in(filled.sheet, filled.block.area), []
         for node in walk(parse(filled.block.text)):
-            for _, slid, axis in slides:
-                if isinstance(node, Reference) and (node.area, node.fixed) == (slid.area, slid.fixed):
+            for _, slid, axis, ahead in slides:
+                if isinstance(node, Reference) and (node.area, node.fixed) == (
+                    slid.area,
+                    slid.fixed,
+                ):
                     fixed = node.fixed[0] or axis == 0, node.fixed[1] or axis == 1
-                    like = replace(node, fixed=fixed + fixed)
-                    changes.append((node.span, spelling(str(slid.sheet), node.area, places[0], like)))
+                    like = node if ahead else replace(node, fixed=fixed + fixed)
+                    area = node.moved(-ahead * (1 - axis), -ahead * axis)
+                    changes.append((node.span, spelling(str(slid.sheet), area, places[0], like)))
                     break
-        following = descendants([lifted.item(places[0])[0]])
-        if changes and any(node.op == SUM and node.level for node in following):
+        following = descendants(lifted.item(places[at])[0] for at in (0, len(places) // 2))
+        loops = (
+            refusal.piece for refusal in lifted.cells.values.refusals if refusal.piece.circular
+        )
+        matters = any(piece.filled is filled for piece in loops)
+        if changes and (matters or any(node.op == SUM and node.level for node in following)):
             block = replace(filled.block, text=replaced(filled.block.text, changes))
             fault = Fault("missing-dollar", places, fix="=" + block.text)
+            if slides[0].ahead:
+                fault.kind, fault.detail = "mismatch", "Each cell reads another point's value."
             yield Repair(fault, filled.sheet, block, filled.block)
 
 
@@ -77,7 +87,12 @@ def miscopied(cells: Cells, table: Table) -> Iterator[Fault]:
         usual = np.median(values, axis=0) if len(lines) > 2 else values[0]
         for copy, point in np.argwhere(np.abs(values - usual) > 1e-9 * np.abs(usual)).tolist():
             detail = "The data are typed more than once, and this copy differs."
-            yield Fault("mismatch", [lines[copy].place(cells, point)], expected=float(usual[point]), detail=detail)
+            yield Fault(
+                "mismatch",
+                [lines[copy].place(cells, point)],
+                expected=float(usual[point]),
+                detail=detail,
+            )
 
 
 def left_out(cells: Cells, table: Table) -> Iterator[Fault]:
@@ -92,8 +107,14 @@ def left_out(cells: Cells, table: Table) -> Iterator[Fault]:
             break
         places.append(last)
     summaries = np.nanmean(values), np.nanstd(values, ddof=1), np.nansum(values), table.n
-    if places and np.isfinite(values[-1]) and not np.isclose(cells.number(places[0]), summaries, 1e-3).any():
-        yield Fault("short-range", places, detail="These values follow the data, but no formula reads them.")
+    if (
+        places
+        and np.isfinite(values[-1])
+        and not np.isclose(cells.number(places[0]), summaries, 1e-3).any()
+    ):
+        yield Fault(
+            "short-range", places, detail="These values follow the data, but no formula reads them."
+        )
 
 
 def has_results(cells: Cells) -> bool:
@@ -119,7 +140,7 @@ def stale(cells: Cells, nodes: set[Node]) -> Iterator[Fault]:
 
 
 def error_cells(lifted: Decompiled, blocks: set[Filled], checked: set[Node]) -> Iterator[Fault]:
-    """The cells where errors arise. #N/A outside the steps is how a chart is told to skip a point."""
+    """The cells where errors arise. Outside the steps, #N/A only tells a chart to skip a point."""
     cells = lifted.cells
     for filled in (filled for filled in cells.blocks if filled in blocks):
         area = filled.block.area
@@ -133,7 +154,9 @@ def error_cells(lifted: Decompiled, blocks: set[Filled], checked: set[Node]) -> 
             and not _reads_error(cells, filled, place)
         ]
         if places:
-            is_needed = any(lifted.item(place)[0] in checked or lifted.item(place)[0].level for place in places)
+            is_needed = any(
+                lifted.item(place)[0] in checked or lifted.item(place)[0].level for place in places
+            )
             yield Fault("error-cell", places, severity="error" if is_needed else "warning")
 
 

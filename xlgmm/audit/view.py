@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from xlgmm.audit.fits import CHOICES, Fit, is_log_sum, is_weighted_sum, own_step
-from xlgmm.audit.program import CELL, SUM, Node, ancestors
+from xlgmm.audit.program import CELL, MIXED, SUM, Node, ancestors
 from xlgmm.audit.quantities import LIKELIHOODS, Quantity, Step, fingerprints
 from xlgmm.audit.world import World
 from xlgmm.sheet.arrays import Array
@@ -29,8 +29,15 @@ def recognise(world: World, step: Step, nodes: list[Node]) -> dict[Node, Quantit
     return found
 
 
+def agrees(world: World, node: Node, expected: Array) -> bool:
+    found = world.floats(node)[: np.size(expected)]
+    return bool((np.abs(found - expected) <= 1e-8 * np.abs(expected).max()).all())
+
+
 class View:
-    def __init__(self, fit: Fit, world: World, level: int, step: Step, like: "View | None" = None) -> None:
+    def __init__(
+        self, fit: Fit, world: World, level: int, step: Step, like: "View | None" = None
+    ) -> None:
         """A view taken `like` another looks again for the same goals, after a change."""
         self.fit, self.world, self.level, self.step = fit, world, level, step
         self.scalars = [node for node in fit.at(level) if not node.vector]
@@ -39,11 +46,6 @@ class View:
         self._is_cell = np.array([node.is_cell for node in self.scalars], bool)
         if like:
             vars(self).update(goals=like.goals, is_last=like.is_last, updates=like.updates)
-
-    @staticmethod
-    def agrees(world: World, node: Node, expected: Array) -> bool:
-        found = world.floats(node)[: np.size(expected)]
-        return bool((np.abs(found - expected) <= 1e-8 * np.abs(expected).max()).all())
 
     def _has_update(self, level: int) -> bool:
         return any(is_weighted_sum(node) for node in self.fit.at(level))
@@ -65,7 +67,7 @@ class View:
     def has_strange_sum(self) -> bool:
         """Whether an unexplained sum might be a spread gone wrong."""
         sums = (node for node in self.scalars if node.op == SUM and not self.found[node])
-        return any(
+        return any(node.op == MIXED for node in self.scalars) or any(
             not is_log_sum(node)
             and CHOICES.isdisjoint(term.op for term in own_step([node]) if term.level % 2)
             for node in sums
@@ -77,6 +79,12 @@ class View:
         for node, key in self.found.items():
             if key and node.is_cell:
                 cells[key].append(node)
+        if self.step.variant.spreads in ("tied", "spherical"):  # one cell then holds several
+            for key in [
+                key for key in cells if key.kind in ("new sd", "new variance", "new correlation")
+            ]:
+                for index in np.argwhere(self.step.scalars[key.kind] == self.step.value(key)):
+                    cells.setdefault(Quantity(key.kind, tuple(index.tolist())), cells[key])
         return dict(cells)
 
     @cached_property
@@ -87,11 +95,18 @@ class View:
             goals += [(Quantity("new mean", (j, a)),) for a in range(step.d)]
             for a, b in zip(*np.triu_indices(step.d), strict=True):
                 index = j, int(a), int(b)
-                if step.variant.spreads in ("held", "typed") or not step.scalars["new variance"][index]:
+                if (
+                    step.variant.spreads in ("held", "typed")
+                    or not step.scalars["new variance"][index]
+                ):
                     continue
-                other = Quantity("new sd", index[:2]) if a == b else Quantity("new correlation", index)
+                other = (
+                    Quantity("new sd", index[:2]) if a == b else Quantity("new correlation", index)
+                )
                 rare = Quantity("new precision", index), Quantity("new doubled variance", index[:2])
-                goals.append((Quantity("new variance", index), other, *(rare if step.d == 1 else ())))
+                goals.append(
+                    (Quantity("new variance", index), other, *(rare if step.d == 1 else ()))
+                )
         if self.level == 2 and self.is_last and self._tries_weights():
             goals += [(Quantity("new weight", (j,)),) for j in self._weightless()]
         likelihood = tuple(Quantity(kind) for kind in LIKELIHOODS)
@@ -107,14 +122,24 @@ class View:
 
     def _loose_sums(self) -> list[Node]:
         """Unexplained numbers that owe nothing to the new means or spreads, nor they to them."""
-        shaping = [node for key, nodes in self.cells.items() if key.kind in ("new mean", "new sd", "new variance") for node in nodes]
+        shaping = [
+            node
+            for key, nodes in self.cells.items()
+            if key.kind in ("new mean", "new sd", "new variance")
+            for node in nodes
+        ]
         below = ancestors(shaping)
+        counts = ("size", "number of points")
+        others = {
+            n for n, key in self.found.items() if n.op == SUM and key and key.kind not in counts
+        }
+        others |= {*shaping, *filter(is_log_sum, self.scalars)}
         return [
             node
             for node, number in zip(self.scalars, self.numbers, strict=True)
-            if node.op == CELL and not self.found[node] and node not in below and not np.isnan(number)
-            and not any(n in shaping or is_log_sum(n) or (n.op == SUM and self.found.get(n) and self.found[n].kind != "size") for n in ancestors([node]))
-        ]  # fmt: skip
+            if node.op == CELL and not (self.found[node] or node in below or np.isnan(number))
+            if others.isdisjoint(ancestors([node]))
+        ]
 
     def _tries_weights(self) -> bool:
         shaped = all(Quantity("new mean", (j, 0)) in self.cells for j in range(self.step.k))
@@ -125,7 +150,7 @@ class View:
         in_cell = self.is_last if in_cell is None else in_cell
         for key in goal:
             value = self.step.value(key)
-            hits = np.abs(self.numbers - value) <= self.step.tolerance * abs(value)
+            hits = np.abs(self.numbers - value) <= self.step.tolerance(key.kind) * abs(value)
             if (hits := hits & self._is_cell if in_cell else hits).any():
                 return self.scalars[int(hits.argmax())]
         return None

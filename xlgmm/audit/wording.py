@@ -36,7 +36,7 @@ SLIPS = {
     "wrong-component": "The formula reads another cluster's cell.",
     "wrong-iteration": "The formula reads a cell of the wrong step.",
     "empty-reference": "An empty cell is read as 0 where a number belongs.",
-    "pasted-value": "A typed number stands where a formula belongs, so it will not follow the data.",
+    "pasted-value": "A typed number stands where a formula belongs, and will not follow the data.",
     "error-cell": "The formula gives an error.",
     "wrong-cutoff": "This cutoff is not where the clusters' curves cross.",
     "wrong-assignment": "The points are not assigned to their most probable cluster.",
@@ -59,11 +59,11 @@ KINDS = METHOD | SLIPS | CAUTIONS
 
 
 def described(key: Quantity, level: int) -> str:
-    has_cluster = key.index and key.kind not in ("value", "pooled sum of squares")
-    is_pair = len(key.index) == 3 and key.index[1] != key.index[2]
+    has_cluster = key.at and key.kind not in ("value", "pooled sum of squares")
+    is_pair = len(key.at) == 3 and key.at[1] != key.at[2]
     kind = key.kind.replace("variance", "covariance") if is_pair else key.kind
     kind = kind.removesuffix("sd") + "standard deviation" if kind.split()[-1] == "sd" else kind
-    cluster = f" of cluster {key.index[0] + 1}" if has_cluster else ""
+    cluster = f" of cluster {key.at[0] + 1}" if has_cluster else ""
     return f"It should hold the {kind}{cluster} in step {level // 2}."
 
 
@@ -74,6 +74,8 @@ def merged(cells: Cells, faults: list[Fault]) -> list[Fault]:
         first = fault.places[0] if fault.places else None
         filled = cells.block(first) if first else None
         marks: set[object] = {fault.kind} if fault.kind in METHOD else set()
+        if fault.kind == "not-checked":
+            marks.add(fault.detail)
         if filled:
             marks.add((fault.kind, cells.shape(filled)))
         near = {
@@ -83,7 +85,9 @@ def merged(cells: Cells, faults: list[Fault]) -> list[Fault]:
         }
         for cause, known, covered in causes:
             is_beside = cause.kind == fault.kind and not covered.isdisjoint(near)
-            if cause.severity == fault.severity and (marks & known or is_beside or (first in covered and cause.severity == "error")):
+            if cause.severity == fault.severity and (
+                marks & known or is_beside or (first in covered and cause.severity == "error")
+            ):
                 cause.places = cause.places + fault.places
                 known |= marks
                 covered.update(fault.places)
@@ -93,7 +97,9 @@ def merged(cells: Cells, faults: list[Fault]) -> list[Fault]:
     return [cause for cause, _, _ in causes]
 
 
-def finding(cells: Cells, fault: Fault, expected: Callable[[Fault], float | None], impact: str | None = None) -> Finding:
+def finding(
+    cells: Cells, fault: Fault, expected: Callable[[Fault], float | None], impact: str | None = None
+) -> Finding:
     first = fault.places[0] if fault.places else None
     role = described(fault.quantity, fault.level) if fault.quantity else ""
     message = " ".join(filter(None, (KINDS[fault.kind], role, fault.detail)))

@@ -190,10 +190,17 @@ class Probe(World):
                     return np.sign(value) * near[0]
             return value
         if node.data is not None and node.level == 0 and not node.vector:
-            is_whole = isinstance(node.data, Layout) and any(a[2] is not None for a in node.data.arrays)
-            if is_whole or node.op == SUM:
+            is_whole = isinstance(node.data, Layout) and any(
+                a[2] is not None for a in node.data.arrays
+            )
+            if is_whole or (node.op == SUM and not self.is_nearly_whole(node)):
                 return self.actual.value(node)
         return super()._given(node)
+
+    def is_nearly_whole(self, total: Node) -> bool:
+        """A sum of the data that lacks only a few points is taken to be meant for all."""
+        present = ~arrays.is_empty(self.actual.columns[0].ravel())
+        return bool(flags(total.data, len(present))[present].mean() > 0.7)
 
     def _total(self, node: Node, terms: Array) -> float:
         return float(terms @ self.times(node.level))
