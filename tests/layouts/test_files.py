@@ -116,6 +116,7 @@ def test_every_k(k, tmp_path):
         np.array(B) * 1e12,
         np.array(B) + 1e9,
         [1, 2, 3, 1e7 + 1, 1e7 + 2, 1e7 + 3],
+        [1.1, 2.2, 3.3, 1e8 + 1.3, 1e8 + 2.2, 1e8 + 3.1],
         np.array(B) - 50,
     ],
 )

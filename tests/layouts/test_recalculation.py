@@ -36,7 +36,7 @@ def case(name, data_folder):
         "iris tied": (iris.iloc[:, :4], {"k": 3, "covariance": "tied"}),
         "iris diag": (iris.iloc[:, :4], {"k": 3, "covariance": "diag"}),
         "iris spherical": (iris.iloc[:, :4], {"k": 3, "covariance": "spherical"}),
-        "six by five": (blobs(200, 7 * np.eye(6)[:5] + np.arange(5)[:, None], 5), {"k": 5}),
+        "six by five": (blobs(197, 7 * np.eye(6)[:5] + np.arange(5)[:, None], 5), {"k": 5}),
     }[name]
 
 

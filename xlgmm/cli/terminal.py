@@ -68,7 +68,7 @@ def showing_progress() -> Iterator[None]:
         thread.join()
 
     try:
-        with progress.listening(listen), redirect_stdout(_Output(sys.stdout, finish)):  # type: ignore[type-var]
+        with progress.listening(listen), redirect_stdout(_Output(sys.stdout, finish)):
             yield
     finally:
         finish()

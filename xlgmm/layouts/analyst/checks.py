@@ -202,9 +202,9 @@ def _arithmetic_checks(
         "The step worked value by value agrees", f"MAX({one_step_gaps})", _ROUNDING, _BROKEN
     )
     if cutoffs:
-        gaps = (
-            f"IF(ISNUMBER({root}),ABS({low.score(str(root))}-({high.score(str(root))})),0)"
-            for root, low, high in zip(cutoffs.bayes, fit.curves, fit.curves[1:], strict=False)
-        )
+        gaps = []
+        for root, low, high in zip(cutoffs.bayes, fit.curves, fit.curves[1:], strict=False):
+            lower, upper = low.score(str(root)), high.score(str(root))
+            gaps.append(f"IF(ISNUMBER({root}),ABS({upper}-({lower}))/(1+ABS({lower})),0)")
         claim = "At each Bayes cutoff the two clusters are equally probable"
-        yield Check(claim, f"MAX({','.join(gaps)})", 1e-3, _BROKEN)
+        yield Check(claim, f"MAX({','.join(gaps)})", 1e-4, _BROKEN)
