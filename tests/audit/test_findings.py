@@ -116,6 +116,11 @@ def test_independent_mistakes_are_found_in_one_run():
     ]
 
 
+def test_a_run_in_which_no_step_is_recognised_does_not_pass():
+    draft = changed(pasted_back(), {"F10:G29": "=D10/SUM($D8:$E10)"})
+    assert audit(draft.book()).verdict != "pass"
+
+
 def test_a_wrong_log_likelihood():
     assert findings(changed(compact(), everywhere=("LN", "LOG"))) == [
         ("log10-likelihood", "Sheet1!F2:F8")

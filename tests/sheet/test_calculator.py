@@ -126,7 +126,7 @@ def random_formula(rng, depth):
 def fuzzed(text, array=None, area="D5:E6"):
     inputs = [1.0, "t", None, True, 2.5, CellError("#NUM!")]
     with contextlib.suppress(XlgmmError):
-        return result({"A1:B3": inputs, area: (text, array)}, area)
+        return result({"A1:B3": inputs, "H9": [1.0], area: (text, array)}, area)
 
 
 def test_any_text_gives_a_result_or_our_own_error():

@@ -13,7 +13,7 @@ from xlgmm.audit.faults import Fault
 from xlgmm.audit.findings import Finding, Report
 from xlgmm.audit.fits import Fit, first_steps, is_weighted_sum
 from xlgmm.audit.inspection import Inspection, inspect, pasted_between
-from xlgmm.audit.program import SUM, UNKNOWN, Node, descendants
+from xlgmm.audit.program import SUM, UNKNOWN, Node, ancestors, descendants
 from xlgmm.audit.quantities import Quantity, Theta
 from xlgmm.audit.replay import distance, shown
 from xlgmm.audit.single import check_single_cluster
@@ -113,8 +113,10 @@ class _Audit:
         if len(lifted.program.levels) < 4 and self._single_cluster(lifted, groups):
             return True
         runs = [sums for sums in groups if any(map(is_weighted_sum, sums)) or _goes_on(sums)]
-        inspections = []
-        for sums in runs:
+        inspections: list[Inspection] = []
+        for sums in sorted(runs, key=lambda sums: not _goes_on(sums)):
+            if not _goes_on(sums) and any(_shows_a_step_of(one, sums) for one in inspections):
+                continue
             others = [node for group in groups if group is not sums for node in group]
             if inspection := inspect(Fit(lifted, sums, others), self.hints.start):
                 inspections.append(inspection)
@@ -135,11 +137,13 @@ class _Audit:
         """A lone step that is wrong and never shares a point out is some other calculation."""
         run = inspection.run
         first = run.records[0]
+        if len(first.theta.weights) == 1:
+            return not first.missing and not any(
+                fault.severity == "error" for fault in inspection.faults
+            )
         if run.length > 1 or not (first.missing or first.patches):
             return True
-        return len(first.theta.weights) > 1 and any(
-            node.op in ("/", "-") and node.args[1].level == 1 for node in run.fit.first
-        )
+        return any(node.op in ("/", "-") and node.args[1].level == 1 for node in run.fit.first)
 
     def _is_blocked(self, lifted: Decompiled) -> bool:
         """Whether a formula that cannot be calculated feeds a density or a sum of the points."""
@@ -243,6 +247,13 @@ class _Audit:
 def _covers(item: Finding, place: Place) -> bool:
     spots = (name.rpartition("!") for name in item.cells[:1])
     return any(place in places_in(sheet, Area.parse(area)) for sheet, _, area in spots)
+
+
+def _shows_a_step_of(inspection: Inspection, sums: list[Node]) -> bool:
+    """Whether a lone step only repeats, for the reader, the first step of a run."""
+    holders = inspection.run.opening.start.holders
+    means = {node for key, nodes in holders.items() if key.kind == "mean" for node in nodes}
+    return not means.isdisjoint(ancestors(sums))
 
 
 def _goes_on(sums: list[Node]) -> bool:

@@ -104,6 +104,7 @@ def find_tables(cells: Cells, kernels: set[Filled], hint: tuple[str, Area] | Non
             tables.append(Table([[line]]))
     if not hint:
         tables += [grid for table in tables if (grid := _as_one_column(table))]
+        tables = [table for table in tables if not _is_counter(cells, table)]
     readers: dict[str, list[tuple[Filled, Area]]] = defaultdict(list)
     for filled, sheet, area, _ in reaches:
         readers[sheet].append((filled, area))
@@ -115,6 +116,12 @@ def find_tables(cells: Cells, kernels: set[Filled], hint: tuple[str, Area] | Non
             table.readers.update(readers[line.sheet][n][0] for n in np.flatnonzero(touching))
         table.following = cells.downstream(table.readers)
     return sorted(tables, key=lambda table: -len(table.following & kernels))
+
+
+def _is_counter(cells: Cells, table: Table) -> bool:
+    """Evenly spaced numbers with no counts beside them number the rows or span a chart."""
+    steps = np.diff(read_as_numbers(table.columns[0][0].bits(cells)))
+    return len(table.columns) == 1 and table.n > 12 and bool(np.allclose(steps, steps[0]))
 
 
 def _cells_of(line: Line) -> set[tuple[str, int, int]]:
@@ -181,18 +188,16 @@ def _lines(cells: Cells, sheet: str, reads: Array, swept: Array) -> list[Line]:
     numeric = typed & (reads > 0)
     numeric[numeric] = ~np.isnan(read_as_numbers(bits[numeric]))
     runs: list[Line] = []
-    for upright, grids in enumerate(
-        (
-            (numeric, typed, reads, swept),
-            (numeric.T, typed.T, reads.T, swept.T),
-        )
-    ):
+    store, laid_out = cells.stores[sheet], (numeric, typed, reads, swept)
+    for upright, grids in enumerate((laid_out, [grid.T for grid in laid_out])):
+        # The store leaves out unused rows and columns, so neighbours in it may lie apart.
+        skips = np.diff(store.rows if upright else store.columns) > 1
         counts = grids[0].sum(axis=1)
         crossing = grids[0].sum(axis=0).max(initial=0)
         for line in np.flatnonzero(counts >= FEWEST_POINTS).tolist():
             if len(runs) > 64 and counts[line] < crossing:
                 continue  # the rows of a long table
-            for first, last in _runs(*(grid[line] for grid in grids)):
+            for first, last in _runs(skips, *(grid[line] for grid in grids)):
                 along, across = np.arange(first, last + 1), np.full(last - first + 1, line)
                 runs.append(Line(sheet, *((along, across) if upright else (across, along))))
     lines = []
@@ -204,15 +209,18 @@ def _lines(cells: Cells, sheet: str, reads: Array, swept: Array) -> list[Line]:
     return lines
 
 
-def _runs(numeric: Array, typed: Array, reads: Array, swept: Array) -> list[tuple[int, int]]:
+def _runs(
+    skips: Array, numeric: Array, typed: Array, reads: Array, swept: Array
+) -> list[tuple[int, int]]:
     """A run goes on across blanks that the formulas read as they read its numbers."""
     at = np.flatnonzero(numeric)
-    breaks = np.flatnonzero(np.diff(at) > 1)
+    breaks = np.flatnonzero((np.diff(at) > 1) | skips[at[:-1]])
     runs: list[tuple[int, int]] = []
     for first, last in zip(at[np.r_[0, breaks + 1]], at[np.r_[breaks, -1]], strict=True):
         if runs:
             gap = slice(runs[-1][1], first + 1)
-            if typed[gap].all() and 2 * reads[gap].min() > reads[gap].max():
+            likeness = 1.2 if skips[gap.start : first].any() else 2
+            if typed[gap].all() and likeness * reads[gap].min() > reads[gap].max():
                 first = runs.pop()[0]
         runs.append((int(first), int(last)))
     spare = typed & ~numeric & (reads > 0)

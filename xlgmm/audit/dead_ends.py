@@ -34,7 +34,7 @@ class DeadEnds(Evidence):
         for number, record in enumerate(records):
             for place, key, model in self._counterparts(records, number):
                 node, filled = self.lifted.item(place)[0], self.cells.block(place)
-                if place in blamed or node in record.cells.get(key, ()) or node.vector:
+                if place in blamed or node in record.cells.get(key, ()) or self._is_lane(node):
                     continue
                 step = self.explainer(record.level).step
                 if agrees(self.world, node, step.value(key)) or not model.filled:
@@ -67,6 +67,9 @@ class DeadEnds(Evidence):
                     self.world.set(node, step.value(key))
                     record.cells.setdefault(key, []).append(node)
                     yield fault
+
+    def _is_lane(self, node: Node) -> bool:
+        return node.vector and 2 * len(node.places) > self.lifted.table.n
 
     def _is_about(self, place: Place, record: Record, key: Quantity) -> bool:
         """Whether a typed log-likelihood is close to that of the step before."""
@@ -105,7 +108,9 @@ class DeadEnds(Evidence):
         records = [record for record in self.run.records if record.updates]
         if not records or records[-1].missing or self.run.variant.weights != "updated":
             return
-        model = records[-2].cells if len(records) > 1 else self.run.starting_cells
+        layouts = [record.cells for record in records[-2:-1]]
+        weighted = (cells for cells in layouts if any(key.kind == "new weight" for key in cells))
+        model = next(weighted, self.run.starting_cells)
         last, explainer = records[-1], self.explainer(records[-1].level)
         for place, key in counterparts(model, last.cells).items():
             node = self.lifted.item(place)[0]
@@ -116,14 +121,14 @@ class DeadEnds(Evidence):
                 key.kind == "new weight"
                 and is_related
                 and self.cells.block(place)
-                and not node.vector
+                and not self._is_lane(node)
             ):
                 is_held = (
                     abs(self.cells.number(place) - self.run.opening.start.theta.weights[key.at])
                     < 1e-12
                 )
                 if (
-                    node not in self.needed
+                    node not in self.run.labels
                     and not is_held
                     and not isinstance(self.cells.value(place), str)
                 ):
@@ -134,7 +139,13 @@ class DeadEnds(Evidence):
         sums = ("new mean", "weighted sum")
         models = [n for r in self.run.records for key, n in originals(r.cells) if key.kind in sums]
         shapes = {self.cells.shape(node.filled) for node in models if node.filled}
-        for cell in sorted(self.fit.members - self.checked):
+        last = max((record.level for record in self.run.records if record.updates), default=0)
+        unknown = self.fit.members - self.checked - self.run.labels.keys()
+        for cell in sorted(
+            node
+            for node in unknown
+            if node.level >= last and node not in self.lifted.algebra.subtotals
+        ):
             if (
                 cell.op != CELL
                 or cell.vector

@@ -201,7 +201,7 @@ class Explainer:
             return fault
         if not with_fix:
             return fault
-        helpers = [] if mistake else self.upstream(node)[-6:]
+        helpers = [cell for cell in self.upstream(node) if not mistake or self.held[cell]][-6:]
         fixes = []
         for helper in helpers:
             if found := self.correction(helper, node.args[0], expected):
@@ -209,14 +209,14 @@ class Explainer:
                 break
         if found := self.correction(node, node, expected, self.borrowed(node.places[0], key)):
             fixes.append((node, *found))
-        blamed = [fix[0] for fix in fixes] or [node, *helpers]
+        blamed = [fix[0] for fix in fixes] or [node, *([] if mistake else helpers)]
         fault.places = [place for cell in blamed for place in cell.places]
         if blamed[0] is not node:
             fault.quantity, fault.expected = None, None
             fault.detail = "It makes a later cell of the step wrong."
         fault.fix = fixes[0][1] if fixes else None
         named = self.kind_of(blamed[0].args[0], fixes[0][2] if fixes else None)
-        if not mistake or named in ("short-range", "empty-reference"):
+        if not mistake or blamed[0] is not node or named in ("short-range", "empty-reference"):
             fault.kind = named
         fault.nodes = blamed
         return fault

@@ -84,6 +84,7 @@ class Variable:
     column: int
     to_raw: Callable[[Array], Array]
     positive: bool = False
+    exact: bool = True
 
 
 class _Survey(World):
@@ -126,16 +127,17 @@ class Fit:
         for node in own_step(self.seeds + [node for node in later if node in self.members]):
             if pair := node.centring():
                 centres[pair[0].core].add(pair[1].core)
-        uses = Counter({node: len(found) for node, found in centres.items()})
+        uses = Counter({node: len(means) for node, means in centres.items()})
         if not uses:
             kernels = [node for node in self.first if node.is_kernel]
             inputs = sorted(node for node in own_step(kernels) if not node.level)
             shifted = [node for node in inputs if node.op == COLUMN]
             uses = Counter(dict.fromkeys(shifted, 1))
         variables: dict[int, Variable] = {}
-        for node, count in sorted(uses.items(), key=lambda use: (-use[1], -use[0].id)):
-            if 2 * count > max(uses.values()) and (variable := self._variable(node)):
-                variables.setdefault(variable.column, variable)
+        ranked = sorted(uses, key=lambda node: (-uses[node], -node.id))
+        found = [self._variable(node) for node in ranked if 2 * uses[node] > uses[ranked[0]]]
+        for variable in sorted(filter(None, found), key=lambda variable: not variable.exact):
+            variables.setdefault(variable.column, variable)
         return [variables[column] for column in sorted(variables)]
 
     def _variable(self, node: Node) -> Variable | None:
@@ -155,7 +157,7 @@ class Fit:
         if len(columns) != 1 or usable.sum() < 2:
             return None
         xs, raws = np.sort(x[usable]), self._raw[columns[0]][usable][np.argsort(x[usable])]
-        return Variable(node, columns[0], lambda values: np.interp(values, xs, raws))
+        return Variable(node, columns[0], lambda values: np.interp(values, xs, raws), exact=False)
 
     @property
     def _row_counts(self) -> Array:

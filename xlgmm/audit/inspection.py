@@ -152,6 +152,9 @@ def _outputs(fit: Fit, opening: Opening) -> Holders:
         "sd",
         "variance",
     }
+    starts = (node for nodes in opening.start.holders.values() for node in nodes)
+    if any(node.is_copy for node in starts):
+        return {}
     return outputs if is_whole and not {"sd", "variance"} <= kinds else {}
 
 

@@ -22,6 +22,7 @@ from xlgmm.sheet.formula import ArrayLiteral, Call, Literal, Operation, Referenc
 from xlgmm.sheet.functions import FUNCTIONS, Takes
 from xlgmm.sheet.schedule import POSITIONAL, Filled
 
+_MOST_POSITIONS = 300  # each number from ROW(range) is a node of its own
 _ADDITIVE = {"COUNT", "COUNTA", "COUNTBLANK", "SUMSQ"}
 _PAIRED = {"SUMPRODUCT", "SUMIF", "SUMIFS", "COUNTIF", "COUNTIFS"}
 _SPREADS = {"VAR": 1, "VAR.S": 1, "VARP": 0, "VAR.P": 0}
@@ -290,7 +291,7 @@ class Lifter:
         self.placed |= not is_fixed
         if node.name.endswith("S"):
             return self.literal(area.shape[axis])
-        if area.shape[axis] > self.algebra.n + 1000 and whole:
+        if area.shape[axis] > _MOST_POSITIONS and whole:
             raise TooIntricateError
         count = area.shape[axis] if whole else 1
         line = Matrix([[self.literal(area[axis] + step + 1)] for step in range(count)])

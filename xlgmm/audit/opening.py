@@ -9,12 +9,11 @@ import numpy as np
 
 from xlgmm.audit.cells import Place
 from xlgmm.audit.fits import Fit
+from xlgmm.audit.layout import Move, move_between, moved
 from xlgmm.audit.program import CELL, SUM, Node, ancestors
 from xlgmm.audit.quantities import Points, Quantity, Step, Theta, Variant
 from xlgmm.audit.start import Holders, Reader, Start, assemble
 from xlgmm.audit.world import Probe, World
-
-_FORMS = ("weight", "mean", "variance", "sd", "correlation")
 
 
 @dataclass
@@ -56,6 +55,8 @@ def open_with(fit: Fit, start: Start) -> Opening | None:
     if not start.theta.usable:
         return None
     world, points = fit.probe(start.theta)
+    if not np.isfinite(points(2).x).all():
+        return None
     _nudge(fit, world, start)
     theta = _held(start.holders, world, start.theta)
     if not start.given:
@@ -73,20 +74,20 @@ def _nudge(fit: Fit, world: Probe, start: Start) -> None:
     random = np.random.default_rng(2)
     k, d = start.theta.means.shape
     held = {node for nodes in start.holders.values() for node in nodes}
-    moved: dict[Node, float] = {}
+    nudged: dict[Node, float] = {}
     weights = []
     for key, nodes in start.holders.items():
         for node in nodes:
-            if node in moved or node.vector or not held.isdisjoint(ancestors(node.args)):
+            if node in nudged or node.vector or not held.isdisjoint(ancestors(node.args)):
                 continue
             value, change = fit.actual.number(node), random.uniform(0.02, 0.12)
             if key.kind == "mean":
-                moved[node] = value + change * start.theta.sds[key.at]
+                nudged[node] = value + change * start.theta.sds[key.at]
             elif key.kind == "weight":
-                moved[node] = value * (1 - change - 0.1 * (key.at[0] % 2))
+                nudged[node] = value * (1 - change - 0.1 * (key.at[0] % 2))
                 weights.append(node)
             else:
-                moved[node] = value * (1 + change) if d == 1 else value
+                nudged[node] = value * (1 + change) if d == 1 else value
     shared = any(
         nodes[0] in start.holders.get(Quantity("weight", (j,)), ())
         for key, nodes in start.holders.items()
@@ -94,9 +95,9 @@ def _nudge(fit: Fit, world: Probe, start: Start) -> None:
         if key.kind == "weight" and j != key.at[0]
     )
     if len(weights) >= k or shared:
-        scale = sum(map(fit.actual.number, weights)) / sum(moved[node] for node in weights)
-        moved |= {node: moved[node] * scale for node in weights}
-    for node, value in moved.items():
+        scale = sum(map(fit.actual.number, weights)) / sum(nudged[node] for node in weights)
+        nudged |= {node: nudged[node] * scale for node in weights}
+    for node, value in nudged.items():
         world.set(node, value)
 
 
@@ -130,12 +131,11 @@ def start_by_position(fit: Fit, start: Start | None, later: Holders) -> Start | 
         for node in ancestors(fit.seeds)
         if node.is_cell and not node.vector and not node.level
     }
-    votes: dict[tuple[str, str, int, int], dict[Quantity, Place]] = defaultdict(dict)
+    votes: dict[Move, dict[Quantity, Place]] = defaultdict(dict)
     spots = [(key, node.places[0]) for key, nodes in later.items() for node in nodes if node.level]
     for key, spot in spots if len(spots) * len(sources) < 200_000 else ():
-        for source in sources:
-            move = spot.sheet, source.sheet, source.row - spot.row, source.column - spot.column
-            votes[move][key] = source
+        for source in sorted(sources):
+            votes[move_between(spot, source)][key] = source
     roles = {_role(key) for key, _ in spots}
     read = {
         node.places[0]: key
@@ -153,16 +153,12 @@ def start_by_position(fit: Fit, start: Start | None, later: Holders) -> Start | 
     best = max(votes, key=lambda move: (len(agreeing(votes[move])), len(votes[move])), default=None)
     if best is None or 2 * len(agreeing(votes[best])) < len(roles):
         return None
+    options = [(key, place) for key, spot in spots if (place := moved(spot, best))]
     places: dict[tuple[object, ...], tuple[Quantity, Place]] = {}
-    for key, spot in sorted(spots, key=lambda entry: _FORMS.index(entry[0].kind)):
-        place = Place(best[1], spot.row + best[2], spot.column + best[3])
+    # Where a spread stands in two forms, the one that counts is in use, and comes first.
+    for key, place in sorted(options, key=lambda o: (o[1] not in sources, fit.lifted.item(o[1]))):
         node, point = fit.lifted.item(place)
-        if (
-            spot.sheet == best[0]
-            and np.isfinite(fit.cells.number(place))
-            and not node.level
-            and point < 0
-        ):
+        if np.isfinite(fit.cells.number(place)) and not node.level and point < 0:
             places.setdefault(_role(key), (key, place))
     missing = roles - set(places)
     conflicts = [

@@ -104,6 +104,7 @@ def parameter_kinds(theta: Theta, prefix: str = "") -> dict[str, Array]:
         "peak density": 1 / scale,
         "weighted peak density": weights / scale,
         "log of the weighted peak density": np.log(weights / scale),
+        "weight in percent": 100 * weights,
         "log weight": np.log(weights),
     }
     return {prefix + kind: values for kind, values in kinds.items()}

@@ -6,10 +6,10 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from xlgmm.audit.cells import Cells
+from xlgmm.audit.cells import Cells, closure
 from xlgmm.audit.faults import Fault, number_at
 from xlgmm.audit.findings import Parameters
-from xlgmm.audit.program import Node, ancestors
+from xlgmm.audit.program import SUM, Node, ancestors
 from xlgmm.audit.quantities import Quantity, Step, Theta, parameter_kinds
 from xlgmm.audit.start import assemble
 from xlgmm.audit.steps import Record, Run
@@ -18,6 +18,7 @@ from xlgmm.mixture import COVARIANCES, Mixture, Sample, em_step, fit_mixture
 from xlgmm.sheet.model import CellError
 
 _FORMS = ("weight", "mean", "variance", "sd", "correlation")
+_SELECTIONS = ("IF", "CHOOSE", "INDEX", "SMALL", "LARGE", "MIN", "MAX", "VLOOKUP", "HLOOKUP")
 _COLLAPSED = 1e-3  # of the data's own spread
 
 
@@ -223,9 +224,17 @@ def distance(first: Theta, second: Theta) -> float:
 
 
 def _parameters(record: Record) -> dict[Quantity, list[Node]]:
-    return {
-        Quantity(key.kind.removeprefix("new "), key.at): [n for n in nodes if not n.is_copy]
-        or nodes
-        for key, nodes in record.cells.items()
-        if key.kind.startswith("new ") and key.kind.removeprefix("new ") in _FORMS
-    }
+    """Cells that sort or choose among the clusters may hold another cluster on the sheet's data."""
+    parameters = {}
+    for key, nodes in record.cells.items():
+        if key.kind.startswith("new ") and key.kind.removeprefix("new ") in _FORMS:
+            own = [node for node in nodes[1:] if not node.is_copy and not _chooses(node)]
+            parameters[Quantity(key.kind.removeprefix("new "), key.at)] = nodes[:1] + own
+    return parameters
+
+
+def _chooses(cell: Node) -> bool:
+    terms = closure([cell], lambda n: n.args if n.level == cell.level and n.op != SUM else ())
+    return any(
+        term.op in _SELECTIONS and sum(part.level > 0 for part in term.args) > 1 for term in terms
+    )

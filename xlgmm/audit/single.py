@@ -1,12 +1,14 @@
 """One cluster needs no E step: its mean and its spread are the data's own."""
 
+from itertools import islice
+
 import numpy as np
 
 from xlgmm.audit.decompile import Decompiled
 from xlgmm.audit.findings import Report
 from xlgmm.audit.fits import Fit
 from xlgmm.audit.opening import read_start
-from xlgmm.audit.program import Node
+from xlgmm.audit.program import CELL, Node
 from xlgmm.audit.quantities import Theta
 from xlgmm.audit.replay import distance, shown
 
@@ -15,11 +17,10 @@ _MOST_DENSITIES = 6
 
 def check_single_cluster(lifted: Decompiled, groups: list[list[Node]]) -> Report | None:
     """A report if no sum mixes two densities, and one density is the best fit to the data."""
-    kernels = [[node] for node in sorted(lifted.program.levels[1]) if node.is_kernel]
-    if len(kernels) > _MOST_DENSITIES:
-        return None
+    lanes = [node for node in lifted.program.nodes if node.op == CELL and node.vector]
+    curves = ([lane] for lane in lanes if any(term.centring() for term in lane.terms()))
     found = None
-    for seeds in groups + kernels:
+    for seeds in [*groups, *islice(curves, _MOST_DENSITIES)]:
         fit = Fit(lifted, seeds, [])
         for counts in fit.count_options if fit.variables else ():
             fit.counts = counts

@@ -8,8 +8,8 @@ from xlgmm.audit.cells import closure
 from xlgmm.audit.diagnosis import Diagnosis
 from xlgmm.audit.fits import Fit, is_weighted_sum
 from xlgmm.audit.opening import Opening
-from xlgmm.audit.program import CELL, Node
-from xlgmm.audit.quantities import Quantity, Step, Theta, Variant
+from xlgmm.audit.program import Node
+from xlgmm.audit.quantities import LIKELIHOODS, Quantity, Step, Theta, Variant
 from xlgmm.audit.trials import Patch
 from xlgmm.audit.view import View
 
@@ -171,7 +171,12 @@ class Run:
 
     def checked(self) -> set[Node]:
         """Every node on which a recognised result of the run rests."""
-        known = [node for node in self.labels if node.op == CELL]
+        known = [
+            nodes[0]
+            for record in self.records
+            for key, nodes in record.cells.items()
+            if key.kind.startswith("new ") or key.kind in LIKELIHOODS
+        ]
         return closure([*known, *self.settled], lambda node: node.args)
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 from xlgmm.audit.cells import Place, closure
 from xlgmm.audit.fits import is_log_sum, own_step
 from xlgmm.audit.layout import counterparts
-from xlgmm.audit.program import CELL, INPUT, SUM, Node
+from xlgmm.audit.program import CELL, COLUMN, INPUT, SUM, Node
 from xlgmm.audit.quantities import Quantity, Step, parameter_kinds
 from xlgmm.audit.view import View, recognise
 
@@ -104,6 +104,8 @@ class Trials:
 
     def _may_blame(self, node: Node) -> bool:
         if self.fit.program.is_pinned(node):
+            return False
+        if node.op == COLUMN and node.data == self.fit.counts:
             return False
         if node.op == INPUT:
             return not node.vector and np.isfinite(self.world.number(node))

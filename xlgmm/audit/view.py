@@ -52,13 +52,14 @@ class View:
 
     @cached_property
     def is_last(self) -> bool:
-        return not self._has_update(self.level + 2) and not self._has_update(self.level + 4)
+        goes_on = any(node.op == SUM for node in self.fit.at(self.level + 6))
+        return not (goes_on or self._has_update(self.level + 2) or self._has_update(self.level + 4))
 
     @cached_property
     def updates(self) -> bool:
         """False for a last E step, which only scores the points."""
         kinds = {key.kind for key in self.found.values() if key}
-        if "new mean" in kinds or not self.is_last:
+        if "new mean" in kinds or self.level == 2 or not self.is_last:
             return True
         unexplained = [node for node in self.scalars if not self.found[node]]
         return "weighted sum" in kinds or any(map(is_weighted_sum, unexplained))
@@ -111,10 +112,19 @@ class View:
             goals += [(Quantity("new weight", (j,)),) for j in self._weightless()]
         likelihood = tuple(Quantity(kind) for kind in LIKELIHOODS)
         if not self.reaching(likelihood, False) and any(
-            not self.found[node] and is_log_sum(node) for node in self.scalars
+            not self.found[node] and (is_log_sum(node) or self._bends_total(node))
+            for node in self.scalars
         ):
             goals.append(likelihood)
         return goals
+
+    def _bends_total(self, node: Node) -> bool:
+        """A sum of some other function of the mixture's density is a log-likelihood gone wrong."""
+        term = node.args[0].core if node.op == SUM else None
+        if not term or term.op not in ("SQRT", "EXP", "ABS"):
+            return False
+        key = recognise(self.world, self.step, [term.args[0]])[term.args[0]]
+        return key == Quantity("density of the mixture")
 
     def _weightless(self) -> list[int]:
         absent = [j for j in range(self.step.k) if Quantity("new weight", (j,)) not in self.cells]

@@ -1,5 +1,6 @@
 """Faults as findings: merged by cause, and put into words."""
 
+import math
 from collections.abc import Callable
 
 from xlgmm.audit.cells import Cells, Place, spelled
@@ -107,6 +108,8 @@ def finding(
     proper = expected(fault)
     is_valued = fault.severity == "error" or proper is not None
     found = str(value) if isinstance(value, CellError | bool) else value
+    if isinstance(value, float) and proper is not None and math.isclose(value, proper):
+        found = proper = None  # it is right today, by luck
     return Finding(
         "error" if fault.severity == "error" else "warning",
         fault.kind,
