@@ -2,11 +2,15 @@
 
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
+import xlgmm
 from benchmarks.timing import Row, best_of, run_command
 from tests import libreoffice
 from tests.audit import layouts
+from xlgmm.sheet.model import Formulas
+from xlgmm.sheet.reader import read_workbook
 
 
 def _sheets(quick):
@@ -22,18 +26,30 @@ def _sheets(quick):
         yield layouts.with_results(n=3600, steps=10), "points down", 0.5
 
 
+def _books(folder, quick):
+    for draft, kind, target in _sheets(quick):
+        yield draft.save(folder / "book.xlsx"), kind, target
+    data = Path(layouts.__file__).parents[1] / "data"
+    xlgmm.build(data / "faithful.csv", folder / "one.xlsx", column="waiting", k=2)
+    yield folder / "one.xlsx", "xlgmm's own, one column", 1
+    columns = ["eruptions", "waiting"]
+    xlgmm.build(data / "faithful.csv", folder / "two.xlsx", column=columns, k=2)
+    yield folder / "two.xlsx", "xlgmm's own, two columns", 1
+
+
 def measure(quick: bool):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for draft, kind, target in _sheets(quick):
-            formulas = sum(str(value).startswith("=") for value in draft.cells.values())
 
-            def convert(path, out, to):
-                return libreoffice.convert([path], folder / out, to, True, folder / "profile")[0]
+        def convert(path, out, to):
+            return libreoffice.convert([path], folder / out, to, True, folder / "profile")[0]
 
+        for source, kind, target in _books(folder, quick):
             # Saved by LibreOffice first, so that the file has results, as a user's would.
-            path = convert(draft.save(folder / "book.xlsx"), "saved", "xlsx")
-            peer, _ = best_of(lambda path=path: convert(path, "out", "csv"))
+            path = convert(source, "saved", "xlsx")
+            blocks = (block for sheet in read_workbook(path).sheets for block in sheet.blocks)
+            formulas = sum(block.area.size for block in blocks if isinstance(block, Formulas))
+            peer, _ = best_of(partial(convert, path, "out", "csv"))
             seconds, peak = run_command([sys.executable, "-m", "xlgmm", "verify", path])
             work = f"verify, {formulas:,} formulas, {kind}"
             yield Row(work, seconds, "LibreOffice load and recalculation", peer, target, peak)

@@ -282,6 +282,61 @@ def two_columns_by_matrix(n=30, steps=3, seed=0):
     return two_columns(n, steps, seed, matrices=True)
 
 
+def long_form(n=14, steps=3, seed=0):
+    """A row for each point and cluster, as a database would have it, with lookups and SUMIF."""
+    d, end = Draft(n, 2), 2 * n + 1
+    d.put(f"Obs!A2:A{n + 1}", np.arange(1, n + 1))
+    d.put(f"Obs!B2:B{n + 1}", sample(n, 2, seed))
+    d.put("Par!A2:D3", [1, 0.5, 9, 1.5, 2, 0.5, 14, 1.5], start=True)
+    d.put("A1:C1", ["id", "group", "x"])
+    d.put(f"A2:A{end}", np.repeat(np.arange(1, n + 1), 2))
+    d.put(f"B2:B{end}", [1, 2] * n)
+    d.put(f"C2:C{end}", f"=VLOOKUP(A2,Obs!$A$2:$B${n + 1},2,FALSE)")
+    ids, groups = f"$A$2:$A${end}", f"Sheet1!$B$2:$B${end}"
+    for step in range(steps):
+        f, r, rx, squares = (column_letters(3 + 4 * step + j) for j in range(4))
+        row, new = 2 + 3 * step, 5 + 3 * step
+        w, mean, sd = (f"VLOOKUP($B2,Par!$A${row}:$D${row + 1},{j},FALSE)" for j in (2, 3, 4))
+        d.put(f"{f}2:{f}{end}", f"={w}*NORMDIST($C2,{mean},{sd},FALSE)")
+        d.put(f"{r}2:{r}{end}", f"={f}2/SUMIF({ids},$A2,{f}$2:{f}${end})")
+        d.put(f"{rx}2:{rx}{end}", f"={r}2*$C2")
+        d.put(f"{squares}2:{squares}{end}", f"={r}2*($C2-INDEX(Par!$C${new}:$C${new + 1},$B2))^2")
+        size, moment, scatter = (
+            f"SUMIF({groups},$A{new},Sheet1!${column}$2:${column}${end})"
+            for column in (r, rx, squares)
+        )
+        d.put(f"Par!A{new}:A{new + 1}", [1, 2])
+        d.put(f"Par!B{new}:B{new + 1}", f"={size}/COUNT(Obs!$B$2:$B${n + 1})")
+        d.put(f"Par!C{new}:C{new + 1}", f"={moment}/{size}")
+        d.put(f"Par!D{new}:D{new + 1}", f"=SQRT({scatter}/{size})")
+    d.results = d.keys(f"Par!B{new}:D{new + 1}")
+    return d
+
+
+def by_powers(n=27, steps=4, seed=0):
+    """Matrix algebra over the columns 1, x and x squared: no cell ever holds x minus a mean."""
+    d, end = Draft(n, 3), n + 15
+    d.put(f"B16:B{end}", sample(n, 3, seed))
+    d.put(f"A16:A{end}", [1] * n)
+    d.put(f"C16:C{end}", "=B16^2")
+    d.put("E1:G3", [0.3, 0.3, 0.4, 9, 13, 18, 2, 2, 2], start=True)
+    powers = f"$A$16:$C${end}"
+    for step in range(steps):
+        a, _, c, _, e, _, g = (column_letters(4 + 4 * step + j) for j in range(7))
+        d.put(f"{a}5:{c}5", f"=LN({a}1)-LN(2*PI()*{a}3)/2-{a}2^2/(2*{a}3)")
+        d.put(f"{a}6:{c}6", f"={a}2/{a}3")
+        d.put(f"{a}7:{c}7", f"=-1/(2*{a}3)")
+        joint = f"EXP(MMULT({powers},{a}5:{c}7))"
+        d.put(f"{a}16:{c}{end}", f"{{={joint}/MMULT({joint},{{1;1;1}})}}")
+        d.put(f"{a}9:{c}11", f"{{=MMULT(TRANSPOSE({powers}),{a}16:{c}{end})}}")
+        d.put(f"{a}13", f"{{=SUM(LN(MMULT({joint},{{1;1;1}})))}}")
+        d.put(f"{e}1:{g}1", f"={a}9/SUM(${a}9:${c}9)")
+        d.put(f"{e}2:{g}2", f"={a}10/{a}9")
+        d.put(f"{e}3:{g}3", f"={a}11/{a}9-{e}2^2")
+    d.results = d.keys(f"{e}1:{g}3")
+    return d
+
+
 def from_file(path, results):
     """A saved workbook as a draft. Its starts are the formulas that come before any density."""
     import openpyxl
@@ -306,4 +361,6 @@ LAYOUTS = [
     with_results,
     two_columns,
     two_columns_by_matrix,
+    long_form,
+    by_powers,
 ]

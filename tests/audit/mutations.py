@@ -90,6 +90,26 @@ def trials(draft, seed, count, filled=False):
         count -= 1
         report = audit(broken.book())
         reasons = [f for f in report.findings if f.severity == "error" or f.kind == "not-checked"]
-        located = any(cells_of(finding.cells).intersection(keys) for finding in reasons)
+        marked = {
+            (at[0], *cell) for at in keys for cell in draft.arrays.get(at, Area.at(*at[1:])).cells()
+        }
+        located = any(cells_of(finding.cells).intersection(marked) for finding in reasons)
         cell = f"{key[0]}!{Area.at(*key[1:]).a1()}"
         yield Trial(cell, text, mutated, report.verdict, located, reasons)
+
+
+def wrecked(draft, rng):
+    """The draft with several cells mutated, cleared or typed over."""
+    cells = dict(draft.cells)
+    for key in rng.sample(sorted(cells.keys() - draft.arrays.keys()), rng.randint(1, 12)):
+        text = str(cells.pop(key))
+        if (
+            text.startswith("=")
+            and (options := list(changes(text[1:], rng)))
+            and rng.random() < 0.6
+        ):
+            start, end, new = rng.choice(options)
+            cells[key] = text[: start + 1] + new + text[end + 1 :]
+        elif rng.random() < 0.7:
+            cells[key] = rng.choice([0.0, -1.0, 1e99, 1e-200, "text", "3", True, "=1/0", "=A1:B9"])
+    return replace(draft, cells=cells)

@@ -255,6 +255,18 @@ def test_other_work_is_inconclusive():
     assert "--data" in report.findings[-1].message
 
 
+def test_hints_open_up_an_e_step_without_bell_curves(tmp_path):
+    odds = {
+        "M2": "=1/(2*B4^2)-1/(2*C4^2)",
+        "M3": "=C3/C4^2-B3/B4^2",
+        "M4": "=B3^2/(2*B4^2)-C3^2/(2*C4^2)+LN(C2*B4/(B2*C4))",
+        "F10:F29": "=1/(1+EXP($M$2*A10^2+$M$3*A10+$M$4))",
+    }
+    path = changed(pasted_back(), odds).save(tmp_path / "book.xlsx")
+    assert xlgmm.verify(path).verdict == "inconclusive"
+    assert xlgmm.verify(path, weights="B2:C2", means="B3:C3", sds="B4:C4").verdict == "pass"
+
+
 def test_hints(tmp_path):
     path = pasted_back().save(tmp_path / "book.xlsx")
     hints = {"data": "A10:A29", "weights": "B2,C2", "means": "Sheet1!B3:C3"}

@@ -1,8 +1,11 @@
+import json
+import random
+
 import pytest
 
 import xlgmm
 from tests.audit import layouts
-from tests.audit.mutations import trials
+from tests.audit.mutations import trials, wrecked
 from xlgmm.audit.audit import audit
 
 
@@ -21,6 +24,14 @@ def test_layouts_pass_as_files_and_as_libreoffice_saves_them(recalculate, tmp_pa
     # Some versions of LibreOffice have no LET.
     for path in [*paths, *saved, layouts.structured().save(tmp_path / "structured.xlsx")]:
         assert xlgmm.verify(path).verdict == "pass", path
+
+
+def test_a_wrecked_sheet_still_gets_a_report():
+    rng = random.Random(0)
+    for layout in (layouts.compact, layouts.sideways, layouts.with_results) * 3:
+        report = audit(wrecked(layout(n=6, steps=2), rng).book())
+        assert report.verdict == "pass" or report.findings
+        json.dumps(report.to_dict(), allow_nan=False)
 
 
 def test_no_mutation_passes_and_nearly_all_are_located():

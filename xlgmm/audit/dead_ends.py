@@ -31,10 +31,19 @@ class DeadEnds(Evidence):
     def _dead_ends(self, blamed: set[Place]) -> Iterator[Fault]:
         """Cells that no later step reads, held against their counterparts in other steps."""
         records = [record for record in self.run.records if not record.missing]
+        last = next((record for record in reversed(records) if record.updates), None)
         for number, record in enumerate(records):
-            for place, key, model in self._counterparts(records, number):
+            expected = self._counterparts(records, number)
+            # What is where it belongs, or what a sound later step reads, is beyond doubt.
+            sound = {
+                node
+                for place, key, _ in expected
+                if (node := self.lifted.item(place)[0]) in record.cells.get(key, ())
+                or (node in self.run.settled and node in self.run.labels and record is not last)
+            }
+            for place, key, model in expected:
                 node, filled = self.lifted.item(place)[0], self.cells.block(place)
-                if place in blamed or node in record.cells.get(key, ()) or self._is_lane(node):
+                if place in blamed or node in sound or self._is_lane(node):
                     continue
                 step = self.explainer(record.level).step
                 if agrees(self.world, node, step.value(key)) or not model.filled:

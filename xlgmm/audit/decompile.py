@@ -375,9 +375,10 @@ class Decompiled:
     def _lane(self, filled: Filled, expression: Node, first: Place, points: list[int]) -> Node:
         """The lane that these cells continue, or a new one."""
         mask = mask_of(np.array(points)) if len(points) > 1 else 1 << max(points[0], 0)
+        lanes = self._lanes[self.program.likeness(expression)]
         open_lanes = [
             lane
-            for lane in self._lanes[expression][-8:]
+            for lane in lanes[-8:]
             if lane.places[0].sheet == first.sheet and not self._taken[lane] & mask
         ]
         fitting = [lane for lane in open_lanes if self._continues(lane, first, points[0])]
@@ -392,7 +393,7 @@ class Decompiled:
             lane = (fitting or loose)[0]
         else:
             lane = self.program.new(CELL, (expression,))
-            self._lanes[expression].append(lane)
+            lanes.append(lane)
             self._taken[lane], self.points[lane] = 0, []
         if len(points) >= len(self.points[lane]):
             lane.filled = filled

@@ -154,7 +154,7 @@ class Fit:
                 if np.abs(line(x[rows]) - raw).max() <= 1e-7 * np.ptp(raw):
                     back = (lambda values, line=line: np.exp(line(values))) if logged else line
                     return Variable(node, column, back, logged)
-        if len(columns) != 1 or usable.sum() < 2:
+        if len(columns) != 1 or usable.sum() < 2 or not np.ptp(x[usable]):
             return None
         xs, raws = np.sort(x[usable]), self._raw[columns[0]][usable][np.argsort(x[usable])]
         return Variable(node, columns[0], lambda values: np.interp(values, xs, raws), exact=False)

@@ -97,6 +97,8 @@ class Program:
         self.levels: dict[int, set[Node]] = defaultdict(set)
         self.sealed = False
         self._known: dict[object, Node] = {}
+        self._like: dict[Node, Node] = {}
+        self._forms: dict[object, Node] = {}
         self._pinned: dict[Node, int] = {}
 
     def new(self, op: str, args: tuple[Node, ...] = (), data: Any = None) -> Node:
@@ -116,6 +118,23 @@ class Program:
         if (node := self._known.get(key)) is None:
             node = self._known[key] = self.new(op, args, data)
         return node
+
+    def likeness(self, node: Node) -> Node:
+        """One node for all the vectors that differ only in which cells pass the same values on."""
+        stack = [node]
+        while node not in self._like:
+            top = stack[-1]
+            if not top.vector or not top.args:
+                self._like[top] = top
+            elif waiting := [argument for argument in top.args if argument not in self._like]:
+                stack += waiting
+                continue
+            else:
+                parts = tuple(self._like[argument] for argument in top.args)
+                key = top.op, top.data, parts
+                self._like[top] = parts[0] if top.op == CELL else self._forms.setdefault(key, top)
+            stack.pop()
+        return self._like[node]
 
     def literal(self, value: Value) -> Node:
         return self.node(LITERAL, (), bits_of(value))

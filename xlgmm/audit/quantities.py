@@ -107,6 +107,11 @@ def parameter_kinds(theta: Theta, prefix: str = "") -> dict[str, Array]:
         "weight in percent": 100 * weights,
         "log weight": np.log(weights),
     }
+    if means.shape[1] == 1:  # the log of a weighted density, as a polynomial in x
+        mean, variance = means[:, 0], covariances[:, 0, 0]
+        kinds["constant coefficient"] = np.log(weights / scale) - mean**2 / (2 * variance)
+        kinds["coefficient of x"] = mean / variance
+        kinds["coefficient of x squared"] = -0.5 / variance
     return {prefix + kind: values for kind, values in kinds.items()}
 
 

@@ -62,7 +62,8 @@ class Replay:
         """The last parameters as a workbook has them, if they are all numbers."""
         held = _parameters(self.records[-1]) if self.records else {}
         values = {key: cells.number(nodes[-1].places[0]) for key, nodes in held.items()}
-        return assemble(values, self.proper[-1]) if np.isfinite([*values.values()]).all() else None
+        final = assemble(values, self.proper[-1])
+        return final if np.isfinite([*values.values(), *final.sds.flat]).all() else None
 
     def _mixture(self, theta: Theta) -> Mixture:
         spreads = self.run.variant.spreads
@@ -81,7 +82,8 @@ class Replay:
         )
 
     def likelihood(self, theta: Theta) -> float | None:
-        return em_step(self.sample, self._mixture(theta))[1] if theta.usable else None
+        value = em_step(self.sample, self._mixture(theta))[1] if theta.usable else np.nan
+        return value if np.isfinite(value) else None
 
     @cached_property
     def correct(self) -> Theta:

@@ -193,6 +193,7 @@ class Algebra:
         masks: dict[Node, int] = defaultdict(int)
         sums: list[Item] = []
         singles: list[Item] = []
+        firsts: dict[Node, Node] = {}
         matrices = [as_matrix(symbol) for symbol in symbols]
         uses = Counter(summand(node) for matrix in matrices for node, _ in matrix.items)
         for matrix in matrices:
@@ -200,7 +201,8 @@ class Algebra:
                 if matrix.axis is not None:
                     part, mask = node, matrix.mask
                 elif point >= 0:
-                    part, mask = summand(node), 1 << point
+                    part = firsts.setdefault(self.program.likeness(node), summand(node))
+                    mask = 1 << point
                 elif summand(node) is not node and uses[summand(node)] > 1:
                     part, mask = node.core.args[0], node.core.data
                     self.subtotals.add(node)
