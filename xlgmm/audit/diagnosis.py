@@ -180,6 +180,7 @@ class Diagnosis(Trials):
             old = [
                 key for key in keys if key.kind in self.parameters and self._is_vacant(node, key)
             ]
+            old = self._lacking(node, old) if self.found[node] else old
             new = [key for key in keys if key.kind not in self.parameters and key not in held]
             # A result of this step that is typed, or made of old cells, has too low a level.
             is_result = node not in self.before or (
@@ -204,6 +205,19 @@ class Diagnosis(Trials):
         yield from sorted(
             keys, key=lambda key: bool(clusters) and not clusters.issuperset(key.at[:1])
         )
+
+    def _lacking(self, node: Node, keys: list[Quantity]) -> list[Quantity]:
+        """A cell that holds one parameter can only be meant for another that its peers lack."""
+        peers = (n for n in self.suspects if n.is_copy == node.is_copy and not n.vector)
+        held = {key for peer in peers if (key := self.found[peer])}
+        kinds = {key.kind for key in held} | {"sd", "variance"}
+        own = self.found[node]
+        return [
+            key
+            for key in keys
+            if own and key not in held and key.kind in kinds
+            if key.kind == own.kind or key.at[:1] == own.at[:1]
+        ]
 
     def _is_vacant(self, node: Node, key: Quantity) -> bool:
         """A cell is not meant to hold a parameter that another holds, unless it is a copy of it."""

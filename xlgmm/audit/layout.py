@@ -7,7 +7,7 @@ import numpy as np
 
 from xlgmm.audit.cells import Place
 from xlgmm.audit.decompile import Decompiled
-from xlgmm.audit.program import Node
+from xlgmm.audit.program import CELL, Node
 from xlgmm.audit.quantities import Quantity
 
 Layout = dict[Quantity, list[Node]]
@@ -47,7 +47,9 @@ def counterparts(model: Layout, layout: Layout) -> dict[Place, Quantity]:
 def holes(lifted: Decompiled, lane: Node) -> list[tuple[Place, int]]:
     """The cells in line with a lane that do something else, each with its point."""
     n, points = lifted.table.n, np.array(lifted.points[lane])
-    if len(set(lifted.points[lane])) == n or 2 * len(points) < n or len(points) < 2:
+    is_whole = len(set(lifted.points[lane])) == n
+    is_one_block = is_whole and lane.filled and lane.filled.block.area.size >= n
+    if is_one_block or lane.op != CELL or 2 * len(points) < n or len(points) < 2:
         return []
     at = np.array([place[1:] for place in lane.places])
     data = np.array([place[1:] for place in lifted.columns[0].places])
@@ -63,5 +65,6 @@ def holes(lifted: Decompiled, lane: Node) -> list[tuple[Place, int]]:
                 (Place(lane.places[0].sheet, *spot), point)
                 for spot, point in zip(found, absent.tolist(), strict=True)
                 if min(spot) >= 0 and lifted.algebra.needed >> point & 1
+                if not is_whole or lifted.cells.block(Place(lane.places[0].sheet, *spot))
             ]
     return []

@@ -163,6 +163,8 @@ class Reader:
         return list(found.values())
 
     def read(self) -> Start | None:
+        if not np.isfinite(self.features).all():
+            return None
         curves = [curve for node in self.vectors if (curve := self._curve(node))]
         clusters = self._clusters(curves)
         if not clusters:

@@ -12,7 +12,7 @@ from xlgmm.audit.program import CELL, COLUMN, INPUT, SUM, Node
 from xlgmm.audit.quantities import Quantity, Step, parameter_kinds
 from xlgmm.audit.view import View, recognise
 
-BUDGET = 60_000  # nodes evaluated in the search for one fault
+BUDGET = 90_000  # nodes evaluated in the search for one fault
 
 
 class Patch(NamedTuple):
