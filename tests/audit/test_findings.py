@@ -7,7 +7,15 @@ import openpyxl
 import pytest
 
 import xlgmm
-from tests.audit.layouts import Draft, compact, pasted_back, sideways, structured, with_results
+from tests.audit.layouts import (
+    Draft,
+    compact,
+    from_file,
+    pasted_back,
+    sideways,
+    structured,
+    with_results,
+)
 from tests.audit.mutations import cells_of
 from xlgmm.audit.audit import audit
 from xlgmm.mixture import Mixture, Rule, cutoffs
@@ -119,6 +127,11 @@ def test_independent_mistakes_are_found_in_one_run():
 def test_a_run_in_which_no_step_is_recognised_does_not_pass():
     draft = changed(pasted_back(), {"F10:G29": "=D10/SUM($D8:$E10)"})
     assert audit(draft.book()).verdict != "pass"
+
+
+def test_weights_that_are_all_off_by_one_factor(data_folder):
+    draft = from_file(data_folder / "sheets" / "longhand.clean.xlsx", "G52:H54")
+    assert findings(changed(draft, everywhere=("/7", "/8"))) == [("wrong-count", "Sheet1!D10:E10")]
 
 
 def test_a_wrong_log_likelihood():

@@ -20,13 +20,15 @@ from xlgmm.audit.program import CELL, SUM, Node
 from xlgmm.audit.quantities import LIKELIHOODS, Quantity
 from xlgmm.audit.steps import Record
 from xlgmm.audit.trials import Patch
-from xlgmm.audit.view import agrees
+from xlgmm.audit.view import agrees, recognise
 
 
 class DeadEnds(Evidence):
     def faults(self, others: list[Fault]) -> list[Fault]:
         found = list(self._dead_ends({place for fault in others for place in fault.places}))
-        return found if found or others else [*self._last_weights(), *self._unfinished()]
+        if found or others:
+            return found
+        return [*self._scaled_weights(), *self._last_weights(), *self._unfinished()]
 
     def _dead_ends(self, blamed: set[Place]) -> Iterator[Fault]:
         """Cells that no later step reads, held against their counterparts in other steps."""
@@ -111,6 +113,21 @@ class DeadEnds(Evidence):
                 ):
                     found.append((place, key, node))
         return sorted([*found, *_across_clusters(record.cells)], key=lambda entry: entry[2].id)
+
+    def _scaled_weights(self) -> Iterator[Fault]:
+        """Weights that all have the same wrong count give the right responsibilities."""
+        for record in self.run.records:
+            if not record.updates or any(key.kind == "new weight" for key in record.cells):
+                continue
+            explainer = self.explainer(record.level)
+            for node, held in explainer.held.items():
+                if held or node.level != record.level or node.vector or node.core.op != "/":
+                    continue
+                top, bottom = node.core.args
+                key = recognise(self.world, explainer.step, [top])[top]
+                if key and key.kind == "size" and not bottom.level and not node.is_copy:
+                    weight = Quantity("new weight", key.at)
+                    yield explainer.fault(Patch(node, weight, record.level, "wrong-count"))
 
     def _last_weights(self) -> Iterator[Fault]:
         """No step reads the last weights, so only their place says what they are meant to be."""

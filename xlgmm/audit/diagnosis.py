@@ -3,7 +3,7 @@
 A cell is at fault when giving it the value of a textbook quantity puts the cells after it right.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -96,10 +96,17 @@ class Diagnosis(Trials):
                     if 0 < len(matched) < len(options[-1]):
                         options.append(self._causes(matched, level, mistake))
         for patches in sorted(options, key=lambda patches: (patches[0].node.id, -len(patches))):
-            below = [node for node in unexplained if node in self._above(patches[0].node)]
+            above = self._above(patches[0].node)
+            below = [node for node in self._doubles() + unexplained if node in above]
             if self._helps(patches) and not any(self._single(node) for node in below[:3]):
                 return patches
         return []
+
+    def _doubles(self) -> list[Node]:
+        """Cells that hold the same parameter as another, which one of them cannot be meant to."""
+        cells = [node for node in self.suspects if not node.vector and self.found[node]]
+        counts = Counter((self.found[node], node.is_copy) for node in cells)
+        return [node for node in cells if counts[self.found[node], node.is_copy] > 1]
 
     def _whole_array(self) -> list[Patch]:
         """An array formula for a mean or a matrix is wrong in several cells at once."""

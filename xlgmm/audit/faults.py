@@ -147,7 +147,7 @@ class Explainer:
 
     def borrowed(self, place: Place, key: Quantity) -> Iterator[str]:
         """Formulas that compute the same elsewhere, copied to the place, and links to them."""
-        for record in self.run.records:
+        for record in sorted(self.run.records, key=lambda other: other is not self.record):
             if abs(record.level - self.record.level) <= 2:
                 for other, node in originals(record.cells):
                     if other.kind == key.kind and (
