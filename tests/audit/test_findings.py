@@ -134,6 +134,11 @@ def test_weights_that_are_all_off_by_one_factor(data_folder):
     assert findings(changed(draft, everywhere=("/7", "/8"))) == [("wrong-count", "Sheet1!D10:E10")]
 
 
+def test_sizes_that_stand_where_the_weights_belong():
+    found = findings(changed(structured(), everywhere=("AVERAGE", "SUM")))
+    assert found == [("mismatch", "Model!B5:C5")]
+
+
 def test_a_wrong_log_likelihood():
     assert findings(changed(compact(), everywhere=("LN", "LOG"))) == [
         ("log10-likelihood", "Sheet1!F2:F8")

@@ -149,12 +149,14 @@ class DeadEnds(Evidence):
                 and self.cells.block(place)
                 and not self._is_lane(node)
             ):
+                sizes = last.cells.get(Quantity("size", key.at), ())
+                is_size = len(records) > 1 and key not in last.cells and node in sizes
                 is_held = (
                     abs(self.cells.number(place) - self.run.opening.start.theta.weights[key.at])
                     < 1e-12
                 )
                 if (
-                    node not in self.run.labels
+                    (node not in self.run.labels or is_size)
                     and not is_held
                     and not isinstance(self.cells.value(place), str)
                 ):

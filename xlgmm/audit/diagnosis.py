@@ -104,7 +104,7 @@ class Diagnosis(Trials):
 
     def _doubles(self) -> list[Node]:
         """Cells that hold the same parameter as another, which one of them cannot be meant to."""
-        cells = [node for node in self.suspects if not node.vector and self.found[node]]
+        cells = [n for n in self.suspects if (key := self.found[n]) and key.kind in self.parameters]
         counts = Counter((self.found[node], node.is_copy) for node in cells)
         return [node for node in cells if counts[self.found[node], node.is_copy] > 1]
 

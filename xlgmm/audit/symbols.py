@@ -224,7 +224,7 @@ class Algebra:
         sums += [self.over_points(node, mask | self.stray * odd) for node, mask in usual.items()]
         if gaps and any(node.level for node in usual):
             singles = [item for item in singles if item[0].core.op == SUM]
-        terms = sums + singles
+        terms = sums + singles or [(self.program.literal(0.0), NO_POINT)]
         return terms[0] if len(terms) == 1 else self.call("SUM", [Matrix([terms])])
 
     def spans_points(self, symbols: Iterable[Symbol]) -> bool:
