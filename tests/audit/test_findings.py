@@ -139,6 +139,11 @@ def test_sizes_that_stand_where_the_weights_belong():
     assert found == [("mismatch", "Model!B5:C5")]
 
 
+def test_the_last_weights_count_though_nothing_reads_them():
+    assert audit(changed(structured(), {"Model!B5": "=B5+1"}).book()).verdict == "inconclusive"
+    assert audit(changed(structured(), {"Model!B3:C5": "=1"}).book()).verdict == "fail"
+
+
 def test_a_wrong_log_likelihood():
     assert findings(changed(compact(), everywhere=("LN", "LOG"))) == [
         ("log10-likelihood", "Sheet1!F2:F8")

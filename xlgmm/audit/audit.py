@@ -174,7 +174,11 @@ class _Audit:
 
     def _report_of(self, inspection: Inspection) -> Report:
         run, replay = inspection.run, inspection.replay
-        faults = merged(self.cells, inspection.faults)
+        unread = [
+            fault for fault in inspection.faults if fault.kind == "not-checked" and fault.level
+        ]
+        self.doubts += unread
+        faults = merged(self.cells, [fault for fault in inspection.faults if fault not in unread])
         errors = [fault for fault in faults if fault.severity == "error"]
         last = run.records[-1]
         if last.missing and not any(fault.level >= last.level - 2 for fault in errors):

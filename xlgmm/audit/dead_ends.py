@@ -16,7 +16,7 @@ from xlgmm.audit.layout import (
     moved,
     originals,
 )
-from xlgmm.audit.program import CELL, SUM, Node
+from xlgmm.audit.program import CELL, SUM, UNKNOWN, Node
 from xlgmm.audit.quantities import LIKELIHOODS, Quantity
 from xlgmm.audit.steps import Record
 from xlgmm.audit.trials import Patch
@@ -132,7 +132,7 @@ class DeadEnds(Evidence):
     def _last_weights(self) -> Iterator[Fault]:
         """No step reads the last weights, so only their place says what they are meant to be."""
         records = [record for record in self.run.records if record.updates]
-        if not records or records[-1].missing or self.run.variant.weights != "updated":
+        if not records or records[-1].missing:
             return
         layouts = [record.cells for record in records[-2:-1]]
         weighted = (cells for cells in layouts if any(key.kind == "new weight" for key in cells))
@@ -140,6 +140,10 @@ class DeadEnds(Evidence):
         last, explainer = records[-1], self.explainer(records[-1].level)
         for place, key in counterparts(model, last.cells).items():
             node = self.lifted.item(place)[0]
+            if node.op == UNKNOWN:
+                detail = f"the {key.kind} cannot be calculated."
+                yield Fault("not-checked", [place], last.level, detail=detail, severity="warning")
+                continue
             is_related = key not in last.cells or any(
                 read in last.cells[key] for read in node.reads()
             )
