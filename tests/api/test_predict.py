@@ -121,3 +121,9 @@ def test_a_damaged_model_gives_sound_scores_or_our_own_error(tmp_path_factory, c
     except XlgmmError:
         return
     assert np.allclose(probabilities.sum(axis=1), 1)
+
+
+def test_a_workbook_stored_in_format_1_still_loads_and_verifies(data_folder):
+    path = data_folder / "workbook-format-1.xlsx"
+    assert xlgmm.load(path).cutoffs()[0].value == pytest.approx(7)
+    assert xlgmm.verify(path).verdict == "pass"

@@ -337,6 +337,34 @@ def by_powers(n=27, steps=4, seed=0):
     return d
 
 
+def totals_then_next_block(n=25, steps=4, seed=0):
+    """Each block ends in totals, which only the next block divides. The last has no next."""
+    draft, height = Draft(n, 2), n + 8
+    x = sample(n, 2, seed)
+    for step in range(steps + 1):
+        top = 1 + step * height
+        first, last, total = top + 4, top + 3 + n, top + 4 + n
+        draft.put(f"A{first}:A{last}", f"=A{first - height}" if step else x)
+        if step:
+            before = total - height
+            draft.put(f"B{top}:C{top}", f"=E{before}/($E{before}+$F{before})")
+            draft.put(f"B{top + 1}:C{top + 1}", f"=G{before}/E{before}")
+            draft.put(f"B{top + 2}:C{top + 2}", f"=SQRT(I{before}/E{before})")
+        else:
+            start = [0.5, 0.5, *np.percentile(x, [20, 80]), x.std(), x.std()]
+            draft.put("B1:C3", start, start=True)
+        z = f"STANDARDIZE($A{first},B${top + 1},B${top + 2})"
+        draft.put(f"B{first}:C{last}", f"=B${top}*_xlfn.NORM.S.DIST({z},FALSE)/B${top + 2}")
+        draft.put(f"D{first}:D{last}", f"=B{first}+C{first}")
+        draft.put(f"E{first}:F{last}", f"=B{first}/$D{first}")
+        draft.put(f"G{first}:H{last}", f"=E{first}*$A{first}")
+        draft.put(f"I{first}:J{last}", f"=E{first}*($A{first}-G${total}/E${total})^2")
+        draft.put(f"E{total}:J{total}", f"=SUM(E{first}:E{last})")
+    draft.put(f"K{first}:K{last}", f"=IF(E{first}>0.5,1,2)")
+    draft.results = draft.keys(f"B{top}:C{top + 2}")
+    return draft
+
+
 def from_file(path, results):
     """A saved workbook as a draft. Its starts are the formulas that come before any density."""
     import openpyxl
@@ -353,6 +381,7 @@ def from_file(path, results):
 
 
 LAYOUTS = [
+    totals_then_next_block,
     compact,
     pasted_back,
     sideways,

@@ -59,7 +59,12 @@ class View:
     def updates(self) -> bool:
         """False for a last E step, which only scores the points."""
         kinds = {key.kind for key in self.found.values() if key}
-        if "new mean" in kinds or self.level == 2 or not self.is_last:
+        if self.level == 2 or not self.is_last:
+            return True
+        held = [key for node, key in self.found.items() if node.is_cell]
+        if all(key and not key.kind.startswith("new ") for key in held):
+            return False  # the last block has its totals, and no next block to divide them
+        if "new mean" in kinds:
             return True
         unexplained = [node for node in self.scalars if not self.found[node]]
         return "weighted sum" in kinds or any(map(is_weighted_sum, unexplained))
