@@ -40,7 +40,11 @@ def _fields(cells: Any, delimiter: str, decimal: str) -> list[str]:
         texts = joined.replace(".", decimal).split("\0")[:-1]
     else:
         texts = cells.tolist() if isinstance(cells, np.ndarray) else list(cells)
-        if set(map(type, texts)) != {str}:
+        kinds = set(map(type, texts))
+        if kinds - {type(None)} in ({bool}, {int}):  # labels and flags have few distinct values
+            spelled = {cell: as_text(cell, decimal) for cell in set(texts)}
+            texts = list(map(spelled.__getitem__, texts))
+        elif kinds != {str}:
             texts = [as_text(cell, decimal) for cell in texts]
     joined = "\0".join(["", *texts, ""])
     if _MAY_HOLD_FORMULA.search(joined):
