@@ -312,3 +312,8 @@ def test_a_sheet_of_values_only(layout, cell, data_folder, tmp_path):
         report = xlgmm.verify(tmp_path / "values.xlsx")
         assert report.verdict == "fail"
         assert report.findings[0].cells == [f"{book.active.title}!{cell}"]
+
+
+def test_a_likelihood_that_lacks_array_entry_sums_too_few_points():
+    draft = changed(compact(), everywhere=(r"SUMPRODUCT\(LN", "SUM(LN"))
+    assert findings(draft) == [("short-range", "Sheet1!F2:F8")]

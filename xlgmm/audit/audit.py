@@ -97,6 +97,8 @@ class _Audit:
                 continue
             if repairs := list(upkeep.numbers_as_text(cells, table)):
                 return repairs
+            if repairs := list(upkeep.unentered_likelihoods(following)):
+                return repairs
             lifted = decompile(cells, table)
             if repairs := list(upkeep.stray_references(lifted)):
                 return repairs
@@ -162,7 +164,8 @@ class _Audit:
     def _add_upkeep(self, inspection: Inspection, table: Table, following: set[Filled]) -> None:
         cells, faults = self.cells, inspection.faults
         item = inspection.run.fit.lifted.item
-        faults[:0] = [replace(r.fault) for r in self.repairs if item(r.fault.places[0])[0].vector]
+        mended = ((repair.fault, item(repair.fault.places[0])[0]) for repair in self.repairs)
+        faults[:0] = [replace(fault) for fault, node in mended if node.vector or node.level]
         faults += [*upkeep.miscopied(cells, table), *upkeep.left_out(cells, table)]
         if not any(fault.severity == "error" for fault in faults):
             faults += upkeep.error_cells(inspection.run.fit.lifted, following, inspection.nodes)

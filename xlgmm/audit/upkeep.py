@@ -12,9 +12,12 @@ from xlgmm.audit.data import Table, read_as_numbers
 from xlgmm.audit.decompile import Decompiled
 from xlgmm.audit.edits import replaced, spelling
 from xlgmm.audit.faults import Fault
+from xlgmm.audit.fits import LOGARITHMS
 from xlgmm.audit.program import CELL, SUM, Node, descendants
 from xlgmm.sheet import arrays
-from xlgmm.sheet.formula import Reference, parse, walk
+from xlgmm.sheet.formula import Call, Operation, Reference, parse, walk
+from xlgmm.sheet.formula import Node as Term
+from xlgmm.sheet.functions import FUNCTIONS
 from xlgmm.sheet.model import Block, CellError, Constants, Workbook
 from xlgmm.sheet.schedule import Filled, Piece
 
@@ -69,6 +72,24 @@ def stray_references(lifted: Decompiled) -> Iterator[Repair]:
             if slides[0].ahead:
                 fault.kind, fault.detail = "mismatch", "Each cell reads another point's value."
             yield Repair(fault, filled.sheet, block, filled.block)
+
+
+def unentered_likelihoods(blocks: set[Filled]) -> Iterator[Repair]:
+    """SUM(LN(...)) over a range, without array entry: Excel then sums one point or none."""
+    for filled in sorted(blocks, key=lambda filled: (filled.sheet, filled.block.area)):
+        nodes = walk(filled.tree) if filled.tree and not filled.block.array else ()
+        sums = (node for node in nodes if isinstance(node, Call) and node.name == "SUM")
+        logs = (term for total in sums for term in total.arguments if isinstance(term, Call))
+        if any(term.name in LOGARITHMS and _cuts_a_range(term) for term in logs):
+            detail = "Without array entry this SUM sees one point at most; use SUMPRODUCT."
+            fault = Fault("short-range", places_in(filled.sheet, filled.block.area), detail=detail)
+            yield Repair(fault, filled.sheet, replace(filled.block, array=(1, 1)), filled.block)
+
+
+def _cuts_a_range(node: Term) -> bool:
+    if isinstance(node, Operation) or (isinstance(node, Call) and FUNCTIONS[node.name].elementwise):
+        return any(map(_cuts_a_range, node.arguments))
+    return isinstance(node, Reference) and node.area.size > 1
 
 
 def repaired(book: Workbook, repairs: list[Repair]) -> Workbook:
