@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from xlgmm.errors import XlgmmError
-from xlgmm.mixture import Cutoff, Mixture, Rule, anomaly_threshold, cutoffs
+from xlgmm.mixture import ANOMALY_RATE, Cutoff, Mixture, Rule, anomaly_threshold, cutoffs
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Model:
     log: bool
     rule: Rule
     grey: float
-    anomaly_rate: float = 0.001
+    anomaly_rate: float = ANOMALY_RATE
 
     def to_units(self, fitted: Any) -> Any:
         with np.errstate(over="ignore"):

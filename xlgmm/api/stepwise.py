@@ -9,7 +9,7 @@ from xlgmm.api.options import Settings
 from xlgmm.api.results import Fit
 from xlgmm.errors import XlgmmError
 from xlgmm.layouts import convergence, walkthrough
-from xlgmm.mixture import trace
+from xlgmm.mixture import START_NAMES, trace
 from xlgmm.tables import Selection
 
 UPDATES = 14
@@ -31,7 +31,7 @@ def walkthrough_of(
     walkthrough.check_size(len(values), 1, updates + 1)
     named = settings.init if isinstance(settings.init, str) else "given"
     start = "even" if named == "auto" else named
-    if settings.k == "auto" and start in ("even", "article", "quantiles", "kmeans++"):
+    if settings.k == "auto" and start in START_NAMES:
         settings = replace(
             settings, k=_fit(selection, replace(settings, init="auto", iterations=None)).k
         )

@@ -8,6 +8,7 @@ import numpy as np
 from xlgmm.errors import XlgmmError
 from xlgmm.layouts.analyst.plan import RULE_LABELS
 from xlgmm.layouts.delivery import FORMAT_PROPERTY, FORMAT_VERSION, SCALE_PROPERTY
+from xlgmm.mixture import ANOMALY_RATE
 from xlgmm.sheet.model import Grid
 from xlgmm.sheet.reader import read_names, read_properties
 
@@ -63,5 +64,5 @@ def _fields(path: Path, cells: dict[str, Grid], log: bool) -> dict[str, Any]:
         "covariance": one("shape", "full"),
         "cutoff": rules[labels.index(one("rule", "Bayes").casefold())],
         "grey": one("grey", 0.95),
-        "anomaly_rate": one("anomaly_rate", 0.001),
+        "anomaly_rate": one("anomaly_rate", ANOMALY_RATE),
     }

@@ -7,12 +7,13 @@ from xlgmm.mixture.fitting import compare_k, fit_mixture
 from xlgmm.mixture.model import Mixture
 from xlgmm.mixture.resampling import Intervals, bootstrap
 from xlgmm.mixture.sample import Sample
-from xlgmm.mixture.scoring import adapt, anomaly_threshold, log_likelihood_ratio
+from xlgmm.mixture.scoring import ANOMALY_RATE, adapt, anomaly_threshold, log_likelihood_ratio
 from xlgmm.mixture.shapes import COVARIANCES
 from xlgmm.mixture.solution import Candidate, Solution
 from xlgmm.mixture.starts import START_NAMES, starting_point
 
 __all__ = [
+    "ANOMALY_RATE",
     "COVARIANCES",
     "RULE_NAMES",
     "START_NAMES",

@@ -11,8 +11,10 @@ from xlgmm.mixture.em import em_step
 from xlgmm.mixture.model import Mixture
 from xlgmm.mixture.sample import Sample
 
+ANOMALY_RATE = 0.001
 
-def anomaly_threshold(model: Mixture, rate: float = 0.001) -> float:
+
+def anomaly_threshold(model: Mixture, rate: float = ANOMALY_RATE) -> float:
     """A log density below which at most that share of the model's own draws fall.
 
     It is the lowest of the clusters' own contours that leave `rate` of the cluster outside.

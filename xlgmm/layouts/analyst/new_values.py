@@ -9,9 +9,9 @@ from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.scoring import Calling, ScoredRows
 from xlgmm.layouts.user_columns import header_width
+from xlgmm.mixture import ANOMALY_RATE
 
 ROWS = 100
-ANOMALY_RATE = 0.001
 
 
 def lay_out(plan: Plan, pages: Pages, data: Data, fit: Fit, calling: Calling | None) -> None:
