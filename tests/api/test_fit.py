@@ -107,3 +107,18 @@ def test_plots(data_folder, tmp_path, options):
     pixels = imread(fit.plot(tmp_path / "fit.png"))[..., :3] * 255
     for colour in ([0x00, 0x72, 0xB2], [0xD5, 0x5E, 0x00]):
         assert (np.abs(pixels - colour).max(axis=2) < 2).sum() > 300
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["<1", "1-4", "5-9", "10-14", "40+", ">40"],
+        ["Plate 2", "plate 10", "Plate 10b", "spare"],
+        ["-10", "-2", "0.25", "0.5", "3"],
+        ["2024-02-01", "2024-10-01", "2025-01-01"],
+    ],
+)
+def test_groups_come_in_natural_order(labels):
+    shuffled = labels[1::2] + labels[::2]
+    fits = xlgmm.fit([1, 2, 4] * len(labels), by=np.repeat(shuffled, 3), k=1)
+    assert list(fits.groups) == labels

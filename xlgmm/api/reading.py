@@ -1,5 +1,6 @@
 """From whatever the caller gave to selected columns."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any
@@ -12,6 +13,7 @@ from xlgmm.errors import XlgmmError
 from xlgmm.tables import Selection, Table, read_table, select
 
 MAX_GROUPS = 1000
+_NUMBER_IN_LABEL = re.compile(r"((?:^-)?\d+(?:\.\d+)?)")
 
 
 def is_file(data: Any) -> bool:
@@ -64,7 +66,7 @@ def fitted_values(selection: Selection, rows: NDArray[np.bool_], log: bool) -> N
 
 
 class Groups(Mapping[str, NDArray[np.bool_]]):
-    """Each group's rows, in order of first appearance. A mask is made only when asked for."""
+    """Each group's rows, in the labels' natural order. A mask is made only when asked for."""
 
     def __init__(self, selection: Selection) -> None:
         numbers: dict[str, int] = {}
@@ -81,10 +83,19 @@ class Groups(Mapping[str, NDArray[np.bool_]]):
         return self._codes == self._numbers[label]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._numbers)
+        return iter(sorted(self._numbers, key=_natural_order))
 
     def __len__(self) -> int:
         return len(self._numbers)
+
+
+def _natural_order(label: str) -> tuple[list[str | float], str]:
+    """Numbers in a label count by value, so plate 2 precedes plate 10, and <1 precedes 1-4."""
+    parts: list[Any] = _NUMBER_IN_LABEL.split(label.lstrip("<>≤≥=[( ").casefold())
+    parts[1::2] = map(float, parts[1::2])
+    if label.startswith((">", "≥")):
+        parts[-1] += "~"  # after a range that starts at the same number
+    return parts, label
 
 
 def _holds_numbers(cells: list[Any]) -> bool:
