@@ -72,6 +72,8 @@ def test_the_file_follows_the_schema_and_defines_its_names(columns, data_folder,
     assert shapes == {"weights": (2, 1), "means": (2, d), "sds": (2, d), "cutoffs": (1, 1)}
     assert book["gmm_ok"] is True
     assert all(sheet.sheet_state == "visible" for sheet in book.file)
+    with zipfile.ZipFile(path) as package:
+        assert not any(b't="shared"' in package.read(part) for part in package.namelist())
 
 
 def test_users_text_stays_text(tmp_path):
@@ -96,10 +98,10 @@ def test_values_keep_every_digit_and_blanks_are_counted(tmp_path):
     assert "Values counted: 6. Blank or unusable rows skipped: 1." in book.text("Summary")
 
 
-def test_5000_points_stay_under_500_kb(tmp_path):
+def test_5000_points_stay_under_1_mb(tmp_path):
     random = np.random.default_rng(7)
     x = random.normal(np.where(random.random(5000) < 0.4, 10, 15), 1.1)
-    assert xlgmm.build(x, tmp_path / "big.xlsx", k=2, bootstrap=50).output.stat().st_size < 500_000
+    assert xlgmm.build(x, tmp_path / "big.xlsx", k=2, bootstrap=50).output.stat().st_size < 1e6
 
 
 @pytest.mark.parametrize("k", [1, 4, 9])

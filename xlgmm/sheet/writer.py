@@ -1,19 +1,18 @@
-"""A Workbook and its calculated values as the bytes of an .xlsx file."""
+"""A Workbook and its calculated values as the bytes of an .xlsx file.
+
+Everything goes through XlsxWriter's public methods, whose output is tested against Excel's own.
+"""
 
 import io
 import warnings
-import zipfile
-import zlib
 from datetime import datetime
 from functools import cache
-from html import escape
 from typing import Any
 
 import xlsxwriter
-from xlsxwriter.worksheet import CellFormulaTuple, Worksheet
 
 from xlgmm import progress
-from xlgmm.sheet.address import Area, column_letters, quote_sheet
+from xlgmm.sheet.address import Area, quote_sheet
 from xlgmm.sheet.calculator import Values
 from xlgmm.sheet.charts import insert_chart
 from xlgmm.sheet.lint import UnsafeWorkbookError, check_workbook
@@ -23,7 +22,6 @@ from xlgmm.sheet.references import shift
 
 # A fixed date makes the same workbook the same bytes.
 _CREATED = datetime(2000, 1, 1)
-_WORTH_REPACKING = 1_000_000  # bytes; for a larger file it takes seconds
 
 
 def workbook_bytes(book: Workbook, values: Values) -> bytes:
@@ -36,20 +34,7 @@ def workbook_bytes(book: Workbook, values: Values) -> bytes:
             _write(book, values, content)
         except UserWarning as warning:
             raise UnsafeWorkbookError(str(warning)) from warning
-    return _packed_tighter(content) if content.tell() < _WORTH_REPACKING else content.getvalue()
-
-
-def _packed_tighter(content: io.BytesIO) -> bytes:
-    """A seventh smaller: the filtered strategy does not waste short matches on random digits."""
-    tighter = io.BytesIO()
-    with zipfile.ZipFile(content) as source, zipfile.ZipFile(tighter, "w") as target:
-        for member in source.infolist():
-            data = source.read(member)
-            with target.open(member, "w") as part:
-                compressor = zlib.compressobj(9, wbits=-15, memLevel=9, strategy=zlib.Z_FILTERED)
-                part._compressor = compressor  # type: ignore[attr-defined]
-                part.write(data)
-    return tighter.getvalue()
+    return content.getvalue()
 
 
 def _write(book: Workbook, values: Values, content: io.BytesIO) -> None:
@@ -59,16 +44,16 @@ def _write(book: Workbook, values: Values, content: io.BytesIO) -> None:
         file.set_custom_property(name, text)
     formats = cache(lambda style: None if style == PLAIN else file.add_format(_format(style)))
     for sheet in book.sheets:
-        worksheet = file.add_worksheet(sheet.name, worksheet_class=_Worksheet)
+        worksheet = file.add_worksheet(sheet.name)
         for area in sheet.look.merges:
             worksheet.merge_range(*area, "", None)
         for done, block in enumerate(sheet.blocks):
             progress.report("Writing cells", done, len(sheet.blocks))
             if isinstance(block, Constants):
-                worksheet.write_constants(block, formats(block.style), sheet.look.links)
+                _write_constants(worksheet, block, formats(block.style), sheet.look.links)
             else:
                 results = values.grid(sheet.name, block.area).tolist()
-                worksheet.write_formulas(block, results, formats(block.style))
+                _write_formulas(worksheet, block, results, formats(block.style))
         _apply_look(file, worksheet, sheet.look)
     for name, text in book.names.items():
         file.define_name(name, text)
@@ -76,84 +61,73 @@ def _write(book: Workbook, values: Values, content: io.BytesIO) -> None:
     file.close()
 
 
-class _Worksheet(Worksheet):  # type: ignore[misc]
-    """Adds what XlsxWriter lacks: shared formulas, and numbers with all 17 digits.
+class _FullNumber(float):
+    """XlsxWriter spells numbers to 16 digits. Some need 17 to come back the same, as in Excel."""
 
-    A filled block is stored once, as Excel stores it, which halves the size of a file.
-    """
+    def __format__(self, spec: str) -> str:
+        return float.__repr__(self).upper()
 
-    shared_count = 0
 
-    def write_constants(
-        self, block: Constants, style: Any, links: dict[tuple[int, int], str]
-    ) -> None:
-        cells = block.values.ravel().tolist()
-        for (row, column), value in zip(block.area.cells(), cells, strict=True):
-            if links and (row, column) in links:
-                target = f"internal:{quote_sheet(links[row, column])}!A1"
-                self.write_url(row, column, target, style, value)
-            elif isinstance(value, str):
-                self.write_string(row, column, value, style)
-            elif isinstance(value, bool):
-                self.write_boolean(row, column, value, style)
-            elif value is None or value != value:
-                self.write_blank(row, column, None, style)
-            else:
-                self.write_number(row, column, value, style)
+class _TextResult(str):
+    """Equal to no other text, or XlsxWriter would store "" as no result and "#N/A" as an error."""
 
-    def write_formulas(self, block: Formulas, results: list[list[Any]], style: Any) -> None:
-        area = block.area
-        anchors, others = self._formula_elements(block)
-        self._check_dimensions(area.top, area.left)
-        self._check_dimensions(area.bottom, area.right)
-        for row, line in enumerate(results, area.top):
-            cells = self.table[row]
-            for column, result in enumerate(line, area.left):
-                formula = anchors.get((row, column), others), block.digits
-                cells[column] = CellFormulaTuple(formula, style, result)
+    __slots__ = ()
+    __hash__ = str.__hash__
 
-    def _formula_elements(self, block: Formulas) -> tuple[dict[tuple[int, int], str], str]:
-        """The XML of each cell that spells out the formula, and that of all other cells."""
-        area, first = block.area, block.area[:2]
-        if block.array:
-            anchors = {}
-            for row in range(area.top, area.bottom + 1, block.array[0]):
-                for column in range(area.left, area.right + 1, block.array[1]):
-                    text = escape(shift(block.text, row - area.top, column - area.left), False)
-                    tile = Area.at(row, column, *block.array).a1()
-                    anchors[row, column] = f'<f t="array" ref="{tile}">{text}</f>'
-            return anchors, ""
-        text = escape(block.text, False)
-        if area.size == 1:
-            return {first: f"<f>{text}</f>"}, ""
-        shared = f'<f t="shared" si="{self.shared_count}"'
-        self.shared_count += 1
-        return {first: f'{shared} ref="{area.a1()}">{text}</f>'}, f"{shared}/>"
+    def __eq__(self, other: object) -> bool:
+        return self is other
 
-    def _write_cell(self, row: int, column: int, cell: Any) -> None:
-        if type(cell) is not CellFormulaTuple:
-            super()._write_cell(row, column, cell)
-            return
-        (element, digits), style, result = cell
-        if isinstance(result, str):
-            kind, result = ' t="str"', self._escape_control_characters(escape(result, False))
-        elif isinstance(result, bool):
-            kind, result = ' t="b"', int(result)
-        elif isinstance(result, CellError):
-            kind = ' t="e"'
+
+def _write_constants(
+    worksheet: Any, block: Constants, style: Any, links: dict[tuple[int, int], str]
+) -> None:
+    for (row, column), value in zip(block.area.cells(), block.values.ravel().tolist(), strict=True):
+        if links and (row, column) in links:
+            target = f"internal:{quote_sheet(links[row, column])}!A1"
+            worksheet.write_url(row, column, target, style, value)
         else:
-            kind, result = "", _spelled(result or 0, digits)
-        look = f' s="{style._get_xf_index()}"' if style else ""
-        address = f"{column_letters(column)}{row + 1}"
-        self.fh.write(f'<c r="{address}"{look}{kind}>{element}<v>{result}</v></c>')
-
-    def _xml_number_element(self, number: float, attributes: list[tuple[str, Any]]) -> None:
-        spelled = "".join(f' {key}="{value}"' for key, value in attributes)
-        self.fh.write(f"<c{spelled}><v>{_spelled(number)}</v></c>")
+            _write_value(worksheet, row, column, value, style)
 
 
-def _spelled(number: float, digits: int | None = None) -> str:
-    return f"{number:.{digits}g}" if digits else repr(float(number)).removesuffix(".0")
+def _write_value(worksheet: Any, row: int, column: int, value: Any, style: Any) -> None:
+    if value is None or value != value:
+        worksheet.write_blank(row, column, None, style)
+    elif isinstance(value, str):
+        worksheet.write_string(row, column, value, style)
+    elif isinstance(value, bool):
+        worksheet.write_boolean(row, column, value, style)
+    elif isinstance(value, CellError):
+        worksheet.write_error(row, column, value.code, style)
+    else:
+        exact = float(f"{value:.16g}") == value
+        worksheet.write_number(row, column, value if exact else _FullNumber(value), style)
+
+
+def _write_formulas(worksheet: Any, block: Formulas, results: list[list[Any]], style: Any) -> None:
+    """Each cell spells out its formula. Excel misreads a shared one that names another sheet."""
+    top, left, _, _ = block.area
+    height, width = block.array or (1, 1)
+    for down, line in enumerate(results):
+        for across, result in enumerate(line):
+            row, column = top + down, left + across
+            if down % height or across % width:
+                _write_value(worksheet, row, column, None if result == "" else result, style)
+                continue
+            text, stored = shift(block.text, down, across), _stored(result, block.digits)
+            if block.array:
+                tile = Area.at(row, column, height, width)
+                worksheet.write_array_formula(*tile, text, style, stored)
+            else:
+                worksheet.write_formula(row, column, text, style, stored)
+
+
+def _stored(result: Any, digits: int | None) -> Any:
+    if isinstance(result, float):
+        result = float(f"{result:.{digits}g}") if digits else result
+        return int(result) if result.is_integer() and abs(result) < 1e15 else result
+    if isinstance(result, str):
+        return _TextResult(result)
+    return result.code if isinstance(result, CellError) else result
 
 
 def _format(style: Style) -> dict[str, Any]:
