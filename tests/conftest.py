@@ -15,12 +15,15 @@ def data_folder():
     return Path(__file__).parent / "data"
 
 
+def _need(found, what):
+    if not found:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{what} is not installed")
+
+
 @pytest.fixture(scope="session")
 def recalculate(tmp_path_factory):
     """recalculate(paths, to="xlsx", threaded=False) gives the files as LibreOffice saves them."""
-    if not libreoffice.SOFFICE:
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("LibreOffice is not installed (no soffice on the PATH)")
+    _need(libreoffice.SOFFICE, "LibreOffice (soffice on the PATH)")
     profile = tmp_path_factory.mktemp("profile")
 
     def run(paths, to="xlsx", threaded=False):
@@ -28,3 +31,12 @@ def recalculate(tmp_path_factory):
         return libreoffice.convert(paths, folder, to, threaded, profile)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def office(tmp_path_factory):
+    _need(
+        libreoffice.SOFFICE and libreoffice.python_with_uno(), "LibreOffice's Python bridge (uno)"
+    )
+    with libreoffice.RunningOffice(tmp_path_factory.mktemp("office")) as running:
+        yield running

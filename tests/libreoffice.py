@@ -1,9 +1,11 @@
 """LibreOffice as the independent opinion on what a workbook calculates."""
 
+import json
 import shutil
 import subprocess
+import sys
 import tempfile
-from html import escape
+from functools import cache
 from pathlib import Path
 
 SOFFICE = shutil.which("soffice")
@@ -32,30 +34,45 @@ def convert(paths, folder, to="xlsx", threaded=False, profile=None):
     return [Path(folder) / f"{Path(path).stem}.{to}" for path in paths]
 
 
-def edit_by_hand(jobs, profile):
-    """For each (source, target, statements): open, run the Basic on `book`, and save.
+@cache
+def python_with_uno():
+    """LibreOffice's bridge comes with the system's Python, or with one of its own."""
+    beside = Path(SOFFICE).resolve().with_name("python") if SOFFICE else None
+    for python in filter(None, (sys.executable, "/usr/bin/python3", beside)):
+        importing = [python, "-c", "import uno"]
+        if Path(python).exists() and not subprocess.call(importing, stderr=subprocess.DEVNULL):
+            return python
+    return None
 
-    Nothing forces a recalculation, so cells change only as they would for someone typing.
+
+class RunningOffice:
+    """An open LibreOffice. Its methods are those of Session, in office_session.py.
+
+    Nothing forces a recalculation, so cells change only as they would for someone at the keyboard.
     """
-    lines = [
-        "Sub Main",
-        "Dim hidden(0) As New com.sun.star.beans.PropertyValue",
-        "Dim xlsx(0) As New com.sun.star.beans.PropertyValue",
-        'hidden(0).Name = "Hidden" : hidden(0).Value = True',
-        'xlsx(0).Name = "FilterName" : xlsx(0).Value = "Calc MS Excel 2007 XML"',
-    ]
-    for source, target, statements in jobs:
-        lines += [
-            f'book = StarDesktop.loadComponentFromURL("{source.as_uri()}", "_blank", 0, hidden())',
-            statements,
-            f'book.storeToURL("{target.as_uri()}", xlsx())',
-            "book.close(True)",
-        ]
-    command = [SOFFICE, f"-env:UserInstallation={profile.as_uri()}", "--headless"]
-    subprocess.run([*command, "--terminate_after_init"], check=True, capture_output=True)
-    (profile / "user" / "basic" / "Standard" / "Module1.xba").write_text(
-        '<script:module xmlns:script="http://openoffice.org/2000/script" script:name="Module1" '
-        'script:language="StarBasic">' + escape("\n".join([*lines, "End Sub"])) + "</script:module>"
-    )
-    macro = "macro:///Standard.Module1.Main"
-    subprocess.run([*command, macro], check=True, capture_output=True, timeout=300)
+
+    def __init__(self, profile):
+        script = Path(__file__).with_name("office_session.py")
+        self._process = subprocess.Popen(
+            [python_with_uno(), script, SOFFICE, Path(profile).as_uri()],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+    def __getattr__(self, method):
+        def call(*arguments):
+            print(
+                json.dumps([method, arguments], default=str), file=self._process.stdin, flush=True
+            )
+            failure, result = json.loads(self._process.stdout.readline())
+            assert not failure, failure
+            return result
+
+        return call
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._process.communicate(timeout=60)

@@ -90,6 +90,15 @@ class Reference:
         covariances = table[:, 2] ** 2 if d == 1 else read(first + k + 2, k * d, d)
         return cls(table[:, 0], table[:, 1 : 1 + d], covariances.reshape(k, d, d))
 
+    @classmethod
+    def of_names(cls, read, d):
+        """The fit that a workbook shows. `read` gives the cells of a defined name."""
+        weights, means, sds = (
+            np.array(read(f"gmm_{n}"), float) for n in ("weights", "means", "sds")
+        )
+        covariances = sds**2 if d == 1 else np.array(read("gmm_covariances"), float)
+        return cls(weights.ravel(), means, covariances.reshape(-1, d, d))
+
     @property
     def sds(self):
         return np.sqrt(np.einsum("kaa->ka", self.covariances))
@@ -106,11 +115,11 @@ class Reference:
     def probabilities(self, x):
         return np.exp(self.scores(x) - self.log_density(x)[:, None])
 
-    def after(self, steps, x, shape):
+    def after(self, steps, x, shape, times=1):
         model, identity = self, np.eye(x.shape[1])
         for _ in range(steps):
-            shares = model.probabilities(x)
-            weights = shares.mean(0)
+            shares = model.probabilities(x) * np.reshape(times, (-1, 1))
+            weights = shares.sum(0) / shares.sum()
             own = np.array([np.atleast_2d(np.cov(x.T, aweights=r, bias=True)) for r in shares.T])
             covariances = {
                 "full": own,

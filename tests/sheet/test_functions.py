@@ -20,6 +20,7 @@ INPUTS = [
 ]
 PLAIN = """
 A1+A2*A3-A4/B1 | -A1^2 | 2^3^2 | 2^-1 | A1% | A1/C2 | C1+1 | C2+1 | C2 | POWER(B1,0.5) | 10^400
+COUNTIF(C1:C5,"<b") | COUNTIF(A1:A5,">-1E+200") | COUNTIF(A1:A5,">"&1E-120)
 A1&C1&C2 | 1/3&"" | A1<A2 | A3=A5 | A3<>A5 | A3>=A5 | A3<=A2 | C1>A4 | C1="A" | C2="" | C2=0
 0.1+0.2=0.3 | 1E-20=0 | C1<C4 | 1/0>1 | MOD(A2,2) | MOD(1,0) | PI() | ABS(A2) | SIGN(A2) | SQRT(B1)
 SQRTPI(2) | EXP(A1) | LN(A4) | LOG10(A4) | LOG(A4) | LOG(A4,2) | COS(A1) | SIN(A1) | INT(A2)

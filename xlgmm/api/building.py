@@ -86,7 +86,7 @@ def template(
     empty = Rows(["Value"], np.empty((0, 1)), np.empty(0) if counts else None, others={"Label": []})
     steps = schedule.for_template(rows, k)
     plan = Plan(empty, rows, k, covariance, log, Rule.parse(settings.cutoff), settings.grey, steps)
-    return target.write(book.single(plan))
+    return target.write(book.single(plan).content)
 
 
 def _analyst(
@@ -120,7 +120,7 @@ def _analyst(
         return _plan(fit, rows, settings, spare)
 
     if isinstance(result, Fit):
-        return result, book.single(plan(result, np.ones(table.rows, dtype=bool)))
+        return _with_verdicts(result, book.single(plan(result, np.ones(table.rows, dtype=bool))))
     failed = np.array(
         [any(cell is not None for cell in row) for row in zip(*columns.values(), strict=True)]
     )
@@ -128,7 +128,13 @@ def _analyst(
         failed &= ~groups[label]
     failures = Failures(result.errors, {n: list(compress(c, failed)) for n, c in columns.items()})
     plans = {label: plan(fit, groups[label]) for label, fit in result.groups.items()}
-    return result, book.grouped(result.by, plans, failures)
+    return _with_verdicts(result, book.grouped(result.by, plans, failures))
+
+
+def _with_verdicts(result: Fit | GroupFits, built: book.Built) -> tuple[Fit | GroupFits, bytes]:
+    for label, verdict in built.failing.items():
+        result.fits[label].doubts.append(f"The workbook opens with a failing check. {verdict}")
+    return result, built.content
 
 
 def _plan(fit: Fit, rows: Rows, settings: Settings, spare: int | None) -> Plan:
@@ -136,15 +142,17 @@ def _plan(fit: Fit, rows: Rows, settings: Settings, spare: int | None) -> Plan:
     fit.solution = solution = replace(fit.solution, candidates=candidates)
     from_even = isinstance(settings.init, str) and settings.init == "even"
     stepwise = settings.iterations is not None
+    spare = min(1000, max(100, len(rows.values) // 50)) if spare is None else spare
+    height = len(rows.values) + spare
     return Plan(
         rows,
-        min(1000, max(100, len(rows.values) // 50)) if spare is None else spare,
+        spare,
         solution.model.k,
         solution.model.covariance,
         settings.log,
         fit.model.rule,
         settings.grey,
-        schedule.for_fit(fit.data, solution, stepwise=stepwise, from_even=from_even),
+        schedule.for_fit(fit.data, solution, height, stepwise=stepwise, from_even=from_even),
         Snapshot(fit.data, solution, candidates, fit.bootstrap, fit.doubts),
     )
 

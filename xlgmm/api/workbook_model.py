@@ -14,7 +14,7 @@ from xlgmm.sheet.reader import read_names, read_properties
 
 _NAMES = (
     *("columns", "weights", "means", "sds", "covariances", "shape"),
-    *("rule", "levels", "grey", "anomaly_rate", "ok"),
+    *("rule", "levels", "grey", "anomaly_rate", "ok", "usable", "column_names"),
 )
 _RULES_WITH_LEVELS = ("mean+{}sd", "specificity:{}", "posterior:{}")
 
@@ -51,7 +51,7 @@ def _fields(path: Path, cells: dict[str, Grid], log: bool) -> dict[str, Any]:
             f"{path} holds no calculated fit; open it in Excel or LibreOffice, put in data if it "
             "has none, and save it."
         )
-    if not one("ok", True):
+    if one("usable", one("ok", True)) is not True:
         raise XlgmmError(f"A check fails in {path}; mend it as its Checks sheet says, and save it.")
     rules = ["bayes", "equal-density"]
     if "levels" in cells:
@@ -59,7 +59,7 @@ def _fields(path: Path, cells: dict[str, Grid], log: bool) -> dict[str, Any]:
     labels = [label.casefold() for label in RULE_LABELS.values()]
     return {
         **{name: cells.get(name) for name in ("weights", "means", "sds", "covariances")},
-        "columns": [str(name) for name in cells["columns"].flat],
+        "columns": [str(name) for name in cells.get("column_names", cells["columns"]).flat],
         "log": log,
         "covariance": one("shape", "full"),
         "cutoff": rules[labels.index(one("rule", "Bayes").casefold())],

@@ -13,7 +13,8 @@ from xlgmm.audit.faults import Fault
 from xlgmm.audit.findings import Finding, Report
 from xlgmm.audit.fits import Fit, first_steps, is_weighted_sum
 from xlgmm.audit.inspection import Inspection, inspect, pasted_between
-from xlgmm.audit.program import SUM, UNKNOWN, Node, ancestors, descendants
+from xlgmm.audit.own_workbook import reports_on_own
+from xlgmm.audit.program import CELL, SUM, UNKNOWN, Node, ancestors, descendants
 from xlgmm.audit.quantities import Quantity, Theta
 from xlgmm.audit.replay import distance, shown
 from xlgmm.audit.single import check_single_cluster
@@ -54,7 +55,9 @@ class _Audit:
         self.repairs: list[upkeep.Repair] = []
 
     def report(self) -> Report:
-        for _ in range(_MOST_ROUNDS):
+        self.reports = reports_on_own(self.cells) if self.hints == Hints() else []
+        is_own = bool(self.reports)
+        for _ in range(0 if is_own else _MOST_ROUNDS):
             if not (repairs := self._search()):
                 break
             self.repairs += repairs
@@ -69,7 +72,7 @@ class _Audit:
         if not self.reports and not self.doubts:
             self.doubts = [_refused(refusal) for refusal in self.cells.values.refusals[:200]]
             self.doubts.append(Fault("not-checked", [], detail=_NO_EM, severity="warning"))
-        findings = self._with_departures(findings)
+        findings = findings if is_own else self._with_departures(findings)
         doubts = [
             finding(self.cells, fault, lambda _: None) for fault in merged(self.cells, self.doubts)
         ]
@@ -170,7 +173,8 @@ class _Audit:
         if not any(fault.severity == "error" for fault in faults):
             faults += upkeep.error_cells(inspection.run.fit.lifted, following, inspection.nodes)
         if not self.repairs:
-            faults += upkeep.stale(cells, inspection.nodes)
+            checked = (node for node in inspection.nodes if node.op == CELL)
+            faults += upkeep.stale(cells, {cells.block(node.places[0]) for node in checked})
         for refusal in cells.values.refusals:
             if refusal.piece.filled in following:
                 faults.append(_refused(refusal))

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from xlgmm.audit.cells import Cells, closure
+from xlgmm.audit.cells import Cells, Place, closure
 from xlgmm.audit.faults import Fault, number_at
 from xlgmm.audit.findings import Parameters
 from xlgmm.audit.program import SUM, Node, ancestors
@@ -181,35 +181,36 @@ class Replay:
         if self._collapsed(self.proper[-1]).any():
             yield caution("collapsed")
             return
-        following = self.engine_step(final)
-        limit, best = following, None
-        with suppress(XlgmmError):
-            if weights == "updated" and spreads in COVARIANCES:
-                is_scaled = spreads == "spherical" and np.ptp(final.sds[0]) > 1e-9 * final.sds.max()
-                refit = partial(
-                    fit_mixture,
-                    self.sample,
-                    len(final.weights),
-                    spreads,
-                    standardize=bool(is_scaled),
-                )
-                reached = refit(init=self._mixture(final))
-                limit = Theta(reached.model.weights, reached.model.means, reached.model.covariances)
-                best = refit(), reached
-        if (gap := distance(final, limit)) > 0.01:
-            yield caution(
-                "not-converged", f"More steps would move a parameter by {gap:.2g} deviations."
-            )
-        if (
-            best
-            and not best[0].collapsed
-            and best[0].log_likelihood > best[1].log_likelihood + 0.01
-        ):
-            found, better = best[1].log_likelihood, best[0].log_likelihood
-            yield caution(
-                "local-optimum",
-                f"Its log-likelihood is {better:.6g}; this start leads to {found:.6g}.",
-            )
+        if weights == "updated" and spreads in COVARIANCES:
+            yield from optimum_cautions(self.sample, self._mixture(final), places)
+        else:
+            yield from _unless_converged(final, self.engine_step(final), places)
+
+
+def optimum_cautions(sample: Sample, final: Mixture, places: list[Place]) -> Iterator[Fault]:
+    """Whether more steps would move the fit, and whether another start leads to a better one."""
+    is_scaled = final.covariance == "spherical" and np.ptp(final.sds[0]) > 1e-9 * final.sds.max()
+    refit = partial(fit_mixture, sample, final.k, final.covariance, standardize=bool(is_scaled))
+    limit, gain = em_step(sample, final)[0], None
+    with suppress(XlgmmError):
+        reached = refit(init=final)
+        limit, best = reached.model, refit()
+        if not best.collapsed and best.log_likelihood > reached.log_likelihood + 0.01:
+            found, better = reached.log_likelihood, best.log_likelihood
+            gain = f"Its log-likelihood is {better:.6g}; this start leads to {found:.6g}."
+    yield from _unless_converged(as_theta(final), as_theta(limit), places)
+    if gain:
+        yield Fault("local-optimum", places, detail=gain, severity="warning")
+
+
+def _unless_converged(final: Theta, limit: Theta, places: list[Place]) -> Iterator[Fault]:
+    if (gap := distance(final, limit)) > 0.01:
+        detail = f"More steps would move a parameter by {gap:.2g} deviations."
+        yield Fault("not-converged", places, detail=detail, severity="warning")
+
+
+def as_theta(model: Mixture | Theta) -> Theta:
+    return Theta(model.weights, model.means, model.covariances)
 
 
 def distance(first: Theta, second: Theta) -> float:

@@ -144,9 +144,8 @@ def has_results(cells: Cells) -> bool:
     return any(value not in (None, 0, "") for grid in stored for value in grid.flat)
 
 
-def stale(cells: Cells, nodes: set[Node]) -> Iterator[Fault]:
+def stale(cells: Cells, blocks: set[Filled | None]) -> Iterator[Fault]:
     places, first = [], None
-    blocks = {cells.block(node.places[0]) for node in nodes if node.op == CELL}
     for filled in (filled for filled in cells.blocks if filled in blocks):
         area, stored = filled.block.area, filled.block.stored
         if stored is not None:

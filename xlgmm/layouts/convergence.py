@@ -5,7 +5,10 @@ import numpy as np
 from xlgmm.mixture import Mixture
 
 TOLERANCE = 1e-4
-_SLOWEST_RATE, _NOISE = 0.999, 1e-5
+SETTLED = 1e-10
+"""After a step that moves the fit less than this, the remaining steps are not worked out."""
+_SLOWEST_RATE = 0.999
+_ROUNDING = 1e-14  # of a mean, as a share of its size
 
 
 def distance(model: Mixture, other: Mixture) -> float:
@@ -14,15 +17,34 @@ def distance(model: Mixture, other: Mixture) -> float:
     return float(max(moves.max(), np.abs(model.weights - other.weights).max()))
 
 
-def still_to_go(last: float, before: float) -> float:
-    """EM's changes shrink by a steady ratio, so the rest of the way is a geometric series.
+def movement(model: Mixture, before: Mixture) -> float:
+    """How far the curves have moved, and with them the probabilities and the cutoffs.
 
-    A tiny change that does not shrink is rounding noise, as in data far from zero.
+    A change in a mean or a spread is measured in deviations, and counts for as much as the root
+    of its cluster's weight. So a cluster with next to nothing in it cannot hold up the rest.
     """
-    ratio = last / before if last < before else float(last >= _NOISE)
-    return last / (1 - min(_SLOWEST_RATE, ratio))
+    sds = model.sds
+    spreads = (model.covariances - before.covariances) / sds[:, :, None] / sds[:, None, :] / 2
+    means = (np.abs(model.means - before.means) / sds).max(axis=1)
+    curves = np.sqrt(model.weights) * (means + np.abs(spreads).max(axis=(1, 2)))
+    return float((np.abs(model.weights - before.weights) + curves).max())
 
 
-def still_to_go_formula(last: str, before: str) -> str:
-    ratio = f"IF({last}<{before},{last}/{before},IF({last}<{_NOISE:.0E},0,1))"
-    return f"{last}/(1-MIN({_SLOWEST_RATE},{ratio}))"
+def rounding_noise(model: Mixture) -> float:
+    """The change that rounding alone keeps making, which matters for data far from zero."""
+    return float(_ROUNDING * (1 + (np.abs(model.means) / model.sds).max()))
+
+
+def rounding_noise_formula(means_in_deviations: str) -> str:
+    return f"{_ROUNDING:.0E}*(1+{means_in_deviations})"
+
+
+def still_to_go(last: float, before: float, noise: float = 0.0) -> float:
+    """EM's changes shrink by a steady ratio, so the rest of the way is a geometric series."""
+    ratio = last / before if last < before else 1.0
+    return max(0.0, last - noise) / (1 - min(_SLOWEST_RATE, ratio))
+
+
+def still_to_go_formula(last: str, before: str, noise: str) -> str:
+    ratio = f"IF({last}<{before},{last}/{before},1)"
+    return f"MAX(0,{last}-{noise})/(1-MIN({_SLOWEST_RATE},{ratio}))"

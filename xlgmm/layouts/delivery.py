@@ -16,7 +16,7 @@ from xlgmm.sheet.calculator import Values, calculate
 from xlgmm.sheet.model import Workbook
 from xlgmm.sheet.writer import workbook_bytes
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FORMAT_PROPERTY, SCALE_PROPERTY = "xlgmm format", "xlgmm scale"
 
 

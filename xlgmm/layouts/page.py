@@ -1,6 +1,7 @@
 """Lays blocks on a sheet, so that formulas name blocks and never count addresses."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from xlgmm.layouts import theme
-from xlgmm.sheet.address import Area, quote_sheet
+from xlgmm.sheet.address import Area, column_letters, quote_sheet
 from xlgmm.sheet.look import ROW_PIXELS, Allowed, Highlight, Source, Style
 from xlgmm.sheet.model import Constants, Formulas, Sheet
 
@@ -78,6 +79,19 @@ class Cells:
     def moving(self) -> str:
         """The whole rectangle, moving both ways."""
         return self.page.prefix + self.area.a1()
+
+    @property
+    def whole_column(self) -> str:
+        """The one reference that inserting, deleting or moving some cells leaves as it is."""
+        letters = column_letters(self.area.left)
+        return f"{self.page.prefix}${letters}:${letters}"
+
+    def beside(self, reader: "Cells") -> str:
+        """For a formula filled down `reader`: the cell at the same place in this column.
+
+        It goes by position, and so does not follow a cell that the user moves.
+        """
+        return f"INDEX({self.whole_column},{own_row(self.area.top - reader.area.top)})"
 
     @property
     def source(self) -> Source:
@@ -157,14 +171,14 @@ class Page:
         self.row = 0
 
     def local(self, formula: str) -> str:
-        return formula.replace(self.prefix, "")
+        return re.sub(rf"(?<![\w']){re.escape(self.prefix)}", "", formula)
 
     def at(self, row: int, column: int, rows: int = 1, columns: int = 1) -> Cells:
         return Cells(self, Area.at(row, column, rows, columns))
 
-    def pixels(self) -> int:
-        """The width of the columns that text spans."""
-        return sum(int(self.look.widths[column] * 7 + 5) for column in range(self.span))
+    def pixels(self, columns: int = 0) -> int:
+        """The width of the first so many columns, by default those that text spans."""
+        return sum(int(self.look.widths[column] * 7 + 5) for column in range(columns or self.span))
 
     def title(self, text: str) -> None:
         self.look.heights[self.row] = 32
@@ -254,6 +268,15 @@ class Table:
     @property
     def body(self) -> Cells:
         return self.page.at(self.header_row + 1, self.left, self.rows, self.next_column - self.left)
+
+
+def own_row(offset: int) -> str:
+    return f"ROW(){offset:+}" if offset else "ROW()"
+
+
+def ones(count: int, separator: str) -> str:
+    """An array constant for MMULT to add up with: a row for ",", and a column for ";"."""
+    return "{" + separator.join("1" * count) + "}"
 
 
 def number_at(cells: str | Cells, *position: object) -> str:

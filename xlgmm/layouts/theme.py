@@ -7,7 +7,7 @@ from xlgmm.sheet.look import Style
 
 NAVY, GREY, HAIRLINE = "#1F3864", "#595959", "#D9DEE6"
 BARS, ZONE, INK = "#B4CDE6", "#E4E4E4", "#222222"
-SECOND_BAND = "#BFCDE6"
+SECOND_BAND, FAINT = "#BFCDE6", "#BFBFBF"
 RESULT_TAB, INPUT_TAB, WORKING_TAB = NAVY, "#E69F00", "#A6A6A6"
 
 # Okabe and Ito's palette for colour-blind readers, then three of Paul Tol's.

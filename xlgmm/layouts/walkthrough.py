@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlgmm.errors import XlgmmError
-from xlgmm.layouts import theme
-from xlgmm.layouts.convergence import TOLERANCE, still_to_go_formula
+from xlgmm.layouts import theme, walkthrough_charts
+from xlgmm.layouts.convergence import TOLERANCE, rounding_noise_formula, still_to_go_formula
 from xlgmm.layouts.delivery import Comparison, deliver, properties
 from xlgmm.layouts.page import Cells, Page, either
 from xlgmm.layouts.walkthrough_results import FinalFit, cluster_table, cutoff_table
@@ -71,6 +71,7 @@ def workbook(plan: Walkthrough) -> bytes:
     _convergence_note(page, steps)
     new_point = cluster_table(page, _STEP_COLUMN + 1, data, plan.new_point, final, style)
     sorted_fit = cutoff_table(page, _STEP_COLUMN + 1, final, new_point, style)
+    behind = walkthrough_charts.lay_out(page, data, final, steps.numbers, steps.likelihood)
     page.look.pages_wide = 1 + steps.width // 22
 
     named = {"gmm_data": data, "gmm_columns": data[0].moved(-1), "gmm_loglik": steps.likelihood[-1]}
@@ -85,7 +86,9 @@ def workbook(plan: Walkthrough) -> bytes:
             compare.close(steps.means[j], [model.means[j] for model in models], 10 * last.sds.max())
             compare.close(steps.sds[j], [model.sds[j] for model in models], 10 * last.sds.max())
 
-    return deliver(Workbook([page.sheet], names, properties(log=False)), compare_with_engine)
+    return deliver(
+        Workbook([page.sheet, behind.sheet], names, properties(log=False)), compare_with_engine
+    )
 
 
 class _Start:
@@ -123,7 +126,7 @@ class _Steps:
     ) -> None:
         first, n = plan.trace.models[0], len(data)
         table = page.table(len(plan.trace.models), left=_STEP_COLUMN)
-        table.numbered("Step", first=0)
+        self.numbers = table.numbered("Step", first=0)
         clusters = range(1, first.k + 1)
         triples = [table.add(f"weight {j}", f"mean {j}", f"std dev {j}").columns for j in clusters]
         self.weights, self.means, self.sds = map(list, zip(*triples, strict=True))
@@ -181,7 +184,9 @@ class _Steps:
 
 def _convergence_note(page: Page, steps: _Steps) -> None:
     rows, change = len(steps.change), steps.change
-    remaining = still_to_go_formula(str(change[-1]), str(change[-2])) if rows > 2 else change[-1]
+    offsets = (f"ABS({m[-1]})/{sd[-1]}" for m, sd in zip(steps.means, steps.sds, strict=True))
+    noise = rounding_noise_formula(f"MAX({','.join(offsets)})")
+    remaining = still_to_go_formula(str(change[-1]), str(change[-2]) if rows > 2 else "0", noise)
     settled = f"{remaining}<={TOLERANCE}"
     message = either(
         settled,

@@ -9,7 +9,7 @@ MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
 
 _AREA = re.compile(r"\$?([A-Z]{1,3})\$?(\d+)(?::\$?([A-Z]{1,3})\$?(\d+))?", re.IGNORECASE)
-_PLAIN_SHEET_NAME = re.compile(r"(?![RC]$|RC$)[A-Z]+", re.IGNORECASE)
+_PLAIN_SHEET_NAME = re.compile(r"(?![RC]$|RC$|TRUE$|FALSE$)[A-Z]+", re.IGNORECASE)
 
 
 @cache

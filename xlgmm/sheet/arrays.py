@@ -21,7 +21,7 @@ Array = NDArray[Any]
 _NAN = 0x7FF8 << 48
 _ERROR, _EMPTY, _LOGICAL, _TEXT = (_NAN + (tag << 40) for tag in (1, 2, 3, 4))
 _INDEX = (1 << 40) - 1
-_NUMERAL = re.compile(r" *([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[Ee][-+]?[0-9]{1,2})?)(%?) *")
+_NUMERAL = re.compile(r" *([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[Ee][-+]?[0-9]{1,3})?)(%?) *")
 
 _strings: list[str] = []
 _indices: dict[str, int] = {}
@@ -147,7 +147,9 @@ def is_text(array: Array) -> Array:
 def numeral(text: str) -> float | None:
     """The number that Excel reads from text in arithmetic."""
     match = _NUMERAL.fullmatch(text)
-    return float(match[1]) / (100 if match[2] else 1) if match else None
+    if not match or np.isinf(number := float(match[1])):
+        return None
+    return number / (100 if match[2] else 1)
 
 
 def _as_number(value: Value) -> float:

@@ -36,6 +36,7 @@ class Binder:
 
     def bind(self, sheet: Sheet, block: Formulas) -> Node:
         self._sheet, self._area, self._nodes = sheet, block.area, 0
+        self._spans_rows = block.array is not None and block.array[0] > 1
         return self._bound(self._parsed(block.text), {}, None)
 
     def _parsed(self, text: str) -> Node:
@@ -66,7 +67,25 @@ class Binder:
         if node.name == "LET":
             return self._let(node, dict(variables), use)
         arguments = [self._bound(argument, variables, use) for argument in node.arguments]
-        return Call(node.name, arguments, span, node.prefix)
+        call = Call(node.name, arguments, span, node.prefix)
+        return (self._cell_of(call) if node.name == "INDEX" else None) or call
+
+    def _cell_of(self, index: Call) -> Reference | None:
+        """INDEX(range, ROW() - 1) means one known cell for each row, as a plain reference does."""
+        table, row, *rest = index.arguments
+        if not isinstance(table, Reference) or not all(table.fixed) or self._spans_rows:
+            return None
+        height, width = table.area.shape
+        column = _whole_number(rest[0]) if rest else 1 if width == 1 else None
+        offset = _offset_from_own_row(row)
+        if offset is None:
+            first = last = _whole_number(row) or 0
+        else:
+            first, last = (edge + 1 + offset for edge in (self._area.top, self._area.bottom))
+        if column is None or not (1 <= first <= last <= height and 1 <= column <= width):
+            return None
+        cell = Area.at(table.area.top + first - 1, table.area.left + column - 1)
+        return Reference(table.sheet, cell, (offset is None, True) * 2, index.span)
 
     def _grow(self, nodes: int) -> None:
         self._nodes += nodes
@@ -151,3 +170,19 @@ class Binder:
             return Literal(CellError("#REF!"), span)
         area = Area(first, left + min(columns), last, left + max(columns))
         return Reference(sheet.name, area, (not this_row, True, not this_row, True), span)
+
+
+def _whole_number(node: Node) -> int | None:
+    value = node.value if isinstance(node, Literal) else None
+    return int(value) if type(value) is float else None
+
+
+def _offset_from_own_row(node: Node) -> int | None:
+    """The n of ROW() + n."""
+    if isinstance(node, Operation) and node.operators in (["+"], ["-"]):
+        row, number = node.arguments
+        if _offset_from_own_row(row) == 0 and isinstance(number, Literal):
+            steps = _whole_number(number)
+            if steps is not None and steps == number.value:
+                return steps if node.operators == ["+"] else -steps
+    return 0 if isinstance(node, Call) and node.name == "ROW" and not node.arguments else None

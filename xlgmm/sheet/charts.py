@@ -12,9 +12,11 @@ def insert_chart(file: Any, worksheet: Any, chart: Chart) -> None:
     layers = []
     for kind, members in groupby(chart.series, lambda series: series.kind):
         subtype = {"subtype": "straight_with_markers"} if kind == "scatter" else {}
+        if kind == "column" and chart.columns == "stacked":
+            subtype = {"subtype": "stacked"}
         layers.append(file.add_chart({"type": kind, **subtype}))
         for series in members:
-            layers[-1].add_series(_series(series))
+            layers[-1].add_series(_series(series, chart))
     drawn = layers[0]
     for layer in layers[1:]:
         drawn.combine(layer)
@@ -22,7 +24,8 @@ def insert_chart(file: Any, worksheet: Any, chart: Chart) -> None:
     grid = {"visible": True, "line": {"color": "#E5E5E5", "width": 0.75}}
     title_font = {"size": 12, "bold": True, "color": _TEXT}
     drawn.set_title({"name": chart.title, "name_font": title_font})
-    drawn.set_x_axis(_axis(chart.x, rotation=360))  # 360 is XlsxWriter's "never rotate"
+    upright = {"rotation": 360} if chart.x.label_every else {}  # XlsxWriter's "never rotate"
+    drawn.set_x_axis(_axis(chart.x, **upright))
     drawn.set_y_axis(_axis(chart.y) | {"major_gridlines": grid, "line": {"none": True}})
     hidden = [index for index, series in enumerate(chart.series) if not series.in_legend]
     legend = {"position": "bottom", "delete_series": hidden, "font": {"color": _TEXT}}
@@ -37,7 +40,7 @@ def _range(source: Source) -> list[str | int]:
     return [sheet, *area]
 
 
-def _series(series: Series) -> dict[str, Any]:
+def _series(series: Series, chart: Chart) -> dict[str, Any]:
     options: dict[str, Any] = {
         "name": _range(series.name)[:3],
         "categories": _range(series.x),
@@ -45,7 +48,11 @@ def _series(series: Series) -> dict[str, Any]:
     }
     paint = {"fill": {"color": series.colour}, "border": {"none": True}}
     if series.kind == "column":
-        return options | paint | {"gap": 0, "overlap": 100}
+        return (
+            options
+            | paint
+            | ({"gap": 0, "overlap": 100} if chart.columns == "touching" else {"gap": 60})
+        )
     stroke = {"color": series.colour, "width": series.width, "dash_type": series.line}
     options["line"] = {"none": True} if series.line == "none" else stroke
     outline = {"border": {"color": series.colour}}
@@ -65,5 +72,7 @@ def _axis(axis: Axis, **font: int) -> dict[str, Any]:
         "label_position": "low",
         "major_tick_mark": "none",
         "interval_unit": axis.label_every,
+        "min": axis.bounds[0],
+        "max": axis.bounds[1],
         "log_base": 10 if axis.logarithmic else None,
     }

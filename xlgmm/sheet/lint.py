@@ -20,9 +20,9 @@ from xlgmm.sheet.functions import FUNCTIONS, Takes
 from xlgmm.sheet.model import Constants, Formulas, Sheet, Workbook
 from xlgmm.sheet.references import relative_form
 
-MAX_TEXT, _MAX_QUOTED_TEXT = 32_767, 255
+MAX_TEXT, _MAX_QUOTED_TEXT, MAX_SHEET_NAME = 32_767, 255, 31
 
-_SHEET_NAME = re.compile(r"(?!')[^][:*?/\\]{1,31}(?<!')")
+_SHEET_NAME = re.compile(r"(?!'|history$)[^][:*?/\\\x00-\x1f]+(?<!')", re.IGNORECASE)
 _DEFINED_NAME = re.compile(
     r"(?![A-Z]{1,3}\d+$|R\d*$|C\d*$|R\d*C\d*$)[A-Z_][\w.]{0,254}", re.IGNORECASE
 )
@@ -34,12 +34,18 @@ class UnsafeWorkbookError(XlgmmError):
     """A workbook that Excel would not open cleanly."""
 
 
+def utf16_length(text: str) -> int:
+    """As Excel counts it: a character beyond U+FFFF is two."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
 def check_workbook(book: Workbook) -> None:
     titles = [sheet.name for sheet in book.sheets]
     for names, valid in ((titles, _SHEET_NAME), (list(book.names), _DEFINED_NAME)):
         seen = set()
         for name in names:
-            if not valid.fullmatch(name) or name.casefold() in seen:
+            too_long = valid is _SHEET_NAME and utf16_length(name) > MAX_SHEET_NAME
+            if too_long or not valid.fullmatch(name) or name.casefold() in seen:
                 raise UnsafeWorkbookError(f"Excel does not allow the name {name!r} here.")
             seen.add(name.casefold())
     binder = Binder(book)
@@ -94,6 +100,8 @@ def _check_formula(tree: Node, block: Formulas) -> None:
         if isinstance(node, Literal):
             if isinstance(node.value, str) and len(node.value) > _MAX_QUOTED_TEXT:
                 raise FormulaError(f"a quoted text is longer than {_MAX_QUOTED_TEXT} characters")
+            if isinstance(node.value, str) and not node.value.isprintable():
+                raise FormulaError("a quoted text holds a control character")
         elif isinstance(node, Operation):
             stack += [(argument, many, many) for argument in node.arguments]
         elif not bare and _may_spill(node):

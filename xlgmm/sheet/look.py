@@ -52,6 +52,7 @@ class Axis:
     number_format: str = "General"
     label_every: int | None = None
     logarithmic: bool = False
+    bounds: tuple[float | None, float | None] = (None, None)
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ class Chart:
     series: tuple[Series, ...]
     width: int = 720
     height: int = 360
+    columns: Literal["touching", "stacked", "apart"] = "touching"
+    """How its column series stand."""
 
 
 @dataclass(frozen=True)
@@ -95,10 +98,12 @@ class Look:
     charts: list[Chart] = field(default_factory=list)
     highlights: list[Highlight] = field(default_factory=list)
     allowed: list[Allowed] = field(default_factory=list)
-    links: dict[tuple[int, int], str] = field(default_factory=dict)
-    """Text cells that jump to the sheet of the given name."""
+    links: dict[tuple[int, int], Source] = field(default_factory=dict)
+    """Text cells that jump to another place in the workbook."""
     frozen: tuple[int, int] = (0, 0)
     tab_colour: str = ""
     landscape: bool = False
+    print_area: Area | None = None
+    footer_note: str = ""
     pages_wide: int = 1
     pages_tall: int = 0

@@ -48,15 +48,20 @@ def read_names(path: str | PathLike[str], names: Iterable[str]) -> dict[str, Gri
         defined = {name.lower(): text for name, text in file.names.get(None, {}).items()}
         areas: dict[str, dict[str, Area]] = {}
         for name in names:
-            if match := _PLAIN_RANGE.fullmatch(defined.get(name.lower(), "")):
-                sheet = match[2] or match[1].replace("''", "'")
-                areas.setdefault(sheet, {})[name] = Area.parse(match[3])
+            if found := plain_range(defined.get(name.lower(), "")):
+                areas.setdefault(found[0], {})[name] = found[1]
         return {
             name: grid
             for sheet in file.worksheets
             if sheet in areas
             for name, grid in file.stored(sheet, areas[sheet]).items()
         }
+
+
+def plain_range(definition: str) -> tuple[str, Area] | None:
+    """The sheet and area of a name that is nothing more than those."""
+    match = _PLAIN_RANGE.fullmatch(definition)
+    return (match[2] or match[1].replace("''", "'"), Area.parse(match[3])) if match else None
 
 
 @contextmanager

@@ -51,6 +51,20 @@ def as_properties(book: Workbook) -> dict[str, str]:
 
 def departures(book: Workbook) -> list[Departure]:
     """Nothing if there is no record, or if rows, columns or sheets have moved since."""
+    return _compared(book)[0]
+
+
+def is_as_written(book: Workbook) -> bool:
+    """Whether the workbook has every formula of its record, unchanged, and no others."""
+    changed, recorded_cells = _compared(book)
+    blocks = (block for sheet in book.sheets for block in sheet.blocks)
+    present = sum(block.area.size for block in blocks if isinstance(block, Formulas))
+    shadowed = any(sheet.names for sheet in book.sheets)
+    return not changed and not shadowed and 0 < recorded_cells == present
+
+
+def _compared(book: Workbook) -> tuple[list[Departure], int]:
+    """The departures, and how many formula cells the record has: 0 if it does not apply."""
     sheets = {sheet.name: sheet for sheet in book.sheets}
     try:
         record = _unpack(book.properties)
@@ -63,14 +77,14 @@ def departures(book: Workbook) -> list[Departure]:
             for row, column, text in landmarks
         )
         if not unmoved:
-            return []
-        return [
-            departure
-            for name, (_, formulas) in record["sheets"].items()
-            for departure in _compare(sheets[name], formulas)
-        ]
+            return [], 0
+        changed, cells = [], 0
+        for name, (_, formulas) in record["sheets"].items():
+            changed += _compare(sheets[name], formulas)
+            cells += sum(Area(*area).size for _, _, areas in formulas for area in areas)
     except (ValueError, KeyError, TypeError, AttributeError, zlib.error):
-        return []
+        return [], 0
+    return changed, cells
 
 
 def _unpack(properties: dict[str, str]) -> Any:

@@ -12,6 +12,7 @@ from xlgmm.sheet.formula import Call, Node, Operation, Reference
 from xlgmm.sheet.model import Formulas
 from xlgmm.sheet.store import Store
 
+_SHORT = 2  # tiles
 POSITIONAL = frozenset({"ROW", "COLUMN", "ROWS", "COLUMNS"})
 
 
@@ -104,8 +105,16 @@ def schedule(blocks: list[Filled], stores: dict[str, Store]) -> list[Piece]:
     def untangled(loop: list[Piece]) -> list[Piece]:
         rows = sum(piece.area.shape[0] for piece in loop)
         by_rows = rows <= sum(piece.area.shape[1] for piece in loop)
-        for way in ((by_rows, not by_rows), (not by_rows, by_rows), (True, True)):
-            parts = groups([part for piece in loop for part in piece.split(*way)])
+        ways = [(by_rows, not by_rows), (not by_rows, by_rows), (True, True)]
+        # A long column is often in the loop only because a short block both feeds and reads it.
+        short = [piece for piece in loop if piece.area.shape[0] <= _SHORT * piece.filled.tile[0]]
+        can_help = any(piece.area.shape[0] > piece.filled.tile[0] for piece in short)
+        tries = [(short, ways[2])] * can_help + [(loop, way) for way in ways]
+        for split, way in tries:
+            whole = set(loop).difference(split)
+            parts = groups(
+                [p for one in loop for p in ([one] if one in whole else one.split(*way))]
+            )
             if not any(looped for _, looped in parts):
                 break
         return [part._replace(circular=looped) for group, looped in parts for part in group]

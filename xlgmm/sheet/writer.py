@@ -16,7 +16,7 @@ from xlgmm.sheet.address import Area, quote_sheet
 from xlgmm.sheet.calculator import Values
 from xlgmm.sheet.charts import insert_chart
 from xlgmm.sheet.lint import UnsafeWorkbookError, check_workbook
-from xlgmm.sheet.look import PLAIN, ROW_PIXELS, Look, Style
+from xlgmm.sheet.look import PLAIN, ROW_PIXELS, Look, Source, Style
 from xlgmm.sheet.model import CellError, Constants, Formulas, Workbook
 from xlgmm.sheet.references import shift
 
@@ -79,14 +79,15 @@ class _TextResult(str):
 
 
 def _write_constants(
-    worksheet: Any, block: Constants, style: Any, links: dict[tuple[int, int], str]
+    worksheet: Any, block: Constants, style: Any, links: dict[tuple[int, int], Source]
 ) -> None:
     for (row, column), value in zip(block.area.cells(), block.values.ravel().tolist(), strict=True):
         if links and (row, column) in links:
-            target = f"internal:{quote_sheet(links[row, column])}!A1"
-            worksheet.write_url(row, column, target, style, value)
-        else:
-            _write_value(worksheet, row, column, value, style)
+            sheet, area = links[row, column]
+            target = f"internal:{quote_sheet(sheet)}!{area.a1()}"
+            # Not under the cell's own text, which a link would store without escaping it.
+            worksheet.write_url(row, column, target, style, sheet)
+        _write_value(worksheet, row, column, value, style)
 
 
 def _write_value(worksheet: Any, row: int, column: int, value: Any, style: Any) -> None:
@@ -111,7 +112,8 @@ def _write_formulas(worksheet: Any, block: Formulas, results: list[list[Any]], s
         for across, result in enumerate(line):
             row, column = top + down, left + across
             if down % height or across % width:
-                _write_value(worksheet, row, column, None if result == "" else result, style)
+                value = _stored(result, block.digits) if isinstance(result, float) else result
+                _write_value(worksheet, row, column, None if value == "" else value, style)
                 continue
             text, stored = shift(block.text, down, across), _stored(result, block.digits)
             if block.array:
@@ -182,4 +184,6 @@ def _apply_look(file: Any, worksheet: Any, look: Look) -> None:
     worksheet.set_paper(9)
     worksheet.set_margins(0.5, 0.5, 0.6, 0.7)
     worksheet.fit_to_pages(look.pages_wide, look.pages_tall)
-    worksheet.set_footer("&L&A&RPage &P of &N")
+    if look.print_area:
+        worksheet.print_area(*look.print_area)
+    worksheet.set_footer(f"&L&A&C&8{look.footer_note}&RPage &P of &N")

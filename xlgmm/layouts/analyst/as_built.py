@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from xlgmm.layouts import theme
+from xlgmm.layouts import convergence, theme
 from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import RULE_LABELS, Plan, Snapshot, offered_rules
@@ -20,7 +20,9 @@ class AsBuilt:
 
     same_data: Cells
     log_likelihood: Cells
+    slack: Cells
     warnings: list[Cells]
+    skipped: Cells
     intervals: dict[str, Cells] = field(default_factory=dict)
     """By "weights", "means" and "sds" a row for each cluster; by rule a row for each pair."""
 
@@ -34,7 +36,7 @@ def staleness_banner(page: Page, pages: Pages) -> None:
 def lay_out(
     plan: Plan, snapshot: Snapshot, pages: Pages, statistics: Statistics, fit: Fit
 ) -> AsBuilt:
-    page = pages.add("As built", theme.WORKING_TAB, 46, *[14] * max(4, plan.d))
+    page = pages.add("As built", 46, *[14] * max(4, plan.d))
     page.title("Intervals and notes, as built")
     staleness_banner(page, pages)
     page.heading("Notes on the data and the fit")
@@ -49,6 +51,7 @@ def lay_out(
     centre = np.average(sample.values, axis=0, weights=sample.counts)
     spread = np.average((sample.values - centre) ** 2, axis=0, weights=sample.counts)
     n = page.line("Values counted").put(float(sample.total), theme.WHOLE)
+    skipped = page.line("Rows skipped").put(float(len(plan.rows.values) - sample.n), theme.WHOLE)
     mean = page.line("Mean", plan.d).put(centre, style)
     sd = page.line("Standard deviation (n-1)", plan.d)
     sd.put(np.sqrt(spread * sample.total / (sample.total - 1)), style)
@@ -57,11 +60,19 @@ def lay_out(
     moved = f"ABS({statistics.mean}-{mean})+ABS({statistics.sd}-{sd})"
     unmoved = f"SUMPRODUCT(--({moved}>1E-9*{sd}+1E-12*ABS({mean})))=0"
     same_data = page.line("The data are the same now")
-    same_data.fill(f"IF({pages.has_data},AND(ABS({pages.n}-{n})<1E-6,{unmoved}),FALSE)", when="")
-    same_fit = f"AND({same_data},ABS({fit.log_likelihood}-{built})<1E-4)"
+    same_n = f"ABS({pages.n}/{n}-1)<1E-12"
+    same_data.fill(f"IF({pages.has_data},AND({same_n},{unmoved}),FALSE)", when="")
+    gap = page.line("Rounding allows the LL to differ by")
+    gap.put(_likelihood_slack(snapshot), theme.TINY)
+    same_fit = f"AND({same_data},ABS({fit.log_likelihood}-{built})<={gap})"
     same = page.line("The fit is the same now")
     pages.define(pages.as_built, same.fill(f"IF({pages.has_fit},{same_fit},FALSE)", when=""))
-    return AsBuilt(same_data, built, warnings, intervals)
+    return AsBuilt(same_data, built, gap, warnings, skipped, intervals)
+
+
+def _likelihood_slack(snapshot: Snapshot) -> float:
+    noise = convergence.rounding_noise(snapshot.solution.model)
+    return 1e-4 + snapshot.sample.total * (1e-11 + noise)
 
 
 def _intervals(plan: Plan, page: Page, intervals: Intervals) -> dict[str, Cells]:
@@ -90,7 +101,7 @@ def _intervals(plan: Plan, page: Page, intervals: Intervals) -> dict[str, Cells]
     found = {
         "weights": add([f"Weight of {j}" for j in clusters], intervals.weights, theme.PERCENT),
         "means": add([f"Mean of {j}" for j in by_column], intervals.means, style),
-        "sds": add([f"Standard deviation of {j}" for j in by_column], intervals.sds, style),
+        "sds": add([f"Deviation of {j}" for j in by_column], intervals.sds, style),
     }
     for rule in offered_rules(plan.rule) if plan.has_cutoffs else []:
         labels = [f"Cutoff {j} | {j + 1}: {RULE_LABELS[rule.name]}" for j in range(1, plan.k)]

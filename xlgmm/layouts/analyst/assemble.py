@@ -1,8 +1,7 @@
-"""Puts the sheets of one fit together, each after those that it refers to."""
+"""Puts the sections of one fit together, each after those that it refers to."""
 
 from dataclasses import dataclass
 
-from xlgmm.layouts import theme
 from xlgmm.layouts.analyst import (
     as_built,
     checks,
@@ -10,63 +9,78 @@ from xlgmm.layouts.analyst import (
     convergence_chart,
     cutoffs,
     data,
+    data_checks,
+    fit_checks,
     histogram,
     new_values,
     one_step,
     scatter,
+    scoring_sheet,
     start,
+    summary,
 )
 from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.analyst.scoring import Scoring
 from xlgmm.layouts.analyst.steps import Steps
-from xlgmm.layouts.analyst.summary import Summary
+from xlgmm.layouts.analyst.steps_one_column import OneColumnSteps
+from xlgmm.layouts.analyst.steps_several_columns import SeveralColumnSteps
 from xlgmm.layouts.page import Page
-
-TAB_ORDER = (
-    *("Summary", "Data", "Cutoffs", "New values", "Start", "Fit", "Steps", "One step"),
-    *("Choice of k", "Checks", "As built", "Method", "Chart data"),
-)
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """The sheets of one fit, and where its results are."""
+    """The sections of one fit, and where its results are."""
 
     plan: Plan
     pages: Pages
     data: data.Data
-    start: start.Start
     steps: Steps
     fit: Fit
+    scoring: Scoring
     cutoffs: cutoffs.Cutoffs | None
 
 
 def assemble(plan: Plan, pages: Pages, method: Page) -> Analysis:
-    pages.by_title["Method"] = method
+    summary.reserve(plan, pages)
+    pages.tops["Method"] = method.at(0, 0)
     rows = data.lay_out(plan, pages)
     begin = start.lay_out(plan, pages, rows)
     statistics = begin.statistics
-    steps = Steps(plan, pages, begin, rows.names)
+    steps = (OneColumnSteps if plan.d == 1 else SeveralColumnSteps)(plan, pages, begin, rows.names)
     fit = Fit(plan, pages, rows, steps)
     built = as_built.lay_out(plan, plan.snapshot, pages, statistics, fit) if plan.snapshot else None
     rules = cutoffs.lay_out(plan, pages, fit, built) if plan.has_cutoffs else None
     calling = rules.calling if rules else None
-    rows.scored.fill(fit.curves, pages.has_fit, pages.grey, calling)
     new_values.lay_out(plan, pages, rows, fit, calling)
-    gaps = one_step.lay_out(plan, pages, rows, steps)
+    scoring = scoring_sheet.lay_out(plan, pages, rows, statistics, fit, calling)
+    step_gaps = None
+    if plan.schedule.refits and not pages.group:
+        step_gaps = one_step.lay_out(plan, pages, rows, steps, scoring.clean)
     single_bic = choice_of_k.lay_out(plan, pages, statistics, fit)
-    verdict = checks.lay_out(plan, pages, rows, begin, steps, fit, gaps, rules, built)
 
-    summary = Summary(plan, pages, rows, fit, rules, built)
-    summary.open(verdict, single_bic)
-    behind = pages.add("Chart data", theme.WORKING_TAB, 30)
-    behind.look.landscape = True
+    front = summary.Summary(plan, pages, rows, fit, rules, built, scoring)
+    front.open(single_bic)
+    behind = pages.add("Chart data", 30, landscape=True)
     behind.title("The figures behind the charts")
     if plan.d == 1:
-        chart = histogram.lay_out(plan, pages, behind, rows, statistics, fit, rules)
+        chart = histogram.lay_out(plan, pages, behind, statistics, fit, rules)
     else:
-        chart = scatter.lay_out(plan, pages, behind, rows, fit, summary.column_selectors())
-    summary.close(chart)
-    convergence_chart.lay_out(plan, behind, steps)
-    return Analysis(plan, pages, rows, begin, steps, fit, rules)
+        chart = scatter.lay_out(plan, pages, behind, scoring, fit, front.column_selectors())
+    front.close(chart)
+    if plan.schedule.refits:
+        convergence_chart.lay_out(behind, steps)
+
+    pages.add("Checks", 46, 10, 11, 11, 62)
+    listed = [
+        *data_checks.of_inputs(plan, rows, scoring),
+        *fit_checks.that_there_is_a_fit(plan, pages, steps),
+        *fit_checks.of_the_fit(plan, pages, steps, fit, built),
+        data_checks.of_results(rows, scoring),
+        *fit_checks.of_arithmetic(plan, pages, steps, fit, step_gaps, rules),
+        *fit_checks.of_what_is_shown(pages, front),
+    ]
+    checks.lay_out(pages, listed, rows.is_empty)
+    front.add_guide()
+    return Analysis(plan, pages, rows, steps, fit, scoring, rules)

@@ -1,59 +1,66 @@
 """Whole analyst workbooks, for one fit or for a fit to each group."""
 
-import re
+from dataclasses import dataclass
 
 from xlgmm.layouts import plain_table
-from xlgmm.layouts.analyst import method, overview
-from xlgmm.layouts.analyst.assemble import TAB_ORDER, Analysis, assemble
-from xlgmm.layouts.analyst.crosscheck import compare_with_engine
+from xlgmm.layouts.analyst import method, overview, printing, tabs
+from xlgmm.layouts.analyst.assemble import Analysis, assemble
+from xlgmm.layouts.analyst.crosscheck import compare_with_engine, failing_check
 from xlgmm.layouts.analyst.overview import Failures
-from xlgmm.layouts.analyst.pages import Pages
+from xlgmm.layouts.analyst.pages import DATA, FRONT, SECTIONS, WORKINGS, Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.delivery import deliver, properties
 from xlgmm.layouts.page import Page
 from xlgmm.sheet.calculator import Values
 from xlgmm.sheet.model import Workbook
 
-_FIT_FOR_A_TAB = re.compile(r"\w([\w .+-]{0,18}\w)?")
+
+@dataclass(frozen=True)
+class Built:
+    """`failing` has, by its label, the verdict of each fit whose options make a check fail."""
+
+    content: bytes
+    failing: dict[str, str]
 
 
-def single(plan: Plan) -> bytes:
+def single(plan: Plan) -> Built:
     analysis = assemble(plan, Pages(), method.lay_out())
-    return _deliver(_in_order(analysis), {}, [analysis])
+    tops = analysis.pages.tops
+    return _deliver([tops[title].page for title in SECTIONS if title in tops], {}, {"": analysis})
 
 
-def grouped(by: str, plans: dict[str, Plan], failures: Failures) -> bytes:
-    readable = all(map(_FIT_FOR_A_TAB.fullmatch, plans))
-    readable = readable and len({label.casefold() for label in plans}) == len(plans)
-    shared = method.lay_out()
+def grouped(by: str, plans: dict[str, Plan], failures: Failures) -> Built:
+    """The tabs that people read come first: the Overview, every Summary, then every Data sheet."""
+    account = method.lay_out()
     analyses = {
-        label: assemble(
-            plan, Pages(label, label if readable else str(number), f"_{number}"), shared
-        )
-        for number, (label, plan) in enumerate(plans.items(), 1)
+        group.label: assemble(plans[group.label], Pages(group), account)
+        for group in tabs.groups_of(plans)
     }
+
+    def of_every_group(ending: str) -> list[Page]:
+        return [analysis.pages.shared[ending] for analysis in analyses.values()]
+
     front, names = overview.lay_out(by, analyses, failures)
-    each = [_in_order(analysis) for analysis in analyses.values()]
-    pages = [front, *(own[0] for own in each)]
+    pages = [front, *of_every_group(FRONT), *of_every_group(DATA)]
     if any(failures.columns.values()):
         pages.append(plain_table.lay_out("Not fitted", failures.columns))
-    pages += [shared, *(page for own in each for page in own[1:] if page is not shared)]
-    return _deliver(pages, names, list(analyses.values()))
+        printing.cut_to_a_page(pages[-1])
+    return _deliver([*pages, account, *of_every_group(WORKINGS)], names, analyses)
 
 
-def _in_order(analysis: Analysis) -> list[Page]:
-    by_title = analysis.pages.by_title
-    return [by_title[title] for title in TAB_ORDER if title in by_title]
+def _deliver(pages: list[Page], names: dict[str, str], analyses: dict[str, Analysis]) -> Built:
+    for analysis in analyses.values():
+        names |= {name: str(cells) for name, cells in analysis.pages.named.items()}
+        printing.set_up(analysis.pages)
+    log = next(iter(analyses.values())).plan.log
+    book = Workbook([page.sheet for page in pages], names, properties(log))
+    failing = {}
 
-
-def _deliver(pages: list[Page], names: dict[str, str], analyses: list[Analysis]) -> bytes:
-    for analysis in analyses:
-        names |= analysis.pages.names
-    book = Workbook([page.sheet for page in pages], names, properties(analyses[0].plan.log))
-
-    def compare(values: Values) -> None:
-        for analysis in analyses:
+    def inspect(values: Values) -> None:
+        for label, analysis in analyses.items():
             if analysis.plan.snapshot:
                 compare_with_engine(analysis, analysis.plan.snapshot, values)
+                if verdict := failing_check(analysis, values):
+                    failing[label] = verdict
 
-    return deliver(book, compare)
+    return Built(deliver(book, inspect), failing)

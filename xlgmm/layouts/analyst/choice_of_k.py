@@ -16,7 +16,7 @@ _CHART_HEIGHT = 320
 
 def lay_out(plan: Plan, pages: Pages, statistics: Statistics, fit: Fit) -> Cells | None:
     """Returns the live BIC of a single cluster, where there is one to compare with."""
-    page = pages.add("Choice of k", theme.WORKING_TAB, 12, 12, 16, 12, 13, 13, 24)
+    page = pages.add("Choice of k", 12, 12, 16, 12, 13, 13, 24)
     page.title("How many clusters?")
     page.paragraph(
         "More clusters always fit at least as well, so BIC and AIC charge for each parameter. "

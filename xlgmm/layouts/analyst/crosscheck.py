@@ -1,11 +1,13 @@
-"""Compares an analyst workbook's calculated cells with the engine before it is saved."""
+"""Holds an analyst workbook's calculated cells against the engine before it is saved."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from xlgmm.errors import XlgmmError
 from xlgmm.layouts.analyst.assemble import Analysis
 from xlgmm.layouts.analyst.plan import Snapshot
+from xlgmm.layouts.analyst.schedule import digits_lost
 from xlgmm.layouts.delivery import Comparison
 from xlgmm.mixture import Mixture, cutoffs, em_step
 from xlgmm.sheet.calculator import Values
@@ -13,39 +15,69 @@ from xlgmm.sheet.calculator import Values
 
 def compare_with_engine(analysis: Analysis, snapshot: Snapshot, values: Values) -> None:
     plan, steps, best = analysis.plan, analysis.steps, snapshot.solution.model
-    k, d = plan.k, plan.d
+    k, d, sample = plan.k, plan.d, snapshot.sample
     compare = Comparison(values, best)
     read = compare.read
 
     def model_at(step: int) -> Mixture:
-        spreads = read(steps.at(steps.spreads, step)).reshape(d, k, d).transpose(1, 0, 2)
-        return replace(
-            best,
-            weights=read(steps.at(steps.weights, step))[0],
-            means=read(steps.at(steps.means, step)).reshape(k, d),
-            covariances=spreads**2 if d == 1 else spreads,
+        weights, means, spreads = (
+            read(steps.at(columns, step)).reshape(k, steps.cluster_rows, -1)
+            for columns in (steps.weights, steps.means, steps.spreads)
         )
+        covariances = spreads**2 if d == 1 else spreads[:, :d]
+        return replace(best, weights=weights[:, 0, 0], means=means[:, 0], covariances=covariances)
 
     # Each step is repeated from the sheet's own previous one, so that rounding cannot build up.
-    floors = read(analysis.start.statistics.floor)[0]
+    floors = read(steps.start.statistics.floor)[0]
+    tops = np.arange(steps.step_rows) % steps.cluster_rows == 0
     for step in range(steps.count):
-        following, likelihood = em_step(snapshot.sample, model_at(step), floors)
-        compare.likelihood(steps.at(steps.log_likelihood, step), likelihood, snapshot.sample.total)
-        quantities = (steps.weights, steps.means, steps.sds)
-        weights, means, sds = (steps.at(columns, step + 1) for columns in quantities)
-        compare.parameters(weights, means, sds, following)
+        following, likelihood = em_step(sample, model_at(step), floors)
+        compare.likelihood(steps.of_step(steps.log_likelihood, step), likelihood, sample.total)
+        slack = 1 + 1e-5 * digits_lost(sample, following) if plan.schedule.refits else 1
+        for columns, expected, scale in (
+            (steps.weights, following.weights, slack),
+            (steps.means, following.means, slack * following.sds),
+            (steps.sds, following.sds, slack * following.sds),
+        ):
+            compare.close(steps.at(columns, step + 1), expected, scale, rows=tops)
+        if not read(steps.of_step(steps.moving, step + 1)).item():
+            break
 
-    fit, scored = analysis.fit, analysis.data.scored
+    fit, results = analysis.fit, analysis.data.results
     compare.parameters(fit.weights, fit.means, fit.sds, best, slack=1000)
     final = model_at(fit.step).sorted()
     given = plan.rows.values
-    used = read(scored.times)[: len(given), 0] > 0
+    used = read(analysis.scoring.clean.times)[: len(given), 0] > 0
     x = np.log(given[used]) if plan.log else given[used]
-    compare.close(scored.probabilities, final.probabilities(x), rows=used)
+    compare.close(results.probabilities, final.probabilities(x), rows=used)
     density = final.log_density(x)[:, None]
-    compare.close(scored.log_density, density, 1 + np.abs(density), rows=used)
+    compare.close(results.log_density, density, 1 + np.abs(density), rows=used)
     if analysis.cutoffs:
-        found = cutoffs(final, plan.rule, np.exp if plan.log else float)
+        with np.errstate(over="ignore"):
+            found = cutoffs(final, plan.rule, np.exp if plan.log else float)
         expected = np.array([[np.nan if one.value is None else one.value] for one in found])
+        expected[np.isinf(expected)] = np.nan
         scale = np.abs(expected) * 100 if plan.log else final.sds.max() + np.abs(expected)
         compare.close(analysis.cutoffs.value, expected, scale)
+
+
+def failing_check(analysis: Analysis, values: Values) -> str | None:
+    """The verdict, if it is only that the fit which was asked for has not converged.
+
+    Any other check that fails as built is a fault of ours, and the workbook is not delivered.
+    """
+    pages = analysis.pages
+
+    def shown(name: str) -> object:
+        return values.grid(*pages.named[name].source).item()
+
+    if shown(pages.ok) is True:
+        return None
+    verdict = str(shown(pages.verdict)).removeprefix("A CHECK FAILS. ")
+    assert analysis.plan.snapshot
+    if shown(pages.name("gmm_usable")) is True and not analysis.plan.snapshot.solution.converged:
+        return verdict
+    raise XlgmmError(
+        f"This workbook would fail one of its own checks, so nothing was written: {verdict} "
+        "`xlgmm fit` gives the same fit without a workbook."
+    )

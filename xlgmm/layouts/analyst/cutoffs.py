@@ -9,7 +9,6 @@ from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import RULE_LABELS, Plan, offered_rules
 from xlgmm.layouts.analyst.scoring import Calling
 from xlgmm.layouts.analyst.start import add_grey_input
-from xlgmm.layouts.analyst.wording import spelled
 from xlgmm.layouts.page import Cells, Formula, Page, either, words
 
 RATE = theme.number("0.00%")
@@ -36,7 +35,7 @@ class Cutoffs:
     rule: Cells
     calling: Calling
     value: Cells
-    fitted: list[str]
+    in_words: Cells
     sensitivity: Cells
     specificity: Cells
     interval: Cells | None
@@ -48,7 +47,7 @@ class Cutoffs:
 
 
 def lay_out(plan: Plan, pages: Pages, fit: Fit, as_built: AsBuilt | None) -> Cutoffs:
-    page = pages.add("Cutoffs", theme.INPUT_TAB, 24, 21, *[11.5] * 7)
+    page = pages.add("Cutoffs", 24, 21, *[11.5] * 7)
     page.title("Cutoffs")
     page.paragraph(
         "A value above a cutoff is called the upper cluster. Sensitivity is the share of the upper "
@@ -88,7 +87,7 @@ def lay_out(plan: Plan, pages: Pages, fit: Fit, as_built: AsBuilt | None) -> Cut
 
     page.row += 1
     styles = [plan.units_style, RATE, RATE, plan.units_style, plan.units_style]
-    fitted, cautions = [], []
+    cautions = []
     for pair, comparison in enumerate(comparisons):
         _compare(plan, fit, comparison, work.roots[pair], pair)
         if intervals:
@@ -96,23 +95,27 @@ def lay_out(plan: Plan, pages: Pages, fit: Fit, as_built: AsBuilt | None) -> Cut
         by_rule = comparison[:, 0].moved(0, -1).to(comparison)
         for column, (cell, style) in enumerate(zip(in_use[pair].columns, styles, strict=False), 2):
             cell.fill(f"VLOOKUP({rule},{by_rule},{column},FALSE)", style)
-        fitted.append(f"HLOOKUP({rule},{work.roots[0].moved(-1).to(work.roots)},{pair + 2},FALSE)")
-        caution = _caution(fit, fitted[-1], pair)
+        root = f"HLOOKUP({rule},{work.roots[0].moved(-1).to(work.roots)},{pair + 2},FALSE)"
+        fitted = work.chosen[pair].fill(root, theme.working(plan.fitted_style()))
+        caution = _caution(fit, str(fitted), pair)
         cautions.append(work.cautions[pair].fill(caution, theme.working(theme.LABEL)))
         account = words(cautions[-1], _second_crossing(plan, fit, work.second[pair], pair))
         notes[pair].merged().fill(account, theme.NOTE)
     grey.fill(_in_units(plan, work.grey.each), plan.units_style)
 
     value = in_use[:, 0]
-    rising = f"SUMPRODUCT(--({value[1:]}<={value[:-1]}))=0" if pairs > 1 else "TRUE"
+    chosen = work.chosen
+    rising = f"SUMPRODUCT(--({chosen[1:]}<={chosen[:-1]}))=0" if pairs > 1 else "TRUE"
     usable = page.line("The cutoffs can be used", note="If not, the likeliest cluster is called.")
-    usable.fill(f"IF(COUNT({value})={pairs},{rising},FALSE)", when="")
+    usable.fill(f"IF(COUNT({chosen})={pairs},{rising},FALSE)", when="")
     pages.publish(gmm_cutoffs=value)
+    spelled = either(f"ISNUMBER({value.down})", fit.digits.in_units(value.down), "none")
+    work.in_words.fill(spelled, theme.ASIDE)
     return Cutoffs(
         rule,
-        Calling(value, usable),
+        Calling(work.chosen, usable),
         value,
-        fitted,
+        work.in_words,
         in_use[:, 1],
         in_use[:, 2],
         in_use[:, 3:] if intervals else None,
@@ -149,7 +152,7 @@ class _Workings:
             page.row += 1
             return added.add(*headers)
 
-        terms = table("a", "b", "c", "c with the weights", "Second crossing", "Caution").columns
+        terms = table("a", "b", "c", "c with the weights", "Second crossing").columns
         formulas = cutoff_formulas.coefficients(low_mean, low_sd, high_mean, high_sd)
         general = theme.working(theme.number("0.0000E+00"))
         a, b, c = (
@@ -159,7 +162,6 @@ class _Workings:
         odds = terms[3].fill(f"{c}+LN({fit.weights[1].down}/{fit.weights[0].down})", general).down
         style = theme.working(plan.fitted_style())
         self.second = terms[4].fill(cutoff_formulas.falling_root(low_mean, a, b, odds), general)
-        self.cautions = terms[5]
 
         def crossing(constant: str) -> str:
             return cutoff_formulas.rising_root(low_mean, a, b, constant)
@@ -180,6 +182,7 @@ class _Workings:
         for column, root in zip(found.columns, roots, strict=True):
             column.fill(root, style)
         self.roots, self.grey = found[:, :-2], found[:, -2:]
+        self.chosen, self.in_words, self.cautions = table("In use", "In words", "Caution").columns
 
 
 def _in_units(plan: Plan, fitted: str) -> str:
@@ -228,7 +231,7 @@ def _second_crossing(plan: Plan, fit: Fit, second: Cells, pair: int) -> Formula:
     sentence = words(
         "The weighted curves cross twice: ",
         either(f"{high}>{low}", "below ", "above "),
-        spelled(plan, fit, plan.to_units(str(second))),
+        fit.digits.in_units(plan.to_units(str(second))),
         " the wider cluster is the more probable again.",
     )
     return either(near, sentence)

@@ -6,7 +6,8 @@ from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.analyst.wording import percent, spelled, whole
+from xlgmm.layouts.analyst.scoring import Scoring
+from xlgmm.layouts.analyst.wording import percent, whole
 from xlgmm.layouts.page import Cells, Formula, either, words
 
 _LEAST_SEPARATION = 0.8
@@ -20,15 +21,13 @@ _SHAPES = {
 }
 
 
-def basis(plan: Plan, pages: Pages, data: Data) -> Formula:
+def basis(plan: Plan, pages: Pages, scoring: Scoring, as_built: AsBuilt | None) -> Formula:
     """What was fitted, and how many rows were skipped."""
-    values, times = data.scored.values, data.scored.times
-    first = values[:, 0]
-    last_row = f"SUMPRODUCT(MAX((1-ISBLANK({first}))*(ROW({first})-ROW({data.headers[0, 0]}))))"
-    counted = f'COUNTIF({times},">0")'
-    if data.scored.counts:
-        counted += f"+COUNTIF({data.scored.counts},0)"
-    skipped = f"MAX(0,MAX({last_row},ROWS({times})-{plan.spare_rows})-({counted}))"
+    found, times = scoring.clean.found, scoring.clean.times
+    last_row = f"SUMPRODUCT(MAX(({found}>0)*(ROW({found})-ROW({found[0].moved(-1)}))))"
+    skipped = f'{last_row}-COUNTIF({times},">0")'
+    if as_built:  # blank rows at the end show only while nothing has changed
+        skipped = f"MAX({skipped},{as_built.same_data}*{as_built.skipped})"
     scale = " on the natural-log scale" * plan.log
     return words(
         f"A Gaussian mixture{scale}, {_SHAPES[plan.covariance]}. Values counted: ",
@@ -39,21 +38,22 @@ def basis(plan: Plan, pages: Pages, data: Data) -> Formula:
     )
 
 
-def sentences(plan: Plan, pages: Pages, data: Data, fit: Fit, cutoffs: Cutoffs | None) -> Formula:
-    def centre(j: int) -> Formula:
-        return spelled(plan, fit, plan.to_units(str(fit.means[j])))
-
+def sentences(
+    plan: Plan, pages: Pages, data: Data, scoring: Scoring, fit: Fit, cutoffs: Cutoffs | None
+) -> Formula:
     if plan.k == 1:
-        about = words(", centred on ", centre(0)) if plan.d == 1 else ""
+        about = words(", centred on ", fit.centres) if plan.d == 1 else ""
         found = words(
             "The values are described by a single cluster", about, ", so there is no cutoff."
         )
     elif cutoffs:
-        clusters = [words(centre(j), " (", percent(w), ")") for j, w in enumerate(fit.weights)]
+        clusters = [
+            words(fit.centres[0, j], " (", percent(w), ")") for j, w in enumerate(fit.weights)
+        ]
         opening = f"The values are described by {plan.k} clusters, centred on "
         found = words(opening, _listed(clusters), ". ", _cutoff_sentence(plan, fit, cutoffs))
     else:
-        grey = f'SUMIFS({pages.times},{data.scored.grey},"grey")'
+        grey = f"SUMPRODUCT({pages.times},{scoring.grey})"
         found = words(
             f"The rows are described by {plan.k} clusters, with weights of ",
             _listed([percent(weight) for weight in fit.weights]),
@@ -64,22 +64,22 @@ def sentences(plan: Plan, pages: Pages, data: Data, fit: Fit, cutoffs: Cutoffs |
             ".",
         )
     instructions = (
-        f"To begin, paste up to {len(data.inputs):,} values into the yellow column of the Data "
+        f"To begin, paste up to {len(data.values):,} values into the yellow column of the Data "
         "sheet (Paste Special, Values), and type their name in its header. The clusters, the "
         "cutoffs and the chart then appear here. Everything is a formula; there are no macros."
     )
-    return either(pages.has_fit, found, either(f"COUNTA({data.inputs})=0", instructions))
+    return either(pages.has_calls, found, either(data.is_empty, instructions))
 
 
 def _cutoff_sentence(plan: Plan, fit: Fit, cutoffs: Cutoffs) -> Formula:
-    values = [spelled(plan, fit, value) for value in cutoffs.value]
+    values = [Formula(value) for value in cutoffs.in_words]
     by_rule = words("By the ", cutoffs.rule, " rule ")
     if plan.k > 2:
         stated = words("the cutoffs between them are ", _listed(values), ".")
     else:
         interval: str = ""
         if cutoffs.interval:
-            low, high = (spelled(plan, fit, end) for end in cutoffs.interval.columns)
+            low, high = (fit.digits.in_units(end) for end in cutoffs.interval.columns)
             both = words(" (95% interval ", low, " to ", high, ")")
             interval = either(f"COUNT({cutoffs.interval})=2", both)
         stated = words(
@@ -98,17 +98,18 @@ def cautions(
     single_bic: Cells | None,
 ) -> Formula:
     """xlgmm's own warnings while they apply, and otherwise those that formulas can give."""
-    live: list[str] = []
+    no_spread = "A cluster has no spread of its own, so do not rely on a cutoff next to it. "
+    live = [either(f"{fit.collapsed}>0", no_spread)]
     if cutoffs and single_bic:
         errors = ",".join(map(str, cutoffs.bayes_errors))
         overlap = f"OR(COUNT({errors})<{2 * (plan.k - 1)},MIN({errors})<{_LEAST_SEPARATION})"
-        live = [
+        live += [
             either(overlap, "Some clusters overlap too much for a cutoff to mean much. "),
             either(f"{single_bic}<={fit.bic}", "By BIC, a single cluster fits as well. "),
             either(
                 f"{pages.misfit}>{_MOST_MISFIT}",
                 "The curves follow the data poorly; if the chart shows a missed peak, type a "
-                "better start on the Start sheet. ",
+                f"better start in {pages.where('Start')}. ",
             ),
         ]
     said = words(*live)

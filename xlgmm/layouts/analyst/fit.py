@@ -8,8 +8,10 @@ from xlgmm.layouts.analyst.em_formulas import Curve
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.parameter_tables import ParameterTables, captions, headers, matrix_table
 from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.analyst.start import Start
 from xlgmm.layouts.analyst.steps import Steps
-from xlgmm.layouts.page import Cells, Page, number_at
+from xlgmm.layouts.analyst.wording import Digits
+from xlgmm.layouts.page import Cells, Page
 from xlgmm.mixture import Mixture
 from xlgmm.sheet.look import Style
 
@@ -17,12 +19,12 @@ from xlgmm.sheet.look import Style
 class StepParameters:
     """The parameters of one step, fetched from the Steps sheet into tables by cluster.
 
-    `row` is a formula for the step's first row within the table of steps. With `ordered`,
-    clusters are numbered by rising mean; otherwise they keep their places.
+    `step` is a step's number, or a cell that holds one. With `ordered`, clusters are numbered by
+    rising mean; otherwise they keep their places.
     """
 
     def __init__(
-        self, plan: Plan, page: Page, data: Data, steps: Steps, row: str, ordered: bool
+        self, plan: Plan, page: Page, data: Data, steps: Steps, step: int | str, ordered: bool
     ) -> None:
         d, k = plan.d, plan.k
         self.tables = tables = ParameterTables(plan, page, data.names)
@@ -30,46 +32,44 @@ class StepParameters:
         self.sds = tables.spreads
         if d > 1:
             self.sds = tables.table.add(*headers(plan, "SD", data.names))
-        log_peaks = tables.table.add("Log peak height")
-        self.places = tables.numbers
-        if ordered:
-            self.places = _order(plan, tables, steps, row)
+        self.log_peaks = tables.table.add("Log peak height")
+        self.places = _order(plan, tables, steps, step) if ordered else tables.numbers
 
         def fetch(target: Cells, columns: Cells, place: str, style: Style) -> None:
-            down, across = row, place
-            if target.width > 1:
-                # Growing ranges over the page's first row and column count the position.
-                top, left = page.at(0, target.area.left), page.at(target.area.top, 0)
-                across = f"({place}-1)*{d}+COLUMNS({top}:{page.local(top.across)})"
-                if columns in (steps.covariances, steps.inverses):
-                    down = f"{row}-1+ROWS({left}:{page.local(left.down)})"
-            target.fill(number_at(columns, down, across), style)
+            for a, column in enumerate(target.columns):
+                column.fill(steps.fetched(columns[:, a], step, place), style)
+
+        def fetch_matrix(target: Cells, columns: Cells, place: Cells, style: Style) -> None:
+            # Growing ranges over the page's first row and column count the position.
+            top, left = page.at(0, target.area.left), page.at(target.area.top, 0)
+            down = f"ROWS({left}:{page.local(left.down)})"
+            across = f"COLUMNS({top}:{page.local(top.across)})"
+            target.fill(steps.fetched(columns, step, str(place), down, across), style)
 
         place = self.places.down
         fetch(self.weights, steps.weights, place, theme.SHARE)
         fetch(self.means, steps.means, place, plan.fitted_style())
         fetch(self.sds, steps.sds, place, plan.fitted_style())
-        fetch(log_peaks, steps.log_peaks, place, theme.working(theme.LIKELIHOOD))
+        fetch(self.log_peaks, steps.log_peaks, place, theme.working(theme.LIKELIHOOD))
         spreads = list(self.sds)
-        if steps.covariances and steps.inverses:
+        if steps.inverses:
             page.row += 1
             inverses = matrix_table(page, data.names, captions("Inverse", k))
             spreads = [inverses[j * d : (j + 1) * d] for j in range(k)]
             for j, own in enumerate(self.places):
-                fetch(tables.spread(j), steps.covariances, str(own), tables.spread_style)
-                fetch(spreads[j], steps.inverses, str(own), theme.number("0.000E+00"))
+                fetch_matrix(tables.spread(j), steps.spreads, own, tables.spread_style)
+                fetch_matrix(spreads[j], steps.inverses, own, theme.number("0.000E+00"))
         self.curves = [
-            Curve(str(log_peaks[j]), str(self.means[j]), str(spreads[j]), d) for j in range(k)
+            Curve(str(self.log_peaks[j]), str(self.means[j]), str(spreads[j]), d) for j in range(k)
         ]
 
 
-def _order(plan: Plan, tables: ParameterTables, steps: Steps, row: str) -> Cells:
+def _order(plan: Plan, tables: ParameterTables, steps: Steps, step: int | str) -> Cells:
     """For each rank, the place on the Steps sheet of the cluster that has it."""
     table, number = tables.table, tables.numbers.down
     places = table.add("Its place on Steps")
     means, ranks = table.add("Mean in this place"), table.add("Rank of that mean")
-    column = f"({number}-1)*{plan.d}+1" if plan.d > 1 else number
-    means.fill(number_at(steps.means, row, column), theme.working(plan.fitted_style()))
+    means.fill(steps.fetched(steps.means[:, 0], step, number), theme.working(plan.fitted_style()))
     earlier_tie = f"({means}={means.down})*({tables.numbers}<{number})"
     ranks.fill(f"1+SUMPRODUCT(({means}<{means.down})+{earlier_tie})", theme.ASIDE)
     return places.fill(f"MATCH({number},{ranks},0)", theme.ASIDE)
@@ -77,41 +77,48 @@ def _order(plan: Plan, tables: ParameterTables, steps: Steps, row: str) -> Cells
 
 class Fit:
     def __init__(self, plan: Plan, pages: Pages, data: Data, steps: Steps) -> None:
-        page = pages.add("Fit", theme.WORKING_TAB, 30, *[13] * (2 * plan.d + 5))
-        page.look.landscape = True
+        page = pages.add("Fit", 30, *[13] * (2 * plan.d + 5), landscape=True)
         page.title("The fitted mixture")
         self.step = steps.count if plan.schedule.refits else 0
         page.paragraph(
             f"These are the parameters of step {self.step}, with the clusters numbered by rising "
             "mean. The other sheets take them from here."
         )
-        # LibreOffice passes no change on through an array formula that it has not yet calculated.
-        # Through has_data, every edit reaches the cells that has_fit guards all the same.
-        found = f"AND({pages.has_data},ISNUMBER({steps.at(steps.log_likelihood, steps.count)}))"
+        peaks = steps.at(steps.log_peaks, self.step)
+        found = f"AND({pages.has_data},COUNT({peaks})={plan.k})"
         pages.define(pages.has_fit, page.line("There is a fit").fill(found, when=""))
         self.log_likelihood = page.line("Log-likelihood (LL)")
-        self.log_likelihood.fill(str(steps.at(steps.log_likelihood, self.step)), theme.LIKELIHOOD)
+        last = steps.of_step(steps.log_likelihood, self.step)
+        self.log_likelihood.fill(str(last), theme.LIKELIHOOD)
         self.parameter_count = page.line("Free parameters (p)").put(parameter_count(plan, plan.k))
         self.bic, self.aic = page.line("BIC = -2 LL + p ln n"), page.line("AIC = -2 LL + 2 p")
         fill_criteria(self.log_likelihood, self.parameter_count, self.bic, self.aic, pages.n)
         pages.publish(gmm_shape=page.line("Covariance").put(plan.covariance))
+        self.names = page.line("Columns fitted", plan.d)
+        for cell, name in zip(self.names.columns, data.names, strict=True):
+            cell.show(name)
+        pages.publish(gmm_column_names=self.names)
         if not plan.has_cutoffs:
             pages.publish(gmm_cutoffs=page.line("Cutoff").put("none"))
         page.row += 1
 
-        row = f"ROWS({steps.numbers})" + (f"-{plan.d - 1}" if plan.d > 1 else "")
-        self.parameters = found_at = StepParameters(
-            plan, page, data, steps, row if self.step else "1", ordered=True
-        )
+        self.parameters = found_at = StepParameters(plan, page, data, steps, self.step, True)
         self.weights, self.means, self.sds = found_at.weights, found_at.means, found_at.sds
         self.curves = found_at.curves
         pages.publish(gmm_weights=self.weights, gmm_means=self.means, gmm_sds=self.sds)
         pages.publish(gmm_loglik=self.log_likelihood)
         page.row += 1
+        self.collapsed = page.line("Clusters with no spread", note="They are at the least allowed.")
+        self.collapsed.fill(self._count_collapsed(steps.start))
+        pages.publish(gmm_collapsed=self.collapsed)
         if plan.d == 1:
-            self.typical_sd = page.line("Typical deviation", note="Sets the digits in sentences.")
-            self.typical_sd.fill(f"SUMPRODUCT({self.weights},{self.sds})", plan.fitted_style())
+            page.heading("For numbers in sentences")
+            self.digits = Digits(plan, page, f"SUMPRODUCT({self.weights},{self.sds})")
+            self.centres = page.line("The centres", plan.k)
+            for cell, mean in zip(self.centres.columns, self.means, strict=True):
+                cell.fill(self.digits.in_units(plan.to_units(str(mean))), theme.ASIDE)
         else:
+            page.row += 1
             self.correlations = matrix_table(page, data.names, captions("Correlations", plan.k))
             for j, sds in enumerate(self.sds):
                 self.correlations[j * plan.d : (j + 1) * plan.d].fill(
@@ -120,6 +127,13 @@ class Fit:
                     array=(plan.d, plan.d),
                 )
             pages.publish(gmm_covariances=found_at.tables.spreads)
+
+    def _count_collapsed(self, start: Start) -> str:
+        """The engine's rule: the floor makes up nine tenths of the variance in some direction."""
+        if not start.shapes:
+            return f"SUMPRODUCT(--(({start.statistics.floor}/{self.sds})^2>=0.9))"
+        shares = (f"SUMPRODUCT({curve.spread},{start.shapes.floors})" for curve in self.curves)
+        return "+".join(f"N({share}>=0.9)" for share in shares)
 
 
 def parameter_count(plan: Plan, k: int) -> int:

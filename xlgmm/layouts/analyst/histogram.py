@@ -7,8 +7,8 @@ chart is a fixed number of thin slices, and formulas choose the range that they 
 import numpy as np
 
 from xlgmm.layouts import theme
+from xlgmm.layouts.analyst import bins
 from xlgmm.layouts.analyst.cutoffs import Cutoffs
-from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
@@ -17,7 +17,6 @@ from xlgmm.layouts.page import UNTHREADED, Cells, Page, number_at, words
 from xlgmm.sheet.look import Axis, Chart, Series
 
 _INTERVALS, _SLICES_PER_INTERVAL = 12, 20
-_MOST_BINS = 92  # 60 are wanted at most; rounding the width down can add half as many
 _ROUND_STEPS = [1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 15]
 
 
@@ -25,20 +24,19 @@ def lay_out(
     plan: Plan,
     pages: Pages,
     page: Page,
-    data: Data,
     statistics: Statistics,
     fit: Fit,
     cutoffs: Cutoffs | None,
 ) -> Chart:
     page.heading("Histogram")
     title = page.line("Axis title")
-    title.fill(words(data.names[0], " (log scale)" * plan.log), theme.LABEL, when="")
-    width, first_edge = _bins(plan, pages, page, statistics, fit)
-    end = page.line("The data end at").fill(f"{statistics.largest}+{width}/2", plan.fitted_style())
-    origin, step = _axis(plan, page, first_edge, end)
+    title.fill(words(fit.names, " (log scale)" * plan.log), theme.LABEL, when="")
     tallest_bar, tallest = page.line("Tallest bar"), page.line("Tallest bar or curve")
-    bin_numbers, counts = _counts(plan, pages, page, fit, first_edge, width, end)
-    tallest_bar.fill(f"MAX({counts})", theme.WHOLE)
+    binned = bins.lay_out(plan, pages, page, statistics, fit)
+    width = binned.width
+    tallest_bar.fill(f"MAX({binned.heights})", theme.WHOLE)
+    page.row += 1
+    origin, step = _axis(plan, page, binned.low, binned.high)
     page.row += 1
 
     style, count_style = plan.fitted_style(), theme.number("#,##0.00")
@@ -49,9 +47,11 @@ def lay_out(
     if plan.log:
         shown = f"ROUND(EXP({x}),1+({step}<0.5)+({step}<0.05)-INT({x}/LN(10)+1E-9))"
     labels = table.add("Axis label").fill(f'IF(MOD({number},{_SLICES_PER_INTERVAL})=0,{shown},"")')
-    # Here and in _axis, 1E-9 stops rounding noise from settling a tie.
-    place = table.add("Its bin").fill(f"1+INT(({x}-{first_edge})/{width}+1E-9)").down
-    bars = table.add("Data").fill(f"SUMIFS({counts},{bin_numbers},{place})", theme.WHOLE)
+    empty_bin = f"ROWS({binned.starts})"
+    place = table.add("Its bin").fill(
+        f"IFERROR(MATCH({x}+{width}*1E-9,{binned.starts}),{empty_bin})"
+    )
+    bars = table.add("Data").fill(number_at(binned.heights, place.down), count_style)
     curves = table.add(*(f"Cluster {j}" for j in range(1, plan.k + 1)))
     for column, curve in zip(curves.columns, fit.curves, strict=True):
         # The cap keeps a collapsed cluster's spike from flattening everything else.
@@ -73,7 +73,10 @@ def lay_out(
             f"IF({in_zone}>0,{tallest},0)", count_style, array=UNTHREADED
         )
         half = f"{step}/{2 * _SLICES_PER_INTERVAL}"
-        hits = (f"IFERROR(AND({at}>={x}-{half},{at}-{x}<{half}),FALSE)" for at in cutoffs.fitted)
+        hits = (
+            f"IFERROR(AND({at}>={x}-{half},{at}-{x}<{half}),FALSE)"
+            for at in cutoffs.calling.cutoffs
+        )
         marks = table.add("Cutoff").fill(
             f"IF(OR({','.join(hits)}),{tallest},0)", count_style, array=UNTHREADED
         )
@@ -87,7 +90,7 @@ def lay_out(
         "A histogram of the data with a curve for each cluster, and any cutoffs and grey zones. "
         "The tables above give the figures.",
         Axis(title.source, label_every=_SLICES_PER_INTERVAL),
-        Axis("Values in each bar"),
+        Axis("Values, for a bar of even width" if plan.log else "Values in each bar"),
         (*columns, *lines),
     )
 
@@ -96,47 +99,6 @@ def _within(plan: Plan, x: str, zone: Cells) -> str:
     """Text, as for a missing end, is above every number in a comparison."""
     value = plan.to_units(x)
     return f"({value}>={zone[0, 0]})*({value}<={zone[0, 1]})"
-
-
-def _bins(
-    plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: Fit
-) -> tuple[Cells, Cells]:
-    """Bins are whole multiples of the data's rounding step, or the bars would form a comb."""
-    style, x, used = plan.fitted_style(), pages.x, f"({pages.times}>0)"
-    low, high = statistics.smallest, statistics.largest
-    gaps = page.line("Gap in the data at each mean", plan.k)
-    for gap, mean in zip(gaps.columns, fit.means, strict=True):
-        above = f"MIN(IF({used}*({x}>{mean}),{x},2*{high}-{low}))"
-        below = f"MAX(IF({used}*({x}<={mean}),{x},2*{low}-{high}))"
-        gap.fill(f"{above}-{below}", style, array=(1, 1))
-    grain = page.line("Rounding step").fill(f"MIN({gaps},({high}-{low})/4)", style)
-    bins = page.line("Bins wanted").fill(f"MIN(60,MAX(10,3.5*{pages.n}^(1/3)))", theme.WHOLE)
-    width = page.line("Bin width")
-    width.fill(f"{grain}*MAX(1,ROUND(({high}-{low})/{bins}/{grain}+1E-9,0))", style)
-    return width, page.line("First bin starts at").fill(f"{low}-{grain}/2", style)
-
-
-def _counts(
-    plan: Plan, pages: Pages, page: Page, fit: Fit, first_edge: Cells, width: Cells, end: Cells
-) -> tuple[Cells, Cells]:
-    """Each bin's number and count. Their table also measures how well the curves fit."""
-    misfit = page.line("Misfit", note="The largest gap in cumulative share, times the root of n.")
-    page.row += 1
-    table = page.table(_MOST_BINS, header_lines=2)
-    numbers = table.numbered("Bin")
-    edge = (
-        table.add("Ends at").fill(f"{first_edge}+{numbers.down}*{width}", plan.fitted_style()).down
-    )
-    below = table.add("Values below that")
-    counted = f'SUMIFS({pages.times},{pages.x},"<"&{edge})'
-    below.fill(f"IF({edge}-{width}>{end},{pages.n},{counted})", theme.WHOLE)
-    counts = table.add("Values in the bin")
-    counts.fill(f"{below.down}-N({below.moved(-1).down})", theme.WHOLE)
-    modelled = f"SUMPRODUCT({fit.weights},_xlfn.NORM.DIST({edge},{fit.means},{fit.sds},TRUE))"
-    gaps = table.add("Gap to the curves")
-    gaps.fill(f"ROUND(ABS({below.down}/{pages.n}-{modelled}),4)", theme.SHARE)
-    pages.define(pages.misfit, misfit.fill(f"MAX({gaps})*SQRT({pages.n})", theme.SHARE))
-    return numbers, counts
 
 
 def _axis(plan: Plan, page: Page, low: Cells, end: Cells) -> tuple[Cells, Cells]:

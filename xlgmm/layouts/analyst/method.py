@@ -40,10 +40,10 @@ _SECTIONS = {
         "they are typed in, and say so when they are out of date. There are no macros."
     ),
     "Reading the formulas": (
-        "x names the cleaned values on the Data sheet, and times how often each counts (0 for a "
-        "blank row). A score is the log of a cluster's weight times its density; working with "
-        "differences of scores keeps a far outlier from causing an error. Formulas in braces are "
-        "array formulas: before Excel 2021, confirm an edit with Ctrl+Shift+Enter."
+        "The Scoring sheet reads the Data sheet row by row. There, x names the cleaned values, "
+        "times how often each counts (0 for a blank row), and powers the columns that an EM step "
+        "adds up. A score is the log of a cluster's weight times its density. Formulas in braces "
+        "are array formulas: confirm an edit to one with Ctrl+Shift+Enter."
     ),
     "What it cannot show": (
         "Clusters describe the shape of the data. A skewed or heavy-tailed population also needs "
@@ -55,6 +55,7 @@ _SECTIONS = {
 
 def lay_out() -> Page:
     page = Page("Method", theme.WORKING_TAB, [90])
+    page.look.pages_tall = 1
     page.title("Method")
     for heading, text in _SECTIONS.items():
         page.heading(heading)

@@ -10,19 +10,19 @@ from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.fit import StepParameters
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.analyst.scoring import CleanValues
 from xlgmm.layouts.analyst.steps import Steps
-from xlgmm.layouts.page import UNTHREADED, Cells, Page, number_at
+from xlgmm.layouts.page import UNTHREADED, Cells, Page
 from xlgmm.sheet.look import Style
 
 ALL_ROWS_UP_TO = 400
 FIRST_ROWS = 50
 
 
-def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps) -> Cells:
+def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps, clean: CleanValues) -> Cells:
     """Returns how far this sheet's result is from that of the Steps sheet."""
     d, k = plan.d, plan.k
-    page = pages.add("One step", theme.WORKING_TAB, 24, *[12] * 9)
-    page.look.landscape = True
+    page = pages.add("One step", 24, *[12] * 9, landscape=True)
     page.title("One EM step, value by value")
     page.paragraph(
         "E step: a cluster's score is the log of its weight times its density at x. A value's "
@@ -33,9 +33,8 @@ def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps) -> Cells:
     )
     step = page.line("Step to work out", note=f"From 1 to {steps.count}.")
     step.put(1.0, theme.typed()).allow(bounds=(1, steps.count))
-    row = f"(INT({step})-1)*{d}+1" if d > 1 else f"INT({step})"
     page.heading("Parameters before the step")
-    before = StepParameters(plan, page, data, steps, row, ordered=False)
+    before = StepParameters(plan, page, data, steps, f"INT({step}-1)", ordered=False)
 
     page.heading("Parameters after the step")
     after = page.table(k, header_lines=2)
@@ -47,20 +46,21 @@ def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps) -> Cells:
     gaps = after.add("Gap to the Steps sheet")
 
     page.heading("The values")
-    totals = _value_by_value(plan, pages, page, data, before, means)
+    totals = _value_by_value(plan, page, clean, before, means)
     for j, (share, weighted, squared) in enumerate(totals):
         sizes[j].fill(share.each, theme.number("#,##0.000"))
         means[j].fill(f"{weighted.each}/{sizes[j]}", plan.fitted_style())
         variances[j].fill(f"{squared.each}/{sizes[j]}", plan.fitted_style(2))
-        there = f"{row}+{d}"
-        differences = [f"ABS({weights[j]}-{number_at(steps.weights, there, j + 1)})"]
+
+        def there(cells: Cells, down: int = 1, j: int = j) -> str:
+            return steps.fetched(cells, f"INT({step})", str(j + 1), str(down))
+
+        differences = [f"ABS({weights[j]}-{there(steps.weights)})"]
         for a in range(d):
-            column = j * d + a + 1
-            sd, its_mean = (number_at(cells, there, column) for cells in (steps.sds, steps.means))
-            its_variance = number_at(steps.variances, f"{there}+{a}", column)
+            sd, its_mean = there(steps.sds[:, a]), there(steps.means[:, a])
             differences += [
                 f"ABS({means[j, a]}-{its_mean})/({sd}+1E-6*ABS({means[j, a]}))",
-                f"ABS({variances[j, a]}-{its_variance})/{sd}^2",
+                f"ABS({variances[j, a]}-{there(steps.variances[:, a], a + 1)})/{sd}^2",
             ]
         gaps[j].fill(f"MAX({','.join(differences)})", theme.TINY)
     weights.fill(f"{sizes.down}/{pages.n}", theme.SHARE)
@@ -68,24 +68,23 @@ def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps) -> Cells:
 
 
 def _value_by_value(
-    plan: Plan, pages: Pages, page: Page, data: Data, before: StepParameters, new_means: Cells
+    plan: Plan, page: Page, clean: CleanValues, before: StepParameters, new_means: Cells
 ) -> list[tuple[Cells, Cells, Cells]]:
     """The table of values, under its totals. Returns each cluster's three totals."""
-    d, available = plan.d, len(data.scored.x)
+    d, available = plan.d, len(clean.x)
     shown = available if available <= ALL_ROWS_UP_TO else FIRST_ROWS
     page.row += 1
-    lead = 2
+    lead = 1 + (shown < available)
     table = page.table(lead + shown, header_lines=2)
     label = table.add("Row of the data", align="left")
-    label[:lead].put(["Total", f"Any rows after {shown}"], replace(theme.LABEL, bold=True))
-    number = label[lead:].put(np.arange(1.0, shown + 1), theme.LABEL)
+    label[:lead].put(["Total", f"The rows after {shown}"][:lead], replace(theme.LABEL, bold=True))
+    label[lead:].put(np.arange(1.0, shown + 1), theme.LABEL)
     columns = ["x"] if d == 1 else [f"x{a}" for a in range(1, d + 1)]
     times, x = table.add("Times counted")[lead:], table.add(*columns)[lead:]
-    times.fill(f"IFERROR({number_at(pages.times, number.down)},0)")  # rows may get deleted
-    times.highlight(f"{times.each}=0", Style(colour="#BFBFBF"))
+    times.fill(clean.times.down)
+    times.highlight(f"{times.each}=0", Style(colour=theme.FAINT))
     wanted = f"N({times.down})>0"
-    for a, column in enumerate(x.columns, 1):
-        column.fill(number_at(pages.x, number.down, a), plan.fitted_style(), when=wanted)
+    x.fill(clean.x.each, plan.fitted_style(), when=wanted)
     scores = table.add(*(f"Score {j}" for j in range(1, plan.k + 1)))[lead:]
     for column, curve in zip(scores.columns, before.curves, strict=True):
         column.fill(curve.score(x.down), theme.LIKELIHOOD, when=wanted)
@@ -108,12 +107,12 @@ def _value_by_value(
             entry = UNTHREADED if cells is squared else None
             cells[lead:].fill(formula, style, when=wanted, array=entry)
             cells[0].fill(f"SUM({cells[1:, 0].moving})", replace(style, bold=True), array=entry)
-        later = f"{pages.times}*(ROW({pages.times})-ROW({data.headers[0, 0]})>{number[-1]})"
-        r = em_formulas.shares([curve.scores(pages.x) for curve in before.curves], j, later)
-        values = data.scored.x.across
-        sums = [r, f"{r}*{values}", f"{r}*({values}-{mean.across})^2"]
-        for (cells, _, style), term in zip(parts, sums, strict=True):
-            cells[1].fill(f"SUM({term})", style, array=(1, 1))
         totals.append((share[0], weighted[0], squared[0]))
-    page.look.pages_wide = 1 + table.body.width // 16
+        if shown < available:
+            rest = clean.x[shown:]
+            curves = [curve.scores(str(rest)) for curve in before.curves]
+            r = em_formulas.shares(curves, j, str(clean.times[shown:]))
+            sums = [r, f"{r}*{rest.across}", f"{r}*({rest.across}-{mean.across})^2"]
+            for (cells, _, style), term in zip(parts, sums, strict=True):
+                cells[1].fill(f"SUM({term})", style, array=(1, 1))
     return totals

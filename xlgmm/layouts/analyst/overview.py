@@ -6,6 +6,9 @@ from typing import Any
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.assemble import Analysis
 from xlgmm.layouts.page import Cells, Formula, Page, either
+from xlgmm.sheet.look import Axis, Chart, Series
+
+_CHART_HEIGHT = 300
 
 
 @dataclass(frozen=True)
@@ -20,56 +23,98 @@ def lay_out(
     by: str, analyses: dict[str, Analysis], failures: Failures
 ) -> tuple[Page, dict[str, str]]:
     """Returns the page and the names that it defines."""
-    plans = [analysis.plan for analysis in analyses.values()]
-    first, k = plans[0], max(plan.k for plan in plans)
+    first = next(iter(analyses.values())).plan
     label_width = min(40, max(14, len(by) + 3, *(len(label) + 3 for label in analyses)))
-    page = Page("Overview", theme.RESULT_TAB, [label_width, 10, 10, 10, *[13] * 5])
+    page = Page("Overview", theme.RESULT_TAB, [label_width, 10, 10, 10, *[13] * 7])
     page.look.landscape = True
     page.title(f"Clusters in {', '.join(first.rows.names)}, by {by}")
-    page.paragraph("Each group has its own fit, on its own sheets. Click a group for its summary.")
+    page.paragraph(
+        "Each group has its own fit, on three sheets that bear its name: its summary, its data "
+        "and its workings. Click a group in the table for its summary."
+    )
     trouble = "A check fails, or a group could not be fitted. See below."
     verdict = either("gmm_ok", "Every group is fitted, and all its checks hold.", trouble)
     page.banner(verdict, "gmm_ok", theme.BAD, len(trouble))
-    page.row += 1
-
-    table = page.table(len(analyses), header_lines=2)
-    labels = table.add(by, align="left").put(
-        list(analyses), replace(theme.LABEL, colour=theme.LINK.colour)
-    )
-    checks, counts = table.add("Checks"), table.add("Values")
-    table.add("Clusters").put([float(plan.k) for plan in plans])
-    checks.highlight(f'{checks.each}="OK"', theme.GOOD).highlight(f'{checks.each}<>"OK"', theme.BAD)
-    pairs = range(k - 1 if first.d == 1 else 0)
-    with_intervals = any(one.cutoffs and one.cutoffs.interval for one in analyses.values())
-    ends = ["95% low", "95% high"] * with_intervals
-    cutoffs = [table.add(f"Cutoff {j + 1} | {j + 2}", *ends) for j in pairs]
-    weights = table.add(*(f"Weight {j + 1}" for j in range(k)))
-    centre = "Median" if first.log else "Mean"
-    centres = table.add(*(f"{centre} {j + 1}" for j in range(k))) if first.d == 1 else None
-
-    for row, one in enumerate(analyses.values()):
-        pages, style = one.pages, one.plan.units_style
-        page.look.links[labels[row].area[:2]] = pages.by_title["Summary"].sheet.name
-        checks[row].show(either(pages.ok, "OK", "FAILS"))
-        counts[row].show(pages.n, theme.WHOLE)
-        for j in range(one.plan.k):
-            weights[row, j].show(Formula(one.fit.weights[j]), theme.PERCENT)
-            if centres:
-                centres[row, j].fill(
-                    one.plan.to_units(str(one.fit.means[j])), style, when=pages.has_fit
-                )
-        for j in range(one.plan.k - 1) if one.cutoffs else []:
-            assert one.cutoffs
-            cutoffs[j][row, 0].show(Formula(one.cutoffs.value[j]), replace(style, bold=True))
-            if one.cutoffs.interval:
-                cutoffs[j][row, 1:].fill(one.cutoffs.interval[j].each, theme.working(style))
+    chart_row = page.row + 1
+    page.leave_room(_CHART_HEIGHT + 30)
+    groups = _GroupTable(page, by, list(analyses.values()))
+    _add_charts(page, chart_row, groups)
 
     page.row += 1
     unfitted = page.line("Not fitted").put(float(len(failures.reasons)))
-    ok = page.line("All is well").fill(f'AND({unfitted}=0,COUNTIF({checks},"OK")=ROWS({checks}))')
+    passed = f'COUNTIF({groups.checks},"OK")=ROWS({groups.checks})'
+    sound = f"SUMPRODUCT(--ISERROR({groups.body}))=0"
+    ok = page.line("All is well").fill(f"AND({unfitted}=0,{passed},{sound})")
     if failures.reasons:
         page.heading("Groups that could not be fitted")
         for label, reason in failures.reasons.items():
             page.paragraph(f"{label}: {reason}", theme.PROSE)
-    named: dict[str, Cells] = {"gmm_ok": ok, "gmm_groups": labels, "gmm_by": labels[0].moved(-1)}
+    named = {"gmm_ok": ok, "gmm_groups": groups.labels, "gmm_by": groups.labels[0].moved(-1)}
     return page, {name: str(cells) for name, cells in named.items()}
+
+
+class _GroupTable:
+    """A row for each group. `cutoffs` has, for each pair of clusters, a cutoff and its interval."""
+
+    def __init__(self, page: Page, by: str, analyses: list[Analysis]) -> None:
+        plans = [analysis.plan for analysis in analyses]
+        first, k = plans[0], max(plan.k for plan in plans)
+        table = page.table(len(analyses), header_lines=2)
+        self.labels = table.add(by, align="left")
+        self.checks, self._counts = table.add("Checks"), table.add("Values")
+        self.checks.highlight(f'{self.checks.each}="OK"', theme.GOOD)
+        self.checks.highlight(f'{self.checks.each}<>"OK"', theme.BAD)
+        table.add("Clusters").put([float(plan.k) for plan in plans])
+        with_intervals = any(one.cutoffs and one.cutoffs.interval for one in analyses)
+        ends = ["95% low", "95% high"] * with_intervals
+        pairs = range(1, k if first.d == 1 else 1)
+        self.cutoffs = [table.add(f"Cutoff {j} | {j + 1}", *ends) for j in pairs]
+        self.weights = table.add(*(f"Weight {j + 1}" for j in range(k)))
+        centre = "Median" if first.log else "Mean"
+        self._centres = table.add(*(f"{centre} {j + 1}" for j in range(k if first.d == 1 else 0)))
+        self.body = table.body
+        for row, analysis in enumerate(analyses):
+            self._fill(row, analysis)
+
+    def _fill(self, row: int, analysis: Analysis) -> None:
+        plan, pages, fit, rules = analysis.plan, analysis.pages, analysis.fit, analysis.cutoffs
+        assert pages.group
+        label, style = self.labels[row], plan.units_style
+        label.put(pages.group.label, replace(theme.LABEL, colour=theme.LINK.colour))
+        label.page.look.links[label.area[:2]] = pages.tops["Summary"].source
+        self.checks[row].show(either(pages.ok, "OK", "FAILS"))
+        self._counts[row].show(pages.n, theme.WHOLE)
+        for j in range(plan.k):
+            self.weights[row, j].show(Formula(fit.weights[j]), theme.PERCENT)
+            if plan.d == 1:
+                centre = plan.to_units(str(fit.means[j]))
+                self._centres[row, j].fill(centre, style, when=pages.has_fit)
+        if not rules:
+            return
+        for cells, j in zip(self.cutoffs, range(plan.k - 1), strict=False):
+            cells[row, 0].show(Formula(rules.value[j]), replace(style, bold=True))
+            if rules.interval:
+                cells[row, 1:].fill(rules.interval[j].each, theme.working(style))
+
+
+def _add_charts(page: Page, row: int, groups: _GroupTable) -> None:
+    def chart(title: str, columns: list[Cells], y: Axis, column: int, width: int) -> Chart:
+        series = tuple(
+            Series("column", cells[0].moved(-1).source, x, cells.source, theme.cluster_colour(j))
+            for j, cells in enumerate(columns)
+        )
+        description = f"{title}. The table below gives the figures."
+        across = Axis(groups.labels[0].moved(-1).source)
+        return Chart(row, column, title, description, across, y, series, width, _CHART_HEIGHT)
+
+    x, split = groups.labels.source, 5 if groups.cutoffs else page.span
+    left = page.pixels(split)
+    shares = Axis("Weight", "0%", bounds=(0, 1))
+    weights = chart("The clusters' weights in each group", groups.weights.columns, shares, 0, left)
+    page.look.charts.append(replace(weights, columns="stacked"))
+    if groups.cutoffs:
+        values = [cells[:, 0] for cells in groups.cutoffs]
+        cutoffs = chart(
+            "The cutoffs in each group", values, Axis("Cutoff"), split, page.pixels() - left
+        )
+        page.look.charts.append(replace(cutoffs, columns="apart"))

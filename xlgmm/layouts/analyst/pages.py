@@ -1,39 +1,124 @@
-"""The sheets and defined names of one fit. A workbook of groups has a set for each group."""
+"""The sheets and defined names of one fit.
 
+A fit is laid out in sections. Alone in a workbook, each section has a sheet. In a workbook of
+groups, a group's sections share three sheets, one below another.
+"""
+
+from dataclasses import dataclass
+
+from xlgmm.layouts import theme
 from xlgmm.layouts.page import Cells, Formula, Page
+from xlgmm.sheet.address import Area
+from xlgmm.sheet.model import Formulas
+
+FRONT, DATA, WORKINGS = "", " data", " workings"
+"""The endings of a group's three tab names."""
+
+# In the order of the tabs: each section's tab colour, and which of a group's sheets it is on.
+SECTIONS = {
+    "Summary": (theme.RESULT_TAB, FRONT),
+    "Data": (theme.INPUT_TAB, DATA),
+    "Cutoffs": (theme.INPUT_TAB, FRONT),
+    "New values": (theme.INPUT_TAB, WORKINGS),
+    "Start": (theme.INPUT_TAB, WORKINGS),
+    "Fit": (theme.WORKING_TAB, WORKINGS),
+    "Steps": (theme.WORKING_TAB, WORKINGS),
+    "One step": (theme.WORKING_TAB, WORKINGS),
+    "Choice of k": (theme.WORKING_TAB, FRONT),
+    "Checks": (theme.WORKING_TAB, FRONT),
+    "As built": (theme.WORKING_TAB, FRONT),
+    "Method": (theme.WORKING_TAB, WORKINGS),
+    "Scoring": (theme.WORKING_TAB, WORKINGS),
+    "Chart data": (theme.WORKING_TAB, WORKINGS),
+}
+
+
+@dataclass(frozen=True)
+class Group:
+    """`tab` is the label as a sheet's name, and `number` ends the group's defined names."""
+
+    label: str
+    tab: str
+    number: int
 
 
 class Pages:
-    def __init__(self, label: str = "", tab_label: str = "", suffix: str = "") -> None:
-        self.label = label
-        self.tab_label = tab_label
-        self.suffix = suffix
-        self.by_title: dict[str, Page] = {}
-        self.names: dict[str, str] = {}
+    def __init__(self, group: Group | None = None) -> None:
+        self.group = group
+        self.tops: dict[str, Cells] = {}
+        """The first cell of each section."""
+        self.printed_columns: dict[str, int] = {}
+        """For a section with workings at its right, how many columns come before them."""
+        self.shared: dict[str, Page] = {}
+        if group:
+            self.shared = {
+                FRONT: Page(group.tab, theme.RESULT_TAB, [33, 14, *[18] * 5, 12]),
+                DATA: Page(group.tab + DATA, theme.INPUT_TAB),
+                WORKINGS: Page(group.tab + WORKINGS, theme.WORKING_TAB, [30, *[14] * 8]),
+            }
+        self.named: dict[str, Cells] = {}
         self.x = self.name("x")
         self.times = self.name("times")
+        self.powers = self.name("powers")
+        self.scores = self.name("scores")
+        self.log_density = self.name("log_density")
         self.n = self.name("n_values")
         self.has_data = self.name("has_data")
         self.has_fit = self.name("has_fit")
+        self.has_calls = self.name("has_calls")
         self.as_built = self.name("as_built")
         self.misfit = self.name("misfit")
+        self.verdict = self.name("verdict")
         self.grey = self.name("gmm_grey")
         self.ok = self.name("gmm_ok")
 
     def name(self, name: str) -> Formula:
-        return Formula(name + self.suffix)
+        return Formula(f"{name}_{self.group.number}" if self.group else name)
+
+    def column_of_x(self, column: int, d: int) -> str:
+        return self.x if d == 1 else f"INDEX({self.x},0,{column + 1})"
 
     def define(self, name: str, cells: Cells) -> Cells:
         """Give the cells a name that `name` has spelled."""
-        self.names[name] = str(cells)
+        self.named[name] = cells
         return cells
 
     def publish(self, **named: Cells) -> None:
         for name, cells in named.items():
             self.define(self.name(name), cells)
 
-    def add(self, title: str, tab_colour: str, *widths: float) -> Page:
-        page = Page(f"{self.tab_label} {title}".strip(), tab_colour, widths)
+    def add(self, title: str, *widths: float, landscape: bool = False) -> Page:
+        """Begin a section. The widths and the orientation apply if it has a sheet to itself."""
+        colour, home = SECTIONS[title]
+        if self.group:
+            page = self.shared[home]
+            page.row += 2 * bool(page.row)
+        else:
+            page = Page(title, colour, widths)
+            page.look.landscape = landscape
         page.guard = self.has_fit
-        self.by_title[title] = page
+        self.tops[title] = page.at(page.row, 0)
         return page
+
+    def freeze_above(self, body: Cells) -> None:
+        if not self.group or body.page is self.shared[DATA]:
+            body.page.look.frozen = (body.area.top, 0)
+
+    def where(self, title: str) -> str:
+        """A section of the workings, as a sentence names it."""
+        return f"the workings sheet's {title} section" if self.group else f"the {title} sheet"
+
+    def formulas_in(self, title: str, below: int = 0) -> Cells | None:
+        """The rectangle around a section's formulas, from row `below` of its sheet on."""
+        page, top = self.tops[title].page, self.tops[title].area.top
+        others = (cell.area.top for cell in self.tops.values() if cell.page is page)
+        end = min((row for row in others if row > top), default=float("inf"))
+        areas = [
+            block.area
+            for block in page.sheet.blocks
+            if isinstance(block, Formulas) and max(top, below) <= block.area.top < end
+        ]
+        if not areas:
+            return None
+        tops, lefts, bottoms, rights = zip(*areas, strict=True)
+        return Cells(page, Area(min(tops), min(lefts), max(bottoms), max(rights)))

@@ -43,14 +43,21 @@ class Rows:
 
 @dataclass(frozen=True)
 class Schedule:
-    """The live steps. Unless it `refits`, the start is the fit and one step confirms it."""
+    """The live steps. Unless it `refits`, the start is the fit and one step tests it."""
 
     steps: int
     typed_start: Mixture | None = None
     starts_typed: bool = False
-    refits: bool = True
     floors: NDArray[np.float64] | None = None
     """Typed floors for a fit that needs them. Otherwise the floors follow the data."""
+    why_typed: str = ""
+    """For a fit that is typed in, the reason in a sentence."""
+    steps_to_go: float = 1.0
+    """For a typed fit: after an edit, the optimum is at most this many first steps away."""
+
+    @property
+    def refits(self) -> bool:
+        return not self.why_typed
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from xlgmm.layouts import theme
-from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.analyst.scoring import Scoring
 from xlgmm.layouts.page import Cells, Page, number_at
 from xlgmm.sheet.look import Axis, Chart, Series
 
@@ -14,15 +14,17 @@ MOST_POINTS = 2000
 _ELLIPSE_POINTS = 61
 
 
-def lay_out(plan: Plan, pages: Pages, page: Page, data: Data, fit: Fit, chosen: Cells) -> Chart:
+def lay_out(
+    plan: Plan, pages: Pages, page: Page, scoring: Scoring, fit: Fit, chosen: Cells
+) -> Chart:
     """`chosen` holds the names of the columns to draw across and up."""
     page.heading("Scatter chart")
     axes = page.line("Columns drawn", 2)
     for axis, name, default in zip(axes.columns, chosen, (1, 2), strict=True):
-        place = f'IFERROR(MATCH(TRUE,{data.headers}&""={name}&"",0),{default})'
+        place = f'IFERROR(MATCH(TRUE,{fit.names}={name}&"",0),{default})'
         axis.fill(place, when="", array=(1, 1))
     titles = page.line("Axis titles", 2).fill(
-        f"INDEX({data.headers},{axes.each})", when="", array=(1, 1)
+        f"INDEX({fit.names},{axes.each})", when="", array=(1, 1)
     )
     share = page.line("Share inside each ellipse").put(0.95, theme.typed())
     radius = page.line("Radius in deviations").fill(f"SQRT(-2*LN(1-{share}))", theme.SHARE)
@@ -41,12 +43,12 @@ def lay_out(plan: Plan, pages: Pages, page: Page, data: Data, fit: Fit, chosen: 
         cell.fill(f"MAX(-1,MIN(1,{number_at(matrix, *axes.columns)}))", theme.SHARE)
     page.row += 1
 
-    available = len(data.scored.x)
+    available = len(scoring.cluster)
     drawn = min(available, MOST_POINTS)
     table = page.table(drawn)
     rows = table.add("Row of the data", align="left")
     rows.put(np.linspace(1, available, drawn).round(), theme.LABEL)
-    cluster = table.add("Cluster").fill(f"IFERROR({number_at(data.scored.cluster, rows.down)},0)")
+    cluster = table.add("Cluster").fill(number_at(scoring.cluster, rows.down), when=pages.has_calls)
     own = table.add("Across", "Up").fill(
         number_at(pages.x, rows.down, axes.across), style, when=f"N({cluster.down})>0"
     )

@@ -1,8 +1,12 @@
-"""How many live steps a workbook gets, and from which start. Found by trying it in the engine."""
+"""How many live steps a workbook gets, and from which start. Found by trying it in the engine.
+
+An edit must take seconds. Where the steps that it needs would take longer, or where their
+formulas would lose digits, the fit is typed in.
+"""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,76 +17,139 @@ from xlgmm.layouts.analyst.plan import FLOOR_SHARE, Schedule
 from xlgmm.mixture import Mixture, Sample, Solution, em_step, starting_point
 
 MAX_STEPS = 1000
-_FEWEST_STEPS, _USUAL_MOST_STEPS = 20, 200
-# Work is counted in scores of one value. A spreadsheet does some ten million in a second.
-_COMFORTABLE_WORK, _MOST_WORK = 1.2e7, 4e8
-_TEMPLATE_WORK = 6e7  # more, since a template has no typed start near the answer
-_FORMULA_OVERHEAD_ROWS = 500
+_FEWEST_STEPS, _USUAL_STEPS, _USUAL_MOST_STEPS = 10, 50, 300
 _MOST_LIVE_CLUSTERS = {True: 12, False: 8}  # with one column or several: Excel's formula length
-_EXACT = 1e-9
-_MOVE = 0.03
+
+# What a recalculation may take in LibreOffice, by the estimates below, if every step is needed.
+_EDIT_SECONDS = 2.0
+_TEMPLATE_SECONDS = 5.0  # more, since a template has no typed start near the answer
+_ASKED_FOR_SECONDS = 60.0
+
+_MOVE = 0.03  # a large edit, in deviations or as a share of the rows
+_FAINTEST_SCORE = -600  # the steps' densities vanish at -690
+_MOST_DIGITS_LOST = 1e5  # of 1e16, which leaves a step's sums ten good digits
+_MOST_STEPS_TO_GO = 1000
 
 
 @dataclass(frozen=True)
-class _Run:
-    """Steps until converged for practical purposes, and until exact; infinite if never."""
+class _Trial:
+    """Steps until converged for practical purposes, and until settled; infinite if never."""
 
-    enough: float
-    exact: float
-    end: Mixture | None
+    enough: float = math.inf
+    settled: float = math.inf
+    end: Mixture | None = None
 
 
-def affordable_steps(rows: int, k: int, d: int, work: float) -> int:
-    scores = 6 * k * (k - 1) + k * k + 3
-    return int(work / ((rows + _FORMULA_OVERHEAD_ROWS) * scores * (1 if d == 1 else d * d / 4 + 1)))
+def affordable_steps(rows: int, k: int, d: int, seconds: float) -> int:
+    """From microseconds that were measured in LibreOffice 7.4; see docs/benchmarks.md."""
+    if d == 1:
+        score, step_per_row, step_overhead = 0.35, 1.0 + 1.6 * k, 600
+    else:
+        score = 0.25 + 0.16 * d + 0.03 * d * d
+        step_per_row, step_overhead = (k * k + 2 * k) * score + k * score, 1000 * k
+    one_step_sheet = k * (k + 1) * (2 * d + 1) * score
+    scoring = 25 + 7 * k + 6 * d + one_step_sheet
+    return int((seconds * 1e6 - rows * scoring) / (rows * step_per_row + step_overhead))
 
 
 def for_template(rows: int, k: int) -> Schedule:
-    steps = affordable_steps(rows, k, 1, _TEMPLATE_WORK)
-    return Schedule(_FEWEST_STEPS if k == 1 else min(300, max(60, steps)))
+    steps = affordable_steps(rows, k, 1, _TEMPLATE_SECONDS)
+    return Schedule(_FEWEST_STEPS if k == 1 else min(_USUAL_MOST_STEPS, max(60, steps)))
 
 
-def for_fit(sample: Sample, solution: Solution, *, stepwise: bool, from_even: bool) -> Schedule:
-    """With `stepwise`, the user has asked for exactly the solution's own start and steps."""
-    best, rows = solution.model, len(sample.values)
+def for_fit(
+    sample: Sample, solution: Solution, rows: int, *, stepwise: bool, from_even: bool
+) -> Schedule:
+    """`rows` counts the spare ones too. With `stepwise`, the user has asked for exactly the
+    solution's own start and steps."""
+    best = solution.model
     floors = FLOOR_SHARE * sample.values.std(axis=0)
     typed_floors = None
     if solution.collapsed or (best.sds < 100 * floors).any():
         floors = typed_floors = solution.floors
-    most = min(MAX_STEPS, affordable_steps(rows, best.k, best.d, _MOST_WORK))
-    live = best.k <= _MOST_LIVE_CLUSTERS[best.d == 1] and (best.d == 1 or most >= _FEWEST_STEPS)
-    if stepwise and live and solution.iterations:
-        if solution.iterations > max(most, _FEWEST_STEPS):
+
+    def typed_in(reason: str) -> Schedule:
+        steps_to_go = _steps_to_go(sample, best, floors) if solution.converged else 1
+        return Schedule(1, best, True, typed_floors, reason, steps_to_go)
+
+    if best.k > _MOST_LIVE_CLUSTERS[best.d == 1]:
+        return typed_in("There are too many clusters for formulas to fit.")
+    if not _is_within_reach(sample, best) or (
+        stepwise and not _is_within_reach(sample, solution.start)
+    ):
+        return typed_in("Some values lie too far out for formulas to fit them exactly.")
+    if stepwise and solution.iterations:
+        most = affordable_steps(rows, best.k, best.d, _ASKED_FOR_SECONDS)
+        if solution.iterations > (most := min(MAX_STEPS, max(most, 2 * _FEWEST_STEPS))):
             raise XlgmmError(
-                f"A workbook of this size carries at most {max(most, _FEWEST_STEPS)} live steps; "
+                f"A workbook of this size carries at most {most} live steps; "
                 "lower --iterations, or leave it out."
             )
-        return Schedule(solution.iterations, solution.start, not from_even, True, typed_floors)
-    if stepwise or not live or not solution.converged:
-        return Schedule(1, best, starts_typed=True, refits=False, floors=typed_floors)
+        return Schedule(solution.iterations, solution.start, not from_even, typed_floors)
+    if stepwise or not solution.converged:
+        return typed_in("EM was stopped before it had converged.")
 
-    most = max(most, 3)
-    comfortable = affordable_steps(rows, best.k, best.d, _COMFORTABLE_WORK)
-    comfortable = min(most, _USUAL_MOST_STEPS, max(comfortable, _FEWEST_STEPS))
+    most = min(_USUAL_MOST_STEPS, affordable_steps(rows, best.k, best.d, _EDIT_SECONDS))
+    if (
+        most < _FEWEST_STEPS
+        or _try(_with_a_row_doubled(sample, best), best, floors, most).enough > most
+    ):
+        return typed_in("The EM steps that these data need would make every edit slow.")
+    return replace(_live(sample, best, floors, most), floors=typed_floors)
+
+
+def _live(sample: Sample, best: Mixture, floors: NDArray[np.float64], most: int) -> Schedule:
     samples = [sample, *_moved(sample)]
-    typed = [_run(one, best, floors, comfortable, most) for one in samples]
+    typed = [_try(one, best, floors, most) for one in samples]
     even = []
     for one, reference in zip(samples, typed, strict=True):
         start = starting_point(one, best.k, "even", best.covariance)
-        even.append(_run(one, start, floors, comfortable, comfortable))
+        even.append(_try(one, start, floors, most, watched=one is sample))
         if not _agree(even[-1], reference):
             break
     # The live start is the easier to defend, wherever it is as good.
     even_serves = best.scales is None and len(even) == len(typed) and _agree(even[-1], typed[-1])
-    runs = [run for run in typed + even if run.end]
-    needed = max(min(most, 1.25 * run.enough) for run in typed if run.end)
-    wanted = min(comfortable, 1.15 * max(run.exact for run in runs))
-    steps = min(most, 5 * math.ceil(max(needed, wanted, _FEWEST_STEPS) / 5))
+    trials = typed + even if even_serves else typed
+    wanted = max(1.15 * trial.settled for trial in trials if trial.end)
+    steps = min(most, 5 * math.ceil(min(most, max(wanted, _USUAL_STEPS * (best.k > 1))) / 5))
     # A rounded start is easier to read, and leaves the steps something to show.
     start = _rounded(best)
-    if best.scales is not None or not _agree(_run(sample, start, floors, steps, steps), typed[0]):
+    if best.scales is not None or not _agree(_try(sample, start, floors, steps, True), typed[0]):
         start = best
-    return Schedule(steps, start, not even_serves, True, typed_floors)
+    return Schedule(steps, start, not even_serves)
+
+
+def digits_lost(sample: Sample, model: Mixture) -> float:
+    """By how much a live step magnifies rounding: it takes variances from sums about the mean."""
+    centre = np.average(sample.values, axis=0, weights=sample.counts)
+    correlations = model.covariances / model.sds[:, :, None] / model.sds[:, None, :]
+    reach = 1 + (((model.means - centre) / model.sds) ** 2).max(axis=1)
+    return float((reach * np.linalg.cond(correlations)).max())
+
+
+def _is_within_reach(sample: Sample, model: Mixture) -> bool:
+    densities = model.log_density(sample.values)
+    return bool(
+        digits_lost(sample, model) < _MOST_DIGITS_LOST
+        and np.abs(densities).max() < -_FAINTEST_SCORE
+    )
+
+
+def _steps_to_go(sample: Sample, best: Mixture, floors: NDArray[np.float64]) -> float:
+    """How many times its first step EM may have to travel after a small edit.
+
+    A nudge dies away, until what is left of it lies in the direction in which EM is slowest.
+    """
+    nudges = np.random.default_rng(0).normal(0, 1e-3, best.means.shape)
+    model, ratio = replace(best, means=best.means + nudges * best.sds), 1.0
+    for _ in range(40):
+        following, _ = em_step(sample, model, floors)
+        left = convergence.movement(model, best)
+        if left < 1e-7 + 100 * convergence.rounding_noise(best):
+            break
+        ratio = left / max(convergence.movement(following, model), left / _MOST_STEPS_TO_GO)
+        model = following
+    return min(_MOST_STEPS_TO_GO, math.ceil(2 * ratio))  # twice, as a margin
 
 
 def _rounded(model: Mixture) -> Mixture:
@@ -97,14 +164,22 @@ def _rounded(model: Mixture) -> Mixture:
     return Mixture(weights, round_each(model.means, decimals), covariances, model.covariance)
 
 
-def _agree(run: _Run, reference: _Run) -> bool:
-    if not (run.end and reference.end and math.isfinite(run.exact)):
+def _agree(trial: _Trial, reference: _Trial) -> bool:
+    if not (trial.end and reference.end and math.isfinite(trial.settled)):
         return False
-    return convergence.distance(run.end.sorted(), reference.end.sorted()) < 1e-6
+    allowed = 1e-7 + 10 * convergence.rounding_noise(reference.end)
+    return convergence.distance(trial.end.sorted(), reference.end.sorted()) < allowed
+
+
+def _with_a_row_doubled(sample: Sample, best: Mixture) -> Sample:
+    """A small edit: one more of a value that is fairly far from its cluster."""
+    counts = np.ones(sample.n) if sample.counts is None else sample.counts.copy()
+    counts[np.argsort(best.log_density(sample.values))[sample.n // 10]] += 1
+    return Sample(sample.values, counts)
 
 
 def _moved(sample: Sample) -> Iterator[Sample]:
-    """The data as a user might edit them: jittered and shifted, or with some rows gone."""
+    """Large edits: the data jittered and shifted, or with some rows gone."""
     random = np.random.default_rng(0)
     values, sd = sample.values, sample.values.std(axis=0)
     jitter = random.normal(0, _MOVE, values.shape) * sd
@@ -115,22 +190,26 @@ def _moved(sample: Sample) -> Iterator[Sample]:
         yield Sample(values[kept], None if sample.counts is None else sample.counts[kept])
 
 
-def _run(
-    sample: Sample, model: Mixture, floors: NDArray[np.float64], usual: int, most: int
-) -> _Run:
-    """Plain EM until it is exact, or converged after the `usual` steps, or out of steps."""
+def _try(
+    sample: Sample, model: Mixture, floors: NDArray[np.float64], most: int, watched: bool = False
+) -> _Trial:
+    """Plain EM as the sheet runs it. If `watched`, each step must be in the formulas' reach."""
     enough, before = math.inf, 0.0
     for step in range(1, most + 1):
         try:
+            if watched and not _is_within_reach(sample, model):
+                return _Trial()
             following, _ = em_step(sample, model, floors)
-        except XlgmmError:
-            return _Run(math.inf, math.inf, None)
-        change, model = convergence.distance(following, model), following
-        remaining, before = convergence.still_to_go(change, before), change
-        if step > 1 and remaining < convergence.TOLERANCE:
+        except (XlgmmError, np.linalg.LinAlgError):
+            return _Trial()
+        moved, model = convergence.movement(following, model), following
+        noise = convergence.rounding_noise(model)
+        if moved <= convergence.SETTLED + noise:
+            return _Trial(min(enough, step), step, model)
+        # An early step can look converged while a fast change still hides a slow one.
+        if convergence.still_to_go(moved, before, noise) > convergence.TOLERANCE:
+            enough = math.inf
+        else:
             enough = min(enough, step)
-            if remaining < _EXACT:
-                return _Run(enough, step, model)
-            if step >= usual:
-                break
-    return _Run(enough, math.inf, model)
+        before = moved
+    return _Trial(enough, math.inf, model)

@@ -47,9 +47,8 @@ class Start:
 
 
 def lay_out(plan: Plan, pages: Pages, data: Data) -> Start:
-    page = pages.add("Start", theme.INPUT_TAB, 30, *[14] * max(5, 2 * plan.d + 1))
+    page = pages.add("Start", 30, *[14] * max(5, 2 * plan.d + 1), landscape=plan.d > 2)
     page.guard = pages.has_data
-    page.look.landscape = plan.d > 2
     schedule = plan.schedule
     page.title("Where EM starts")
     page.paragraph(_introduction(plan))
@@ -59,7 +58,7 @@ def lay_out(plan: Plan, pages: Pages, data: Data) -> Start:
         selector.put(TYPED if schedule.starts_typed else EVEN, theme.typed()).allow([EVEN, TYPED])
         pages.publish(gmm_start=selector)
         is_typed = f'{selector}="{TYPED}"'
-    tolerance = page.line("Converged within", note="In deviations, or in weight.")
+    tolerance = page.line("Converged within", note="How far the curves may still have to move.")
     tolerance.put(TOLERANCE, theme.typed()).allow(bounds=(0, 1))
     if not plan.has_cutoffs:
         add_grey_input(plan, pages, page)
@@ -73,6 +72,8 @@ def lay_out(plan: Plan, pages: Pages, data: Data) -> Start:
     page.heading("The data, on the natural-log scale" if plan.log else "The data")
     statistics = _statistics(plan, pages, page, data)
     shapes = _shapes(plan, page, data, statistics) if plan.d > 1 else None
+    if shapes and shapes.units:
+        pages.publish(gmm_units=shapes.units)
     if even:
         _fill_even_start(plan, even, statistics, shapes)
 
@@ -81,7 +82,10 @@ def lay_out(plan: Plan, pages: Pages, data: Data) -> Start:
     usable.fill(f"IF({is_typed},IFERROR({_is_valid(plan, typed)},FALSE),TRUE)", when="")
     varies = f"SUMPRODUCT(--({statistics.largest}>{statistics.smallest}))={plan.d}"
     enough = page.line("There is enough to fit")
-    enough.fill(f"AND({pages.n}>={max(2, plan.k)},{varies},{usable})", when="")
+    # LibreOffice passes no change on through an array formula that it has not yet calculated.
+    # Through these ordinary formulas, every edit reaches all that has_data guards.
+    present = f"COUNT({pages.x})>0"
+    enough.fill(f"AND({present},{pages.n}>={max(2, plan.k)},{varies},{usable})", when="")
     pages.define(pages.has_data, enough)
     return Start(is_typed, typed, even, usable, tolerance, statistics, shapes)
 
@@ -95,9 +99,9 @@ def add_grey_input(plan: Plan, pages: Pages, page: Page) -> None:
 def _introduction(plan: Plan) -> str:
     if not plan.schedule.refits:
         return (
-            "This fit is too large for formulas to repeat. Its parameters were found by xlgmm and "
-            "are typed in below. Scoring is live, and one live EM step confirms that they still "
-            "fit the data. After changing the data, build the workbook again."
+            f"{plan.schedule.why_typed} So the fit that xlgmm found is typed in below. Scoring is "
+            "live, and one live EM step tests that the fit still suits the data. If that check "
+            "fails after you change the data, build the workbook again."
         )
     advice = (
         "The typed start is the best that xlgmm found from many starts, and does not follow the "
@@ -124,31 +128,35 @@ def _is_valid(plan: Plan, typed: ParameterTables) -> str:
     complete = f"COUNT({','.join(map(str, blocks))})={sum(cells.area.size for cells in blocks)}"
     positive = [str(typed.weights), str(typed.spreads)]
     if plan.d > 1:
-        positive[1:] = [f"MDETERM({typed.spread(j)})" for j in range(plan.k)]
+        # Each over its first variance, so that no scale of the data can overflow it.
+        matrices = (typed.spread(j) for j in range(plan.k))
+        positive[1:] = [f"{m[0, 0]},MDETERM({m}/{m[0, 0]})" for m in matrices]
     return f"AND({complete},MIN({','.join(positive)})>0)"
 
 
 def _statistics(plan: Plan, pages: Pages, page: Page, data: Data) -> Statistics:
-    times, n, x = pages.times, pages.n, data.scored.x.across
+    times, n = pages.times, pages.n
     pages.define(n, page.line("Values counted").fill(f"SUM({times})", theme.WHOLE, when=""))
     if plan.d > 1:
         header = page.table(0)
         header.add("Column", align="left")
         header.add(*data.names)
 
-    def add(label: str, formula: str, array: tuple[int, int] | None = None) -> Cells:
-        cells = page.line(label, plan.d)
-        return cells.fill(formula, plan.fitted_style(), when=f"{n}>1", array=array)
-
-    smallest = add("Smallest", f"MIN(IF({times}>0,{x}))", (1, 1))
-    largest = add("Largest", f"MAX(IF({times}>0,{x}))", (1, 1))
-    mean = add("Mean", f"SUMPRODUCT({times},{x})/{n}")
-    sd = add("Standard deviation (n-1)", f"SQRT(SUMPRODUCT({times},({x}-{mean.each})^2)/({n}-1))")
+    labels = ("Smallest", "Largest", "Mean", "Standard deviation (n-1)")
+    smallest, largest, mean, sd = (page.line(label, plan.d) for label in labels)
+    for a in range(plan.d):
+        x, style, when = pages.column_of_x(a, plan.d), plan.fitted_style(), f"{n}>1"
+        smallest[0, a].fill(f"MIN(IF({times}>0,{x}))", style, when=when, array=(1, 1))
+        largest[0, a].fill(f"MAX(IF({times}>0,{x}))", style, when=when, array=(1, 1))
+        mean[0, a].fill(f"SUMPRODUCT({times},{x})/{n}", style, when=when)
+        squares = f"SUMPRODUCT({times},({x}-{mean[0, a]})^2)"
+        sd[0, a].fill(f"SQRT({squares}/({n}-1))", style, when=when)
     floor = page.line("Smallest deviation allowed", plan.d, "Keeps a collapsing cluster finite.")
     if plan.schedule.floors is None:
         floor.fill(f"{sd.each}*{FLOOR_SHARE:.0E}", theme.TINY, when=f"{n}>1")
     else:
         floor.put(plan.schedule.floors, theme.typed())
+    pages.publish(gmm_floors=floor)
     return Statistics(smallest, largest, mean, sd, floor)
 
 

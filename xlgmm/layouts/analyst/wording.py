@@ -1,17 +1,39 @@
 """Live numbers inside sentences. FIXED is used because TEXT's patterns differ by country."""
 
-from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.page import Cells, Formula
+from xlgmm.layouts.page import Cells, Formula, Page
+
+_MOST_ZEROS = 8  # past this, a number is written with a power of ten
 
 
-def spelled(plan: Plan, fit: Fit, value: str | Cells) -> Formula:
-    """A value in the data's units: to three digits of a deviation, or on a log scale of itself."""
-    return digits(value, f"{value}*{fit.typical_sd}*3" if plan.log else fit.typical_sd)
+class Digits:
+    """Spells numbers to three digits of a typical deviation, which it works out on `page`."""
+
+    def __init__(self, plan: Plan, page: Page, typical_sd: str) -> None:
+        self._log = plan.log
+        sd = page.line("Typical deviation").fill(typical_sd, theme.working(plan.fitted_style()))
+        self._power = page.line("Its power of ten").fill(f"INT(LOG10({sd}))", theme.ASIDE)
+        if plan.log:
+            self._digits = page.line("Digits after the first")
+            self._digits.fill(f"MAX(1,MIN(14,2-INT(LOG10(3*{sd}))))", theme.ASIDE)
+
+    def fitted(self, value: str | Cells) -> Formula:
+        """A value on the scale of the fit."""
+        return _spelled(value, str(self._power), "2")
+
+    def in_units(self, value: str | Cells) -> Formula:
+        """A value in the data's units. On a log scale, its own size sets its digits."""
+        if not self._log:
+            return self.fitted(value)
+        spelled = _spelled(value, f"INT(LOG10({value}))", str(self._digits))
+        return Formula(f'IF({value}>0,{spelled},"0")')
 
 
-def digits(value: str | Cells, scale: str | Cells) -> Formula:
-    return Formula(f"FIXED({value},MAX(0,MIN(30,2-INT(LOG10({scale})))))")
+def _spelled(value: str | Cells, power: str, digits: str) -> Formula:
+    plain = f"FIXED({value},MAX(0,MIN(15,{digits}-{power})))"
+    scaled = f'FIXED({value}/10^{power},{digits})&"E"&{power}'
+    return Formula(f"IF(ABS({power})<={_MOST_ZEROS},{plain},{scaled})")
 
 
 def whole(value: str | Cells) -> Formula:

@@ -35,7 +35,7 @@ def order(left: Array, right: Array) -> Array:
         return np.where(np.abs(difference) < np.abs(left) * _FIFTEEN_DIGITS, 0.0, difference)
     sides = left, right
     left_type, right_type = (is_text(side) + 2.0 * arrays.is_logical(side) for side in sides)
-    result = order(*(numbers(choose(is_text(side), _FALSE, side)) for side in sides))
+    result = order(*(numbers(choose(is_text(side), np.array(False), side)) for side in sides))
     comparable = (left_type == right_type) | arrays.is_empty(left) | arrays.is_empty(right)
     textual = comparable & (is_text(left) | is_text(right))
     if textual.any():

@@ -1,0 +1,136 @@
+"""A workbook of xlgmm's own, whose formulas are still the ones that it wrote.
+
+Its defined names say where everything is, so nothing has to be searched for. It passes on evidence
+all the same: recalculated, every step must be the engine's, and its own checks must hold. Whatever
+falls short of that is left to the general method, which can say where the fault is.
+"""
+
+from itertools import count, pairwise, takewhile
+
+import numpy as np
+
+from xlgmm.audit import upkeep
+from xlgmm.audit.cells import Cells, Place, places_in
+from xlgmm.audit.faults import Fault
+from xlgmm.audit.findings import Report
+from xlgmm.audit.quantities import Theta
+from xlgmm.audit.replay import as_theta, distance, optimum_cautions, shown
+from xlgmm.audit.wording import finding
+from xlgmm.errors import XlgmmError
+from xlgmm.mixture import Mixture, Sample, em_step
+from xlgmm.sheet.address import Area
+from xlgmm.sheet.arrays import Array
+from xlgmm.sheet.reader import plain_range
+from xlgmm.sheet.record import is_as_written
+
+_ROUNDING = 1e-6  # in deviations
+
+
+def reports_on_own(cells: Cells) -> list[Report]:
+    """A passing report for each fit, or none at all."""
+    names = cells.book.names
+    suffixes = list(takewhile(lambda s: f"gmm_usable{s}" in names, (f"_{n}" for n in count(1))))
+    suffixes = [""] if "gmm_usable" in names else suffixes
+    if not suffixes or cells.values.refusals or not is_as_written(cells.book):
+        return []
+    try:
+        reports = [_OwnFit(cells, suffix).report() for suffix in suffixes]
+    except (XlgmmError, ValueError, KeyError):
+        return []
+    return [report for report in reports if report] if all(reports) else []
+
+
+class _OwnFit:
+    def __init__(self, cells: Cells, suffix: str) -> None:
+        self.cells, self.suffix = cells, suffix
+        values = self.numbers("data")
+        has_counts = f"gmm_counts{suffix}" in cells.book.names
+        counts = self.numbers("counts")[:, 0] if has_counts else np.ones(len(values))
+        is_log = cells.book.properties.get("xlgmm scale") == "log"
+        x = np.log(values) if is_log else values
+        used = np.isfinite(x).all(axis=1) & (counts > 0)
+        self.sample = Sample(x[used], counts[used] if has_counts else None)
+        self.k, self.d = self.numbers("means").shape
+
+    def places(self, name: str) -> list[Place]:
+        return places_in(*self._range(name))
+
+    def numbers(self, name: str) -> Array:
+        return self.cells.values.numbers(*self._range(name))
+
+    def _range(self, name: str) -> tuple[str, Area]:
+        found = plain_range(self.cells.book.names[f"gmm_{name}{self.suffix}"])
+        if not found:
+            raise KeyError(name)
+        return found
+
+    def report(self) -> Report | None:
+        cells, floors = self.cells, self.numbers("floors")[0]
+        if cells.value(self.places("usable")[0]) is not True or self._is_stale():
+            return None
+        steps = self._steps()
+        for before, after in pairwise(steps):
+            proper = em_step(self.sample, before, floors)[0]
+            if _gap(after, proper) > _ROUNDING:
+                return None
+        is_typed = f"gmm_start{self.suffix}" not in cells.book.names
+        final = steps[0 if is_typed else -1].sorted()
+        likelihood = em_step(self.sample, final, floors)[1]
+        in_sheet = Theta(self.numbers("weights")[:, 0], self.numbers("means"), final.covariances)
+        agrees = np.isclose(
+            self.numbers("loglik").item(), likelihood, 1e-6, 1e-6 * self.sample.total
+        )
+        if not agrees or _gap(final, in_sheet) > _ROUNDING:
+            return None
+
+        means = self.places("means")[:: self.d]
+        cautions = [Fault("collapsed", means, severity="warning")]
+        if not cells.number(self.places("collapsed")[0]):
+            cautions = list(optimum_cautions(self.sample, final, means))
+        sheet, area = self._range("data")
+        checked = [
+            f"{self.sample.n:,} points in {sheet}!{area.a1()}, and {_counted(self.k, 'cluster')}",
+            "that every formula is the one that xlgmm wrote",
+            f"{_counted(len(steps) - 1, 'EM step')}, each from the sheet's own previous values",
+            "the log-likelihood",
+            "the workbook's own checks, which cover each point's results and the cutoffs",
+        ]
+        findings = [finding(cells, caution, lambda _: None) for caution in cautions]
+        sheet_fit = shown(in_sheet, self.numbers("loglik").item())
+        correct = shown(as_theta(proper), likelihood)
+        n = round(self.sample.total)
+        return Report("pass", n, self.k, len(steps) - 1, findings, checked, sheet_fit, correct)
+
+    def _steps(self) -> list[Mixture]:
+        k, d = self.k, self.d
+        rows = 1 if d == 1 else d + 1
+        weights, means, spreads = (
+            (table := self.numbers(f"step_{name}")).reshape(-1, k, rows, table.shape[1])
+            for name in ("weights", "means", "spreads")
+        )
+        covariances = spreads**2 if d == 1 else spreads[:, :, :d]
+        shape = str(self.cells.value(self.places("shape")[0]))
+        has_units = f"gmm_units{self.suffix}" in self.cells.book.names
+        scales = self.numbers("units")[0] if has_units else None
+        parts = zip(weights[:, :, 0, 0], means[:, :, 0], covariances, strict=True)
+        return [Mixture(*part, shape, scales) for part in parts]
+
+    def _is_stale(self) -> bool:
+        results = [
+            self.places(name)[0] for name in ("weights", "means", "sds", "loglik", "cutoffs")
+        ]
+        data_sheet = self._range("data")[0]
+        blocks = {self.cells.block(place) for place in results}
+        blocks |= {filled for filled in self.cells.blocks if filled.sheet == data_sheet}
+        return any(upkeep.stale(self.cells, blocks))
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _gap(model: Mixture, other: Mixture | Theta) -> float:
+    """Less what a float cannot resolve, for data far from zero. Infinite if not all are numbers."""
+    gap = distance(as_theta(model), as_theta(other))
+    resolution = 1e-14 * (np.abs(model.means) / model.sds).max()
+    return gap - resolution if np.isfinite(gap) else np.inf

@@ -1,0 +1,68 @@
+"""The checks that the Data sheet can be read, and that it shows each row's own results."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from xlgmm.layouts.analyst.checks import Check
+from xlgmm.layouts.analyst.data import Data
+from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.analyst.scoring import Scoring
+
+_ANY_NUMBER = '">-1E+200"'
+
+
+def of_inputs(plan: Plan, data: Data, scoring: Scoring) -> Iterator[Check]:
+    """These look at whole columns, which no edit to some of their cells can shrink or move."""
+    columns = [column.whole_column for column in data.inputs]
+
+    def check(claim: str, measure: str, advice: str, limit: int = 0) -> Check:
+        return Check(claim, measure, limit, advice, needs_fit=False)
+
+    yield check(
+        "The columns of data are there",
+        "+".join(f"ISERROR(ROWS({column}))" for column in columns) + "+0",
+        "A column that the fit reads has been deleted from the Data sheet, or had another moved "
+        "onto it. Undo that, or build the workbook again.",
+    )
+    yield check(
+        "The data are numbers or blank",
+        "+".join(f"ABS(COUNTA({c})-COUNT({c})-1)+1-ISTEXT(INDEX({c},1))" for c in columns),
+        "The data hold text or an error, which is left out of the fit. Retype it as a number, or "
+        "clear the cell. Row 1 must hold the column's name, as text.",
+    )
+    more_room = "--spare" if plan.snapshot else "--rows"
+    yield check(
+        "Every value is in a row that the fit reads",
+        f"COUNT({','.join(columns)})-SUM({scoring.clean.found})",
+        f"A number lies below the yellow cells that end at row "
+        f"{len(data.values) + 1:,}. Move it up, or make the workbook again "
+        f"with a larger {more_room}.",
+    )
+    if plan.log:
+        yield check(
+            "Every value is above zero",
+            "+".join(f'COUNTIF({column},"<=0")' for column in columns[: plan.d]),
+            "A value of zero or less has no logarithm and is left out. Correct it, or clear it.",
+            int((plan.rows.values <= 0).sum()),
+        )
+    if plan.rows.counts is not None:
+        values, counts = columns[0], columns[-1]
+        uncounted = np.isfinite(plan.rows.values[:, 0]) & ~(plan.rows.counts >= 0)
+        yield check(
+            "Every value has a count of zero or more",
+            f'COUNT({values})-COUNTIFS({values},{_ANY_NUMBER},{counts},">=0")',
+            "A count is missing or negative, so its row is left out. Correct it, or clear the row.",
+            int(uncounted.sum()),
+        )
+
+
+def of_results(data: Data, scoring: Scoring) -> Check:
+    return Check(
+        "Every row shows its own results",
+        data.results.gaps(scoring),
+        1e-6,
+        "Some results on the Data sheet are missing, overwritten or in the wrong column. Copy the "
+        "result cells of an untouched row over those of all rows, and clear anything else from "
+        "their columns. If a column is gone, undo that.",
+    )

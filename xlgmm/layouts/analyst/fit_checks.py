@@ -1,0 +1,159 @@
+"""The checks that there is a fit, that it is the right one, and that the results follow from it."""
+
+from collections.abc import Iterator
+
+from xlgmm.layouts import convergence
+from xlgmm.layouts.analyst.as_built import AsBuilt
+from xlgmm.layouts.analyst.checks import Check
+from xlgmm.layouts.analyst.cutoffs import Cutoffs
+from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.pages import Pages
+from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.analyst.steps import Steps
+from xlgmm.layouts.analyst.summary import Summary
+from xlgmm.layouts.page import Cells
+
+ROUNDING = 1e-6
+_BROKEN = "A formula has been changed. Run xlgmm verify on this file to find it."
+_RESULT_SECTIONS = ("Cutoffs", "New values", "Fit", "Choice of k", "As built", "Chart data")
+
+
+def that_there_is_a_fit(plan: Plan, pages: Pages, steps: Steps) -> Iterator[Check]:
+    def check(claim: str, measure: str, advice: str) -> Check:
+        return Check(claim, measure, 0, advice, needs_fit=False)
+
+    start = pages.where("Start")
+    yield check(
+        "The start can be used",
+        f"1-{steps.start.usable}",
+        f"The typed start, in {start}, needs every number, with weights and spreads above 0.",
+    )
+    yield check(
+        "There is enough to fit",
+        f"1-{pages.has_data}",
+        f"The fit needs at least {max(2, plan.k)} values, and they cannot all be equal.",
+    )
+    yield check(
+        "No cluster runs empty",
+        f"{pages.has_data}*(1-{pages.has_fit})",
+        f"A cluster was left with no values. Choose another start in {start}, or use fewer "
+        "clusters.",
+    )
+    yield check(
+        "The grey zone has a probability",
+        f"{pages.has_fit}*IFERROR(1-({pages.grey}>=0.5)*({pages.grey}<1),1)",
+        "The grey zone's probability must be a number from 0.5 to below 1.",
+    )
+
+
+def of_the_fit(
+    plan: Plan, pages: Pages, steps: Steps, fit: Fit, as_built: AsBuilt | None
+) -> Iterator[Check]:
+    start, refits = pages.where("Start"), plan.schedule.refits
+    if refits:
+        sizes = ",".join(str(steps.sums_at(steps.count, j).size) for j in range(plan.k))
+        yield Check(
+            "Every value has its shares",
+            f"ABS(SUM({sizes})-{pages.n})/MAX({pages.times})",
+            ROUNDING,
+            "A value is so far from every cluster that the EM steps leave it out: it has the "
+            "lowest log density on the Data sheet. Correct it, or build the workbook again.",
+        )
+    collapsed = len(plan.snapshot.solution.collapsed) if plan.snapshot else 0
+    yield Check(
+        "No more clusters have collapsed than when built"
+        if collapsed
+        else "Every cluster has a spread of its own",
+        str(fit.collapsed),
+        collapsed,
+        "A cluster has collapsed onto one value or onto tied values, so its deviation is only the "
+        "smallest allowed. Look for an outlier, or use fewer clusters.",
+    )
+    yield Check(
+        "EM has converged: the distance still to go",
+        _still_to_go(plan, steps, fit),
+        steps.start.tolerance,
+        f"EM has not converged in its {steps.count} steps. Paste the values of "
+        f"{pages.where('Fit')} into the typed start in {start} and choose Typed, or build the "
+        "workbook again."
+        if refits
+        else "EM has not converged: the typed fit does not suit the data. Build it again.",
+        about_convergence=True,
+    )
+    if as_built:
+        yield Check(
+            "With the original data, the fit is as good as xlgmm's",
+            f"{as_built.same_data}*MAX(0,{as_built.log_likelihood}-{fit.log_likelihood})",
+            as_built.slack,
+            f"This start leads to a worse fit than xlgmm found. Choose Typed in {start}.",
+        )
+
+
+def _still_to_go(plan: Plan, steps: Steps, fit: Fit) -> str:
+    def moved(step: int) -> str:
+        return f"MAX({steps.at(steps.movement, step)})"
+
+    noise = convergence.rounding_noise_formula(f"SUMPRODUCT(MAX(ABS({fit.means})/{fit.sds}))")
+    if steps.count > 1:
+        return convergence.still_to_go_formula(moved(steps.count), moved(steps.count - 1), noise)
+    # A step that leaves a cluster empty has no movement to measure.
+    took_a_step = steps.of_step(steps.usable, 1)
+    return f"MAX(0,{moved(1)}-{noise})*{plan.schedule.steps_to_go:g}/{took_a_step}"
+
+
+def of_arithmetic(
+    plan: Plan,
+    pages: Pages,
+    steps: Steps,
+    fit: Fit,
+    one_step: Cells | None,
+    cutoffs: Cutoffs | None,
+) -> Iterator[Check]:
+    yield Check("The weights add up to 1", f"ABS(SUM({fit.weights})-1)", ROUNDING, _BROKEN)
+    if plan.schedule.refits:
+        yield Check(
+            "No step has a higher likelihood than the last",
+            f"(MAX({steps.log_likelihood[steps.step_rows :]})-{fit.log_likelihood})/{pages.n}",
+            ROUNDING,
+            "The likelihood fell. Either a cluster has collapsed, or a formula has been changed.",
+        )
+        by_row = f"SUMPRODUCT({pages.times},{pages.log_density})"
+        claim = "The rows' log densities add up to the log-likelihood"
+        yield Check(claim, f"ABS({by_row}-{fit.log_likelihood})/{pages.n}", ROUNDING, _BROKEN)
+        yield Check(
+            "The steps keep their digits",
+            f"1E-15*SUMPRODUCT(MAX((({fit.means}-{steps.start.statistics.mean})/{fit.sds})^2))",
+            ROUNDING * 10,
+            "A cluster is so narrow, for its distance from the rest, that the EM steps cannot "
+            "measure its spread. Look for a wild value, or build a workbook from these data.",
+        )
+    if one_step:
+        advice = (
+            "The One step sheet differs from the Steps sheet. If a value is far from the start, "
+            "choose a later step there. Otherwise run xlgmm verify on this file."
+        )
+        yield Check("The step worked value by value agrees", f"MAX({one_step})", ROUNDING, advice)
+    if cutoffs:
+        gaps = {}
+        for j, root in enumerate(cutoffs.bayes):
+            lower, upper = (curve.score(str(root)) for curve in fit.curves[j : j + 2])
+            gap = f"IF(ISNUMBER({root}),ABS({upper}-({lower}))/(1+ABS({lower})),0)"
+            gaps[f"Clusters {j + 1} and {j + 2}"] = gap
+        claim = "At each Bayes cutoff the two clusters are equally probable"
+        yield Check(claim, gaps, 1e-4, _BROKEN)
+
+
+def of_what_is_shown(pages: Pages, summary: Summary) -> Iterator[Check]:
+    differing = [f"SUMPRODUCT(--({shown}<>{source}))" for shown, source in summary.echoes]
+    differing += [f"(ABS(SUM({counts})/{pages.n}-1)>1E-9)" for counts in summary.counts]
+    yield Check("The Summary shows the fit's own figures", "+".join(differing), 0, _BROKEN)
+    areas = [pages.formulas_in(title) for title in _RESULT_SECTIONS if title in pages.tops]
+    # The Summary's banner shows these checks, so it is left out.
+    areas += [summary.page.at(0, 0, 2), pages.formulas_in("Summary", summary.first_result_row)]
+    yield Check(
+        "No result holds an error",
+        "+".join(f"SUMPRODUCT(--ISERROR({cells}))" for cells in areas if cells),
+        0,
+        "A result shows an error such as #NUM!. Look for a yellow cell that holds text or an "
+        "impossible number. If there is none, run xlgmm verify on this file.",
+    )

@@ -1,0 +1,80 @@
+"""The results beside the user's values. They only show what the scoring columns work out.
+
+Every row of a column has the same formula, with no reference that moves. So a result that the user
+shifts, sorts or copies to another row becomes that row's result.
+"""
+
+from xlgmm.layouts import theme
+from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.analyst.scoring import DIGITS, Scoring
+from xlgmm.layouts.page import Cells, Table, own_row
+from xlgmm.sheet.address import MAX_ROWS, Area
+
+
+class ResultColumns:
+    """Takes its columns at once. They are filled in later, when the scoring has a place."""
+
+    def __init__(self, plan: Plan, table: Table) -> None:
+        rows = plan.rows
+        taken = {name.casefold() for name in (*rows.names, *rows.others, rows.counts_name)}
+
+        def add(*headers: str, width: float = 12) -> Cells:
+            distinct = (f"{name} (xlgmm)" if name.casefold() in taken else name for name in headers)
+            return table.add(*distinct, width=width)
+
+        self.call = add("Call by cutoff", width=9) if plan.has_cutoffs else None
+        self.cluster = add("Cluster", width=9)
+        self.grey = add("Grey zone", width=11)
+        self.probabilities = add(*(f"P(cluster {j})" for j in range(1, plan.k + 1)))
+        self.log_density = add("Log density")
+
+    def own(self, column: Cells) -> str:
+        """For a formula in one of these rows, that row's cell in a scoring column."""
+        if column.page is self.cluster.page:
+            return column.beside(self.cluster)
+        return f"INDEX({column},{own_row(-self.cluster.area.top)})"
+
+    def fill(self, scoring: Scoring) -> None:
+        own = self.own
+        scored, density = f"ISNUMBER({own(scoring.cluster)})", own(scoring.log_density)
+        if self.call and scoring.call:
+            self.call.fill(own(scoring.call), when=scored)
+        self.cluster.fill(own(scoring.cluster), when=scored)
+        self.grey.fill(f'IF({own(scoring.grey)}=1,"grey","")', when=scored)
+        self.grey.highlight(f'{self.grey.each}="grey"', theme.CAUTION)
+        for column, scores in zip(self.probabilities.columns, scoring.scores.columns, strict=True):
+            column.fill(f"EXP({own(scores)}-{density})", theme.SHARE, when=scored, digits=DIGITS)
+        self.log_density.fill(density, theme.LIKELIHOOD, when=scored, digits=DIGITS)
+
+    def gaps(self, scoring: Scoring) -> dict[str, str]:
+        """For each column's header, a formula that is 0 while it shows the scoring's results.
+
+        It compares a checksum in which each row has its own weight, the count, and where the
+        header stands.
+        """
+        used = f"({scoring.clean.times}>0)"
+        offset = self.cluster.area.top - scoring.cluster.area.top
+        weights = f"2+SIN(ROW({scoring.cluster}){f'{offset:+}' * bool(offset)})"
+
+        def gap(column: Cells, right: str, text: str = "") -> str:
+            # From the header to well past the end, so that rows can come and go inside it.
+            top, left, bottom, _ = column.area
+            reach = Cells(
+                column.page, Area(top - 1, left, min(2 * bottom + 100, MAX_ROWS - 1), left)
+            )
+            shown = f'--({reach}="{text}")' if text else reach
+            sums = f"SUMPRODUCT({shown},2+SIN(ROW({reach})))-SUMPRODUCT({right},{weights})"
+            header = f"COLUMN({reach[0]})-COLUMN({column.whole_column})"
+            count = f"COUNT({column.whole_column})" + f"-COUNT({scoring.cluster})" * (not text)
+            return f"ABS({sums})+ABS({count})+ABS({header})"
+
+        found = {}
+        if self.call and scoring.call:
+            found["Call by cutoff"] = gap(self.call, str(scoring.call))
+        found["Cluster"] = gap(self.cluster, str(scoring.cluster))
+        found["Grey zone"] = gap(self.grey, str(scoring.grey), "grey")
+        pairs = zip(self.probabilities.columns, scoring.scores.columns, strict=True)
+        for j, (column, scores) in enumerate(pairs, 1):
+            found[f"P(cluster {j})"] = gap(column, f"{used}*EXP({scores}-{scoring.log_density})")
+        found["Log density"] = gap(self.log_density, f"{used}*{scoring.log_density}")
+        return found
