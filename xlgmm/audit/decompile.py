@@ -1,7 +1,6 @@
 """Lift every formula that has to do with a table, and keep track of which cell is which node."""
 
 from collections import defaultdict
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from xlgmm.audit.cells import Cells, Place, places_in
 from xlgmm.audit.data import Table, read_as_numbers
 from xlgmm.audit.lifting import Lifter
 from xlgmm.audit.program import CELL, COLUMN, INPUT, MIXED, UNKNOWN, Node, Program, ancestors
+from xlgmm.audit.slides import Slide, has_slid, points_ahead
 from xlgmm.audit.symbols import (
     EVERY_POINT,
     MAX_ITEMS,
@@ -31,16 +31,6 @@ _SMALL_RANGE = 40
 _SIDE_TABLE = 50
 _SALT = np.random.default_rng(0).integers(1, 1 << 62, 997)
 _LOOSE_CELLS = 2_000  # a larger block that never meets the data is taken as it stands
-
-
-class Slide(NamedTuple):
-    """A reference that a fill dragged along the points when it should have stood still, or one
-    that runs `ahead` of the point whose cell it is in."""
-
-    filled: Filled
-    reference: Reference
-    axis: int
-    ahead: int = 0
 
 
 class Decompiled:
@@ -248,10 +238,12 @@ class Decompiled:
             for node in moving:
                 if length == self.table.n:
                     self._fill_void(filled, node)
-                    if ahead := self._ahead(node, axis):
+                    if ahead := points_ahead(self.cells, self._points, node, axis):
                         self.slides.append(Slide(filled, node, axis, ahead))
             moving = [
-                node for node in moving if not self._ahead(node, axis) or length != self.table.n
+                node
+                for node in moving
+                if not points_ahead(self.cells, self._points, node, axis) or length != self.table.n
             ]
             if not any(self._advances(node, axis) for node in moving):
                 continue
@@ -261,7 +253,9 @@ class Decompiled:
                 if all(node.fixed) and self.item(first)[1] >= 0:
                     anchored.add(node)
                 elif (
-                    node in moving and self.item(first)[1] < 0 and self._slides(filled, node, axis)
+                    node in moving
+                    and self.item(first)[1] < 0
+                    and has_slid(self.cells, filled, node, axis)
                 ):
                     self.slides.append(Slide(filled, node, axis))
         return anchored
@@ -281,12 +275,6 @@ class Decompiled:
             self._inputs |= {place: (void, point) for point, place in enumerate(void.places)}
             self._one_by_one.add(filled)
 
-    def _ahead(self, node: Reference, axis: int) -> int:
-        areas = (node.moved(step * (1 - axis), step * axis) for step in (2, 3))
-        spots = [self.cells.index(Place(str(node.sheet), *area[:2])) for area in areas]
-        third, fourth = (self._points[str(node.sheet)].item(spot) for spot in spots)
-        return third - 2 if 0 <= third == fourth - 1 and third < 6 else 0
-
     def _advances(self, node: Reference, axis: int) -> bool:
         """Whether the reference goes from one point to the next as it moves along the axis."""
         first, second = (
@@ -301,16 +289,6 @@ class Decompiled:
         return self._points[second.sheet].item(self.cells.index(second)) == point + 1 or (
             self._inputs.get(second, (None, NO_POINT))[1] == point + 1
         )
-
-    def _slides(self, filled: Filled, node: Reference, axis: int) -> bool:
-        """Not if it runs beside the block or down one list, where each point has its own value."""
-        sheet, reach = str(node.sheet), Piece(filled, filled.block.area).reach(node)
-        if self.cells.value(Place(sheet, *reach[:2])) is None:
-            return False
-        store = self.cells.stores[sheet]
-        is_one_list = np.ptp(store.read(reach, self.cells.owners[sheet]), axis=axis).max() == 0
-        is_beside = reach[axis] == filled.block.area[axis]
-        return not (is_beside or (is_one_list and not arrays.is_empty(store.read(reach)).any()))
 
     def _tile(
         self, filled: Filled, tile: Area, alike: tuple[Array, Array, Array] | None = None
