@@ -64,6 +64,16 @@ class Package:
     def open(self, part: str) -> IO[bytes]:
         return self.archive.open(self.entry(part))
 
+    def holds(self, part: str, signs: list[bytes]) -> bool:
+        """Whether any of the signs is among a part's bytes, which is far quicker than parsing."""
+        chunk = b""
+        with self.open(part) as stream:
+            while more := stream.read(1 << 20):
+                chunk = chunk[-max(map(len, signs)) :] + more
+                if any(sign in chunk for sign in signs):
+                    return True
+        return False
+
     def tree(self, part: str) -> Element:
         self._check_held(self.entry(part).file_size)
         with self.open(part) as stream:

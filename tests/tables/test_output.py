@@ -32,7 +32,7 @@ def test_plain_numbers_become_numbers(table_of):
         ('id;x\n"a;b";2,5\nB;-1,5\n', 'id;x;p\n"a;b";2,5;0,25\nB;-1,5;\n'),
         ("x\n2,5\n3\n", "x;p\n2,5;0,25\n3;\n"),
         ("id\tx\nA\t2.5\nB\t3\n", "id\tx\tp\nA\t2.5\t0.25\nB\t3\t\n"),
-        ("ID,x\nA,1\nB,3\n", '"ID",x,p\nA,1,0.25\nB,3,\n'),
+        ("ID,x\nA,1\nB,3\n", '"ID","x","p"\nA,1,0.25\nB,3,\n'),
         ("µg\n1\n3\n", "\ufeffµg,p\n1,0.25\n3,\n"),
     ],
 )
@@ -49,6 +49,10 @@ def test_kinds_of_cell():
         b"1,TRUE,0,",
         b"2,FALSE,0.333333333333333,0.1",
     ]
+
+
+def test_text_that_another_locale_would_split_into_a_formula_is_quoted():
+    assert csv_text(["a"], [["ok;=1+1"]], None) == b'a\r\n"ok;=1+1"\r\n'
 
 
 def test_text_never_runs_as_a_formula(tmp_path, recalculate):

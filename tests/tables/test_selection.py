@@ -78,9 +78,10 @@ def test_counts():
     selection = choose({"x": [1, 2, 0, 4], "n": [2, None, 0, 1]}, counts="N", log=True)
     assert (selection.columns, selection.counts_column, selection.skipped) == (["x"], "n", 1)
     assert selection.counts[selection.used].tolist() == [2, 1]
-    for wrong in (-1, 0.5):
-        with pytest.raises(XlgmmError, match=r"Row 2 .*not a count"):
-            choose({"x": [1, 2], "n": [1, wrong]}, counts="n")
+    assert not selection.has_shares
+    assert choose({"x": [1, 2], "n": [1, 0.5]}, counts="n").has_shares
+    with pytest.raises(XlgmmError, match=r"Row 2 .*not a count"):
+        choose({"x": [1, 2], "n": [1, -1]}, counts="n")
     with pytest.raises(XlgmmError, match="named twice"):
         choose({"x": [1, 2]}, "x", counts="x")
 
@@ -102,6 +103,13 @@ def test_groups():
 def test_merged_group_labels_do_not_lose_the_rows_below_them():
     with pytest.raises(XlgmmError, match=r"Row 2 .*unmerge"):
         choose({"x": [1, 2, 3, 4.5], "site": ["A", None, "B", None]}, by="site")
+
+
+def test_a_frame_that_ends_in_a_total_is_not_trimmed_unasked():
+    frame = {"id": ["a", "b", "Total"], "x": [1, 4, 5]}
+    with pytest.raises(XlgmmError, match=r"Row 3 .*Total"):
+        choose(frame)
+    assert choose(frame, missing=["Total"]).used.tolist() == [True, True, False]
 
 
 def test_cells_of_a_frame():

@@ -152,11 +152,9 @@ YEARS = "site,2020\nA,1.5\nB,2.5\nC,4\nD,2\n"
         ("id;x\nA;1.234\nB;2.345\n", "--decimal", {"decimal": "."}, [1.234, 2.345]),
         ("Assay\nx\n1\n5\n", "--header 2", {"header": 2}, [1, 5]),
         (YEARS, "--header 1", {"header": 1}, [1.5, 2.5, 4, 2]),
-        (YEARS, "--header 0", {"header": 0}, [2020, 1.5, 2.5, 4, 2]),
+        (YEARS, "--data-rows 1-5", {"data_rows": "1-5"}, [2020, 1.5, 2.5, 4, 2]),
+        (YEARS, "may not be data", {"header": 0}, [2020, 1.5, 2.5, 4, 2]),
         ("x\nn.d.\n1\n5\n", 'Row 2 .*--missing "n.d."', {"missing": ["N.D."]}, [1, 5]),
-        ("id,x\n,mg/L\nA,1\nB,5\n", "Row 2 .*mg/L", {"missing": ["mg/L"]}, [1, 5]),
-        ("id,x\nA,1\nB,5\nTotal,6\n", 'Row 4 .*"Total"', {"missing": ["total"]}, [1, 5]),
-        ("id,x\nA,1\nB,5\nMean:,3\n", "Row 4 .*Mean", {"missing": ["Mean"]}, [1, 5]),
     ],
 )
 def test_a_refusal_names_the_option_that_settles_it(choose, content, message, option, expected):
@@ -188,7 +186,7 @@ FIVE = "A,1.5\nB,2.5\nC,4\nD,3\nE,6\n"
         ("1.5\n2.5\n\nfailed\n3\n4\n", "Row 4"),
         ("id,x\nA,failed\nB,1\nC,3\n", "Row 2"),
         (",x\nA,failed\nB,1\nC,3\n", "Row 2"),
-        ("id,x\nA,1\n\nid,x\nC,3\nD,4\n", "Row 4"),
+        ("id,x\nA,1\nB,2\n\nid,x\nA,3\nB,4\n", "2 tables"),
         ("control,x\nA,1\nB,2\nC,4\n\ntreated,y\nC,3\nD,4\n", "Row 6"),
         ("x\n1\ninf\n", "Row 3 .*not finite"),
         ("x\n1\n1e999\n", "Row 3 .*not finite"),
@@ -209,14 +207,6 @@ FIVE = "A,1.5\nB,2.5\nC,4\nD,3\nE,6\n"
         ("id,x\nA,987\nB,1,234\n", "Row 3 .*3 cells"),
         ("a b x\nq r 1\nq 2\nq r 3\nq r 3\n", "Row 3 .*2 cells"),
         ('id,x\n"A,1\nB,2\n', "quotation mark"),
-        (f"id,x\n{FIVE},17\n", "Row 7 .*sum"),
-        (f"id,x\n{FIVE}Razem,17\n", "Row 7 .*sum"),
-        (f"id,x\n{FIVE}\n,3.4\n", "Row 8 .*mean"),
-        (f"id,x\n{FIVE}\nSD,1.7\n", "Row 8 .*SD"),
-        (f"id,x\nTotal,68\n{FIVE * 4}", "Row 2 .*Total"),
-        (f"id,x\n{FIVE}North total,17\n{FIVE * 4}", "Row 7 .*North total"),
-        (f"id,x\n{FIVE}Mean,3.4\n{FIVE}Mean,3.4\n", "Row 7 .*Mean"),
-        ("x\n1\n2\n3\n4\n5\n15\n", "Row 7 .*sum"),
         ("a,b\n1.5,2\n2.5,4\n", 'several numeric.*"a" and "b"'),
         ("1.5,2,3,4,5\n", "down a column"),
         ("", "empty"),
@@ -238,19 +228,50 @@ def test_labels_that_only_resemble_summaries(choose):
     assert len(used(choose("rating,x\nAverage,1\nGood,5\nAverage,2\n"))) == 3
 
 
-def test_skipping_one_summary_does_not_let_the_next_through(choose):
-    content = "id,x\n" + f"{FIVE}Mean,3.4\nSD,1.7\n" * 3
-    with pytest.raises(XlgmmError, match=r"Row 8 .*SD"):
-        choose(content, missing=["Mean"])
-    assert len(used(choose(content, missing=["Mean", "SD"]))) == 15
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"id,x\n{FIVE},17\n",
+        f"id,x\n{FIVE}Razem,17\n",
+        f"id,x\n{FIVE}Mean:,3\n",
+        f"id,x\n{FIVE}\nSD,1.7\n",
+        f"id,x\nTotal,17\n{FIVE}",
+        f"id,x\n,mg/L\n{FIVE}",
+        "x\n1.5\n2.5\n4\n3\n6\n17\n",
+    ],
+)
+def test_a_short_table_is_trimmed_too(choose, content):
+    assert used(choose(content)) == [1.5, 2.5, 4, 3, 6]
+
+
+def test_a_declared_summary_is_skipped(choose):
+    content = "id,x\n" + f"{FIVE}Max,9\n" * 3
+    assert len(used(choose(content))) == 18
+    assert len(used(choose(content, missing=["Max"]))) == 15
+
+
+@pytest.mark.parametrize("rows", [(3,), (3, 4), (3, 9), (0, 700), (511, 512, 1199)])
+@pytest.mark.parametrize("line", ['S{},{},",ok', 'S{},{},ok,"', 'S{},{},","', '"S, {}",{},ok,"'])
+def test_a_ditto_mark_is_only_a_mark(choose, line, rows):
+    lines = [(line if i in rows else "S{},{},a,b").format(i, i % 7 + 0.5) for i in range(1200)]
+    selection = choose("\n".join(["id,x,site,note", *lines]), "x")
+    assert used(selection) == [i % 7 + 0.5 for i in range(1200)]
+    assert (selection.table.text("site") + selection.table.text("note")).count('"') >= len(rows)
+
+
+def test_an_open_quotation_never_swallows_rows(choose):
+    with pytest.raises(XlgmmError, match=r"Row 3 .*quotation mark"):
+        choose('id,x,note\nA,1,a\nB,2,"odd\nC,3,c\nD,4,5 in"\nE,5,e\n')
+    notes = 'id,x,note\nA,1,a\nB,2,"\nseen twice, in May\n"\nC,3,"a\n"\n'
+    assert used(choose(notes, "x")) == [1, 2, 3]
 
 
 def test_notes_and_row_numbers(choose):
     selection = choose("Assay\n\nid,x\nA,1\nB,NA\n\nC,-999\nD,5\n", missing=["-999"])
-    assert selection.table.row_numbers.tolist() == [4, 5, 6, 7, 8]
+    assert list(map(selection.table.row_number, range(5))) == [4, 5, 6, 7, 8]
     assert (selection.skipped, used(selection)) == (3, [1, 5])
     assert selection.notes == [
-        'The table starts at row 3; passed over 2 rows above it, starting with "Assay".',
+        "Left out row 1, as not part of the table's data.",
         'Skipped 3 rows with no "x" (1 "NA", 1 blank and 1 "-999"): rows 5, 6 and 7.',
     ]
 
@@ -281,9 +302,16 @@ def test_paths_and_options_that_cannot_be_used(choose, tmp_path):
         read_table(tmp_path / "absent.csv")
     with pytest.raises(XlgmmError, match="folder"):
         read_table(tmp_path)
-    options = {"encoding": "runes", "decimal": ";", "delimiter": "ab", "header": 9, "sheet": "A"}
+    options = {
+        "encoding": "runes",
+        "decimal": ";",
+        "delimiter": "ab",
+        "header": 9,
+        "data_rows": "5-2",
+        "sheet": "A",
+    }
     for name, value in options.items():
-        with pytest.raises(XlgmmError, match=f"--{name}"):
+        with pytest.raises(XlgmmError, match=f"--{name.replace('_', '-')}"):
             choose("x\n1\n", **{name: value})
 
 

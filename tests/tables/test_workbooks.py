@@ -122,3 +122,28 @@ def test_a_stray_cell_far_away_is_named(tmp_path):
         sheet.write("CA1000000", "stray")
     with pytest.raises(XlgmmError, match=r"CA1000000.*20,000,000 cells"):
         read_table(tmp_path / "far.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("number_format", "shown"),
+    [
+        ("00000", "00501"),
+        ("00", "501"),
+        ('"ID-"0000', "ID-0501"),
+        (r"00\-000", "00-501"),
+        ("0.00", 501),
+    ],
+)
+def test_a_code_looks_as_it_did_and_is_still_a_number_to_fit(save, number_format, shown):
+    book = openpyxl.load_workbook(path := save(Data=[["x"], [501]]))
+    book.active["A2"].number_format = number_format
+    book.save(path)
+    assert (read_table(path).cells("x"), values(path)) == ([shown], [501])
+
+
+def test_a_sheet_with_a_question_is_not_passed_over(save):
+    path = save(One=ROWS, Two=[*ROWS, [], *ROWS])
+    with pytest.raises(XlgmmError, match="--sheet"):
+        values(path)
+    with pytest.raises(XlgmmError, match="2 tables"):
+        values(save(One=[["y"], [1.5], [2.5]], Two=[*ROWS, [], *ROWS]))

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Literal, NamedTuple
 
+from xlgmm.errors import printable
+
 Cell = float | int | str | bool | date | None
 Kind = Literal["empty", "missing", "number", "result", "label"]
 """A result is text that stands in for a measurement, such as <0.5; a label is any other text."""
@@ -107,7 +109,7 @@ def name_key(name: str) -> str:
 
 def quoted(text: str) -> str:
     """A user's text, short and harmless enough for a message."""
-    shown = "".join(letter if letter.isprintable() else " " for letter in text[:61]).strip()
+    shown = printable(text[:61]).strip()
     return f'"{shown[:57]}..."' if len(shown) > 60 else f'"{shown}"'
 
 

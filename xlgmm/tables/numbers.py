@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import islice
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ from xlgmm.tables.cells import (
     quoted,
     read_number,
 )
-from xlgmm.tables.table import Table
+from xlgmm.tables.table import Table, as_list
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 _OTHER_MARK = {".": ",", ",": "."}
@@ -42,6 +42,16 @@ class Numbers:
 
 def read_numbers(table: Table, name: str, missing: Sequence[str] = ()) -> Numbers:
     return _ColumnReader(table, name, missing).read()
+
+
+def plain_figures(table: Table, name: str, rows: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """The numbers in some rows and NaN elsewhere, with no checks: enough to tell a total by."""
+    figures = _plain_floats(table, name, table.decimal)
+    if len(spelled := np.flatnonzero(rows & np.isnan(figures))):
+        texts = table.text(name)
+        numbers = (read_number(texts[at], table.decimal) for at in spelled.tolist())
+        figures[spelled] = [number.value if number else np.nan for number in numbers]
+    return np.where(rows, figures, np.nan)
 
 
 def cell_error(table: Table, name: str, index: int, complaint: str) -> XlgmmError:
@@ -99,15 +109,13 @@ class _ColumnReader:
         return values
 
     def _from_text(self, texts: list[str], indices: Sequence[int]) -> NDArray[np.float64]:
-        joined = "\0".join(texts)
-        decimal = self.table.stated_decimal or self._decimal_mark(texts, indices, joined)
-        plain = texts
-        if decimal == "," or "_" in joined:  # float() takes 1_0 for 10
-            joined = joined.replace("_", "!")
-            if decimal == ",":
-                joined = joined.replace(".", "!").replace(",", ".")
-            plain = joined.split("\0")
-        values = _floats(plain if len(plain) == len(texts) else ["!"] * len(texts))
+        decimal = self.table.stated_decimal or self._decimal_mark(texts, indices)
+        is_whole_column = self.table.grid.text and self.name in self.table.positions
+        values = (
+            _plain_floats(self.table, self.name, decimal)
+            if is_whole_column
+            else _floats(texts, decimal)
+        )
 
         units: dict[str, int] = {}
         has_unit = np.zeros(len(texts), bool)
@@ -145,7 +153,8 @@ class _ColumnReader:
             raise self._error(first_rows[unit], advice)
         self._note("is in percent: 50% is read as 50" if unit == "%" else f"is in {unit}")
 
-    def _decimal_mark(self, texts: list[str], indices: Sequence[int], joined: str) -> str:
+    def _decimal_mark(self, texts: list[str], indices: Sequence[int]) -> str:
+        joined = "".join(texts)
         if "," not in joined and "." not in joined:
             return "."
         marked = (text for text in texts if "," in text or "." in text)
@@ -208,10 +217,12 @@ class _ColumnReader:
                 "a limit is not a measurement, so put a value in its place, or skip such rows "
                 f"with --missing {quoted(text)} (which biases the fit)"
             )
-        elif not self.table.in_memory and (index == 0 or (index < 30 and kind_of(text) == "label")):
-            advice += (
-                f", or pass --header {self.table.row_number(index)} if it is the column's name"
-            )
+        elif not self.table.in_memory and kind_of(text) == "label" and index + 1 < self.table.rows:
+            # Skipping a header would pool two tables, so that reading is offered first.
+            first, last, row = map(self.table.row_number, (0, index - 1, index))
+            above = f" for the table below it or --data-rows {first}-{last} for the one above"
+            naming = f"pass --header {row}{above * (index > 0)}"
+            advice = f"if it is a column's name, {naming}; if not, {advice}"
         return self._error(index, f"which is not a number; {advice}")
 
     def _error(self, index: int, complaint: str) -> XlgmmError:
@@ -226,8 +237,28 @@ def describe_gaps(gaps: Counter[str]) -> str:
     return listed(kinds, 5)
 
 
-def _floats(texts: Iterable[str]) -> NDArray[np.float64]:
+def _plain_floats(table: Table, name: str, decimal: str) -> NDArray[np.float64]:
+    """A column is converted once, both to find the table's end and to fit it."""
+    grid, key = table.grid, (table.positions[name], decimal)
+    if key not in grid.floats:
+        cells: list[Any] = as_list(grid.read(key[0], 0, grid.height))
+        grid.floats[key] = (
+            _floats(cells, decimal)
+            if grid.text
+            else np.array([cell if type(cell) in (float, int) else None for cell in cells], float)
+        )
+    return grid.floats[key][table.grid_rows]
+
+
+def _floats(texts: list[str], decimal: str) -> NDArray[np.float64]:
     """NaN where float() refuses, with no Python code run between the refusals."""
+    joined = "\0".join(texts)
+    if decimal == "," or "_" in joined:  # float() takes 1_0 for 10
+        joined = joined.replace("_", "!")
+        plain = (joined.replace(".", "!").replace(",", ".") if decimal == "," else joined).split(
+            "\0"
+        )
+        texts = plain if len(plain) == len(texts) else ["!"] * len(texts)
     values: list[float] = []
     remaining = map(float, texts)
     while True:
@@ -236,4 +267,4 @@ def _floats(texts: Iterable[str]) -> NDArray[np.float64]:
         except ValueError:
             values.append(np.nan)
         else:
-            return np.array(values, np.float64)
+            return np.fromiter(values, np.float64, len(values))

@@ -1,6 +1,7 @@
 """Lists, arrays and data frames as tables."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from numbers import Real
@@ -9,22 +10,55 @@ from typing import Any
 import numpy as np
 
 from xlgmm.errors import XlgmmError
-from xlgmm.tables.cells import Cell
-from xlgmm.tables.table import Column, Grid, Table, name_columns
+from xlgmm.tables.cells import Cell, as_text
+from xlgmm.tables.table import Column, Grid, Table, as_list, name_columns
 
 _NAME = "the data"
 
 
 def table_from(source: Any, decimal: str | None) -> Table:
     labelled = _labelled_columns(source)
-    columns = [_column(values) for _, values in labelled]
+    indexes = [values.index for _, values in labelled if _is_series(values)]
+    index = indexes[0] if indexes else None
+    for other in indexes:
+        index = index if other.equals(index) else other.union(index)
+    columns = [_column(aligned(values, index, str(name), whole=False)) for name, values in labelled]
     heights = {len(column) for column in columns}
     if len(heights) > 1:
         raise XlgmmError("The columns differ in length; give each a value or None in every row.")
     grid = Grid(_NAME, max(heights, default=0), len(columns), lambda c, a, b: columns[c][a:b])
     labels = ["" if label is None else str(label) for label, _ in labelled]
     positions = name_columns(labels, range(grid.width))
-    return Table(grid, positions, range(grid.height), _NAME, decimal, in_memory=True)
+    return Table(grid, positions, range(grid.height), _NAME, decimal, in_memory=True, index=index)
+
+
+def with_column(table: Table, name: str, values: Any) -> Table:
+    """The table with one more column, which was given beside it."""
+    column = _column(aligned(values, table.index, name))
+    if len(column) != table.rows:
+        raise XlgmmError(
+            f"There are {table.rows} rows, so give as many {name}s, not {len(column)}."
+        )
+    if table.grid.delimiter is not None:
+        column = [as_text(cell, table.decimal) for cell in as_list(column)]
+    name = name if name not in table.names else f"{name} (given)"
+    return replace(table, added=table.added | {name: column})
+
+
+def aligned(values: Any, index: Any, name: str, whole: bool = True) -> Any:
+    """A Series in the order of an index, which it must cover if `whole`. Others go by position."""
+    if index is None or not _is_series(values) or values.index.equals(index):
+        return values
+    if not values.index.is_unique or (whole and not index.isin(values.index).all()):
+        raise XlgmmError(
+            f"The index of the {name} Series repeats or lacks labels of the data's index; give it "
+            "the same index, or pair the rows by position with .to_numpy()."
+        )
+    return values.reindex(index)
+
+
+def _is_series(values: Any) -> bool:
+    return hasattr(values, "reindex") and values.ndim == 1
 
 
 def _labelled_columns(source: Any) -> list[tuple[Any, Any]]:

@@ -1,5 +1,7 @@
 """Columns as a CSV file that a spreadsheet opens without running or mangling anything."""
 
+import csv
+import io
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -11,6 +13,7 @@ from xlgmm.tables.table import Table
 
 _BATCH = 50_000
 _FORMULA = re.compile(r"\s*(?:[=＝].|[-+@＋－＠].*[^-+/\s])", re.DOTALL)
+_SPLIT_FORMULA = re.compile(r"[\t,;]\s*[-+=@＝＋－＠]")
 _MAY_HOLD_FORMULA = re.compile(r"\0\s*(?:[+=@＝＋－＠]|-(?![\d.,]+(?:[eE][-+]?\d+)?\0))")
 
 
@@ -20,19 +23,31 @@ def csv_text(names: Sequence[str], columns: Sequence[Any], like: Table | None = 
     delimiter = like.grid.delimiter if like else None
     if not delimiter or delimiter == " ":
         delimiter = ";" if decimal == "," else ","
-    header = _fields(list(names), delimiter, decimal)
-    if header and header[0].startswith("ID"):  # Excel would take the file for the SYLK format
-        header[0] = f'"{header[0]}"'
-    lines = [delimiter.join(header)]
+    header = _fields(list(names), decimal)
+    written = io.StringIO()
+    # Excel would take a file that starts with ID for the SYLK format.
+    _write(written, [[name] for name in header], delimiter, decimal, "".join(header)[:2] == "ID")
     for start in range(0, max(map(len, columns), default=0), _BATCH):
-        fields = [_fields(column[start : start + _BATCH], delimiter, decimal) for column in columns]
-        lines.append("\r\n".join(map(delimiter.join, zip(*fields, strict=True))))
-    text = "\r\n".join([*lines, ""])
+        fields = [_fields(column[start : start + _BATCH], decimal) for column in columns]
+        _write(written, fields, delimiter, decimal)
+    text = written.getvalue()
     # Excel reads UTF-8 only after a byte-order mark, which other programs are better without.
     return text.encode("ascii" if text.isascii() else "utf-8-sig", "replace")
 
 
-def _fields(cells: Any, delimiter: str, decimal: str) -> list[str]:
+def _write(
+    file: io.StringIO, columns: list[list[str]], delimiter: str, decimal: str, quote: bool = False
+) -> None:
+    # Another locale's Excel splits at the other marks, which could start a cell with a formula.
+    marks, text = {"\t", ",", ";"} - {delimiter, decimal}, "".join(map("".join, columns))
+    quote = quote or (any(mark in text for mark in marks) and bool(_SPLIT_FORMULA.search(text)))
+    writer = csv.writer(
+        file, delimiter=delimiter, quoting=csv.QUOTE_ALL if quote else csv.QUOTE_MINIMAL
+    )
+    writer.writerows(zip(*columns, strict=True))
+
+
+def _fields(cells: Any, decimal: str) -> list[str]:
     if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
         # Excel keeps 15 digits, and reads numbers below its smallest as text.
         numbers = np.where(np.abs(cells) < np.finfo(float).tiny, 0.0, cells).tolist()
@@ -49,8 +64,4 @@ def _fields(cells: Any, delimiter: str, decimal: str) -> list[str]:
     joined = "\0".join(["", *texts, ""])
     if _MAY_HOLD_FORMULA.search(joined):
         texts = [f"'{t}" if _FORMULA.match(t) and not decimal_marks(t) else t for t in texts]
-    # Another locale's Excel splits at the other marks, which could start a cell with a formula.
-    marks = {delimiter, '"', "\r", "\n", "\t", *{",", ";"} - {decimal}}
-    if any(mark in joined for mark in marks):
-        texts = [t if marks.isdisjoint(t) else '"' + t.replace('"', '""') + '"' for t in texts]
     return texts

@@ -1,7 +1,8 @@
 """Any source of data as a table."""
 
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,10 @@ from typing import Any
 from xlgmm.errors import XlgmmError
 from xlgmm.package import COMPOUND_FILE, ZIP_FILE, damaged, first_bytes, read_up_to
 from xlgmm.tables.cells import kind_of, listed, name_key, quoted
-from xlgmm.tables.delimited import TextFile
-from xlgmm.tables.header import find_table
+from xlgmm.tables.delimited import text_grid
+from xlgmm.tables.finding import find_table
 from xlgmm.tables.objects import table_from
-from xlgmm.tables.table import Table
+from xlgmm.tables.table import SAMPLE_ROWS, Grid, Table
 
 MAX_FILE_BYTES = 1_000_000_000
 
@@ -28,12 +29,13 @@ def read_table(
     decimal: str | None = None,
     delimiter: str | None = None,
     header: int | None = None,
+    data_rows: str | None = None,
     wanted: Sequence[str] = (),
 ) -> Table:
     """Read a path, "-" for standard input, or a list, array, dict of columns or data frame.
 
-    `header` is the number of the row of names, 0 for none, or None to find it. `wanted` lists
-    columns that the caller will ask for, which helps to find the sheet and the header.
+    `header` is the number of the row of names, or 0 for none, and `data_rows` is such as "3-52".
+    `wanted` lists columns that the caller will ask for, which helps to find the table.
     """
     if decimal not in _DECIMAL_MARKS:
         raise XlgmmError('--decimal must be "." or ",".')
@@ -45,21 +47,28 @@ def read_table(
     wanted = [wanted] if isinstance(wanted, str) else [str(name) for name in wanted]
     path = None if str(source) == "-" else Path(source)
     name = path.name if path else "standard input"
+    rows = None if data_rows is None else _row_range(data_rows)
     content = _content(path, name)
+
+    def table_in(grid: Grid) -> Table:
+        return find_table(grid, header, rows, wanted, decimal)
+
     if content.startswith((ZIP_FILE, COMPOUND_FILE)):
-        table = _from_workbook(content, name, sheet, header, wanted, decimal)
-    elif path and path.suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".ods"):
+        return _from_workbook(content, name, sheet, wanted, table_in)
+    if path and path.suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".ods"):
         raise damaged(name)
-    elif content[:200].lstrip().lower().startswith(_NOT_TABLES):
+    if content[:200].lstrip().lower().startswith(_NOT_TABLES):
         raise XlgmmError(f"{name} is a document, not a table; save its data as CSV or .xlsx.")
-    elif sheet is not None:
+    if sheet is not None:
         raise XlgmmError(f"{name} is text and has no sheets; leave out --sheet.")
-    else:
-        file = TextFile(content, name, encoding, delimiter, decimal)
-        table, first_row = find_table(file.grid, header, wanted, decimal)
-        file.check_alignment(table, first_row)
-    table.path = path
-    return table
+    return table_in(text_grid(content, name, encoding, delimiter, decimal))
+
+
+def _row_range(text: str) -> range:
+    match = re.fullmatch(r"([1-9]\d{0,9})[-:](\d{1,10})", str(text))
+    if not match or int(match[1]) > int(match[2]):
+        raise XlgmmError("--data-rows takes the first and the last row of data, as in 3-52.")
+    return range(int(match[1]), int(match[2]) + 1)
 
 
 def _content(path: Path | None, name: str) -> bytes:
@@ -80,29 +89,34 @@ def _from_workbook(
     content: bytes,
     name: str,
     sheet: str | int | None,
-    header: int | None,
     wanted: Sequence[str],
-    decimal: str | None,
+    table_in: Callable[[Grid], Table],
 ) -> Table:
     from xlgmm.tables.spreadsheets import Spreadsheet
 
     book = Spreadsheet(content, name)
     tables: dict[str, Table] = {}
     refusals: dict[str, XlgmmError] = {}
+    doubtful: list[str] = []
     for title in book.visible if sheet is None else [book.find(sheet)]:
         grid = book.grid(title)
         try:
-            tables[title] = find_table(grid, header, wanted, decimal)[0]
+            tables[title] = table_in(grid)
         except XlgmmError as error:
-            if grid.height:
+            top = range(min(grid.height, SAMPLE_ROWS))
+            texts = {
+                name_key(text) for row in top for text in grid.row_texts(row, range(grid.width))
+            }
+            if texts - {""}:
                 refusals[title] = error
-    if not tables:
-        empty = XlgmmError(f"{name} has no data on {'that' if sheet else 'any visible'} sheet.")
-        raise next(iter(refusals.values()), empty)
+                doubtful += [title] * (set(map(name_key, wanted)) <= texts)
     merits = {title: _merit(table, wanted) for title, table in tables.items()}
     best = [title for title, merit in merits.items() if merit == max(merits.values())]
-    rivals = best if wanted or header else best + list(refusals)
-    if len(rivals) > 1 and (refusals or merits[best[0]] >= (True, 1)):
+    rivals = [title for title in best if merits[title] >= (True, 1)] + doubtful
+    if not tables or (len(rivals) == 1 and doubtful):
+        empty = XlgmmError(f"{name} has no data on {'that' if sheet else 'any visible'} sheet.")
+        raise refusals[rivals[0]] if rivals else next(iter(refusals.values()), empty)
+    if len(rivals) > 1:
         raise XlgmmError(
             f"{name} has data on the sheets {listed([quoted(title) for title in rivals])}; "
             "choose one with --sheet."
@@ -115,9 +129,8 @@ def _from_workbook(
 
 def _merit(table: Table, wanted: Sequence[str]) -> tuple[bool, int]:
     """Whether a sheet has the columns, and whether its numbers are none, a stray few, or data."""
-    has_names = set(map(name_key, wanted)) <= set(map(name_key, table.names))
     numbers = max(
         (sum(kind_of(cell) == "number" for cell in table.sample(name)) for name in table.names),
         default=0,
     )
-    return has_names, (numbers > 0) + (numbers > 2 and not wanted)
+    return table.has(wanted), (numbers > 0) + (numbers > 2 and not wanted)

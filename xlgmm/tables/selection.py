@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from xlgmm.errors import XlgmmError
 from xlgmm.tables.cells import Cell, as_text, counted, kind_of, listed, name_key, quoted
 from xlgmm.tables.numbers import cell_error, describe_gaps, read_numbers
+from xlgmm.tables.summaries import MENTION, TOTAL
 from xlgmm.tables.table import SAMPLE_ROWS, Table, as_list
-from xlgmm.tables.totals import declared_summaries, refuse_calculated, refuse_labelled
 
 _NOT_MEASUREMENTS = ("id", "count", "counts", "freq", "frequency")
 _CODE = re.compile(r"\s*(?:0\d+|\d{16,})\s*")
@@ -24,6 +24,7 @@ class Selection:
     """Arrays have a row for each of the table's. `values` is (rows, d), and NaN where missing.
 
     `used` leaves out the `skipped` rows, in which something is missing, and rows counted 0 times.
+    `carried` names the columns that may be written out, these among them.
     """
 
     table: Table
@@ -36,6 +37,12 @@ class Selection:
     used: NDArray[np.bool_]
     skipped: int
     notes: list[str]
+    carried: list[str]
+
+    @property
+    def has_shares(self) -> bool:
+        """Whether the counts are only proportions, which leave the number of values unknown."""
+        return self.counts is not None and bool((self.counts[self.used] % 1).any())
 
 
 def select(
@@ -46,6 +53,7 @@ def select(
     by: str | None = None,
     log: bool = False,
     missing: Sequence[str] = (),
+    keep: Sequence[str] | None = None,
 ) -> Selection:
     """With no `columns`, takes the only numeric one. `missing` lists more markers to skip."""
     if not table.rows or not table.names:
@@ -67,14 +75,12 @@ def select(
             absent = np.isnan(numbers.values)
             used &= ~absent
             notes.append(_skipped(table, absent, f"{quoted(name)} ({describe_gaps(numbers.gaps)})"))
-    summaries = declared_summaries(table, missing) & used
+    summaries = _declared_summaries(table, missing) & used
     if summaries.any():
         used &= ~summaries
-        notes.append(f"Skipped the summary in {_row_list(table, summaries)}.")
-    refuse_labelled(table, names[0], used, summaries)
-    if used.any() and not table.in_memory:
-        for name in read:
-            refuse_calculated(table, name, read[name].values, used)
+        notes.append(f"Skipped the summary in {table.row_list(summaries)}.")
+    if table.in_memory:
+        _refuse_total(table, names[0], used)
     groups = None if by is None else _groups(table, by, missing, used, notes)
     skipped = table.rows - int(np.count_nonzero(used))
     if counts is not None:
@@ -94,7 +100,56 @@ def select(
     if unusable.any():
         values = np.where(unusable[:, None], np.nan, values)
     weights = None if counts is None else read[counts].values
-    return Selection(table, names, values, weights, counts, by, groups, used, skipped, notes)
+    if (
+        table.grid.hidden_rows
+        and (unseen := used & np.isin(table.grid_rows, [*table.grid.hidden_rows])).any()
+    ):
+        notes.append(f"Hidden or filtered rows are used too: {table.row_list(unseen)}.")
+    carried = _carried(table, names + roles, keep, notes)
+    return Selection(
+        table, names, values, weights, counts, by, groups, used, skipped, notes, carried
+    )
+
+
+def _carried(
+    table: Table, named: list[str], keep: Sequence[str] | None, notes: list[str]
+) -> list[str]:
+    if keep is not None or table.grid.hidden_columns is None:
+        named = named + [table.find(name) for name in _several(keep or ())]
+        carried, what = [name for name in table.names if name in named], "possibly hidden column"
+    else:
+        carried, what = (
+            [n for n in table.names if n in named or not table.is_hidden(n)],
+            "hidden column",
+        )
+    if keep is None and (count := len(table.names) - len(carried)):
+        notes.append(f"Left out {counted(count, what)}; --keep names the columns to carry along.")
+    return carried
+
+
+def _declared_summaries(table: Table, missing: Sequence[str]) -> NDArray[np.bool_]:
+    """The rows labelled with a word such as Total that the user has declared skippable."""
+    rows = np.zeros(table.rows, bool)
+    for word in filter(MENTION.search, missing):
+        around = ".*" if TOTAL.search(word) else r"\W*"
+        pattern = re.compile(rf"{around}(?<!\w){re.escape(word.strip())}(?!\w){around}", re.I)
+        for name in table.names:
+            rows |= np.fromiter(map(bool, map(pattern.fullmatch, table.text(name))), bool)
+    return rows
+
+
+def _refuse_total(table: Table, name: str, used: NDArray[np.bool_]) -> None:
+    """Every row of a frame is meant as data, so one that ends in a total is not trimmed."""
+    for column in table.names:
+        for row, label in enumerate(
+            table.column(column, slice(-10, None)), max(0, table.rows - 10)
+        ):
+            match = isinstance(label, str) and used[row] and TOTAL.fullmatch(label)
+            if match and table.text(column).count(match.string) == 1:
+                advice = f"delete that row, or skip it with --missing {quoted(match[1])}"
+                raise cell_error(
+                    table, name, row, f"but it is labelled {quoted(match.string)}; {advice}"
+                )
 
 
 def _several(items: Sequence[str]) -> Sequence[str]:
@@ -102,7 +157,7 @@ def _several(items: Sequence[str]) -> Sequence[str]:
 
 
 def _only_numeric(table: Table, taken: list[str]) -> str:
-    free = [name for name in table.names if name not in taken]
+    free = [name for name in table.names if name not in taken and not table.is_hidden(name)]
     if len(free) == 1:
         return free[0]
     numeric = [name for name in free if _is_numeric(table, name)]
@@ -131,7 +186,8 @@ def _is_numeric(table: Table, name: str) -> bool:
     if all(kind_of(cell) in ("empty", "missing") for cell in cells):
         cells = list(dict.fromkeys(as_list(table.column(name))))[:SAMPLE_ROWS]
     kinds = Counter(map(kind_of, cells))
-    codes = sum(isinstance(cell, str) and bool(_CODE.fullmatch(cell)) for cell in cells)
+    shown = list(table.grid.codes.get(table.positions.get(name, -1), {}).values())[: len(cells)]
+    codes = sum(isinstance(cell, str) and bool(_CODE.fullmatch(cell)) for cell in cells + shown)
     values = kinds["number"] + kinds["result"]
     is_dashes = not kinds["number"] and not any(re.search(r"[\d#]", as_text(c)) for c in cells)
     return not is_dashes and 3 * values > kinds["label"] and 2 * codes < values
@@ -172,9 +228,9 @@ def _groups(
 def _check_counts(
     table: Table, name: str, counts: NDArray[np.float64], used: NDArray[np.bool_]
 ) -> None:
-    wrong = used & ((counts < 0) | (counts != np.round(counts)) | (counts > 2**53))
+    wrong = used & ((counts < 0) | (counts > 2**53))
     if wrong.any():
-        complaint = "which is not a count; use whole numbers from 0 up"
+        complaint = "which is not a count; use counts or shares from 0 up"
         raise cell_error(table, name, int(wrong.argmax()), complaint)
 
 
@@ -194,12 +250,4 @@ def _check_positive(
 
 def _skipped(table: Table, rows: NDArray[np.bool_], what: str) -> str:
     count = counted(int(np.count_nonzero(rows)), "row")
-    return f"Skipped {count} with no {what}: {_row_list(table, rows)}."
-
-
-def _row_list(table: Table, rows: NDArray[np.bool_]) -> str:
-    indices = np.flatnonzero(rows)
-    numbers = [str(table.row_number(index)) for index in indices[:8]]
-    if len(indices) > len(numbers):
-        numbers.append(f"{len(indices) - len(numbers):,} more")
-    return f"row{'s' * (len(indices) > 1)} {listed(numbers)}"
+    return f"Skipped {count} with no {what}: {table.row_list(rows)}."
