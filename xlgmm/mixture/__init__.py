@@ -2,6 +2,7 @@
 
 from xlgmm.mixture.cautions import advice
 from xlgmm.mixture.cutoff import RULE_NAMES, Cutoff, Rule, cutoffs, goal_seek, grey_zones
+from xlgmm.mixture.doubt import Doubt
 from xlgmm.mixture.em import Trace, em_step, trace
 from xlgmm.mixture.fitting import compare_k, fit_mixture
 from xlgmm.mixture.model import Mixture
@@ -19,6 +20,7 @@ __all__ = [
     "START_NAMES",
     "Candidate",
     "Cutoff",
+    "Doubt",
     "Intervals",
     "Mixture",
     "Rule",

@@ -7,6 +7,7 @@ import numpy as np
 
 from xlgmm.mixture.batch import whiten
 from xlgmm.mixture.cutoff import Rule, cutoffs
+from xlgmm.mixture.doubt import Doubt
 from xlgmm.mixture.fitting import sketches
 from xlgmm.mixture.model import Mixture
 from xlgmm.mixture.sample import Sample
@@ -23,7 +24,7 @@ _NEGLIGIBLE, _STRONG = 2, 6
 _SKEWED = 0.5
 
 
-def advice(sample: Sample, solution: Solution, logged: bool) -> list[str]:
+def advice(sample: Sample, solution: Solution, logged: bool) -> list[Doubt]:
     """What a careful statistician would add. `logged` says that the values are logarithms."""
     survey, model = Survey.of(sample), solution.model
     warnings = _no_clean_cutoff(model) if model.d == 1 else _blended(model)
@@ -33,7 +34,7 @@ def advice(sample: Sample, solution: Solution, logged: bool) -> list[str]:
     return warnings
 
 
-def _no_clean_cutoff(model: Mixture) -> list[str]:
+def _no_clean_cutoff(model: Mixture) -> list[Doubt]:
     """Overlap is judged at equal densities, the cutoff that treats both clusters alike."""
     warnings = []
     for fair, bayes in zip(
@@ -48,25 +49,32 @@ def _no_clean_cutoff(model: Mixture) -> list[str]:
             continue
         lower, upper = fair.between
         warnings.append(
-            f"Clusters {lower} and {upper} overlap too much for a cutoff to mean much: {reason}."
+            Doubt(
+                "overlap",
+                f"Clusters {lower} and {upper} overlap too much for a cutoff to mean much: "
+                f"{reason}.",
+            )
         )
     return warnings
 
 
-def _blended(model: Mixture) -> list[str]:
+def _blended(model: Mixture) -> list[Doubt]:
     warnings, log_determinants = [], whiten(model.covariances)[1]
     for pair in map(list, combinations(range(model.k), 2)):
         root, log_determinant = whiten(model.covariances[pair].mean(axis=0))
         z = root @ np.subtract(*model.means[pair])
         if z @ z / 8 + (log_determinant - log_determinants[pair].mean()) / 2 < _LEAST_BHATTACHARYYA:
             warnings.append(
-                f"Clusters {pair[0] + 1} and {pair[1] + 1} overlap too much to tell their rows "
-                "apart. Use the probabilities rather than the cluster numbers."
+                Doubt(
+                    "overlap",
+                    f"Clusters {pair[0] + 1} and {pair[1] + 1} overlap too much to tell their rows "
+                    "apart. Use the probabilities rather than the cluster numbers.",
+                )
             )
     return warnings
 
 
-def _one_would_do(survey: Survey, solution: Solution) -> list[str]:
+def _one_would_do(survey: Survey, solution: Solution) -> list[Doubt]:
     model = solution.model
     if model.k == 1:
         return []
@@ -79,12 +87,15 @@ def _one_would_do(survey: Survey, solution: Solution) -> list[str]:
     if not bic <= solution.bic + _NEGLIGIBLE:
         return []
     return [
-        f"One cluster fits as well as {model.k} (BIC {bic:,.1f} against {solution.bic:,.1f}; "
-        "lower is better), so these data alone do not show separate groups."
+        Doubt(
+            "one-cluster",
+            f"One cluster fits as well as {model.k} (BIC {bic:,.1f} against {solution.bic:,.1f}; "
+            "lower is better), so these data alone do not show separate groups.",
+        )
     ]
 
 
-def _better_logged(survey: Survey, model: Mixture) -> list[str]:
+def _better_logged(survey: Survey, model: Mixture) -> list[Doubt]:
     x, counts = survey.fine.x[0], survey.fine.masses
     z = (x - survey.whole.means.item()) / survey.whole.sds.item()
     if x.min() <= 0 or np.average(z**3, weights=counts) < _SKEWED or np.ptp(np.log(x)) < 1e-3:
@@ -95,8 +106,11 @@ def _better_logged(survey: Survey, model: Mixture) -> list[str]:
     if gain < _STRONG:
         return []
     return [
-        f"The data are skewed and fit better on a log scale (BIC lower by {gain:,.0f}, with "
-        f"k = {logged.row.k}). Try the log option: skew alone can look like an extra cluster."
+        Doubt(
+            "log-scale",
+            f"The data are skewed and fit better on a log scale (BIC lower by {gain:,.0f}, with "
+            f"k = {logged.row.k}). Try the log option: skew alone can look like an extra cluster.",
+        )
     ]
 
 

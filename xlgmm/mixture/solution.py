@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from xlgmm.mixture.arrays import Floats
+from xlgmm.mixture.doubt import Doubt
 from xlgmm.mixture.model import Mixture
 from xlgmm.mixture.survey import Survey
 
@@ -42,42 +43,57 @@ class Solution:
     parameter_count: int
     hard: bool = False
     collapsed: tuple[int, ...] = ()
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Doubt] = field(default_factory=list)
     candidates: list[Candidate] = field(default_factory=list)
 
 
-def describe(solution: Solution, survey: Survey, spikes: tuple[int, ...]) -> list[str]:
+def describe(solution: Solution, survey: Survey, spikes: tuple[int, ...]) -> list[Doubt]:
     """The faults of a solution, a sentence or two each."""
     model = solution.model
     sizes = model.weights * survey.sample.total
     warnings = []
     for j, size in enumerate(sizes):
         if size < 0.5:
-            warnings.append(f"Cluster {j + 1} holds less than one row. Try a smaller k.")
+            warnings.append(
+                Doubt("empty-cluster", f"Cluster {j + 1} holds less than one row. Try a smaller k.")
+            )
         elif j in solution.collapsed:
-            warnings.append(_collapse(model, j, size))
+            warnings.append(Doubt("no-spread", _collapse(model, j, size)))
         elif j in spikes:
             warnings.append(
-                f"Cluster {j + 1} is a narrow group of about {size:,.0f} rows that chance or "
-                "rounding could have made. Try a smaller k."
+                Doubt(
+                    "narrow-cluster",
+                    f"Cluster {j + 1} is a narrow group of about {size:,.0f} rows that chance or "
+                    "rounding could have made. Try a smaller k.",
+                )
             )
     for first, second in np.argwhere(np.triu(model.batch.separations()[0] < 1e-3, 1))[:1]:
         warnings.append(
-            f"Clusters {first + 1} and {second + 1} are the same cluster twice. Try a smaller k."
+            Doubt(
+                "same-cluster",
+                f"Clusters {first + 1} and {second + 1} are the same cluster twice. "
+                "Try a smaller k.",
+            )
         )
     if not solution.converged:
         warnings.append(
-            f"The fit had not converged after {solution.iterations:,} EM steps, "
-            "so more steps would still change its figures."
+            Doubt(
+                "not-converged",
+                f"The fit had not converged after {solution.iterations:,} EM steps, "
+                "so more steps would still change its figures.",
+            )
         )
     sds = survey.whole.sds[0, 0]
     unscaled = model.covariance == "spherical" and model.scales is None
     if unscaled and sds.max() > _UNLIKE_SCALES * sds.min():
         wide, narrow = (survey.sample.column_name(int(i)) for i in (sds.argmax(), sds.argmin()))
         warnings.append(
-            f"Spherical clusters depend on the columns' units, and the scale of {wide} is "
-            f"{sds.max() / sds.min():,.0f} times that of {narrow}. "
-            "Standardize the columns, or use another covariance."
+            Doubt(
+                "unlike-scales",
+                f"Spherical clusters depend on the columns' units, and the scale of {wide} is "
+                f"{sds.max() / sds.min():,.0f} times that of {narrow}. "
+                "Standardize the columns, or use another covariance.",
+            )
         )
     return warnings
 
