@@ -84,7 +84,7 @@ def test_adapting_and_the_likelihood_ratio(tmp_path):
 
 def test_a_model_stored_in_format_1_still_loads(data_folder):
     model = xlgmm.load(data_folder / "model-format-1.json")
-    assert model.cutoffs()[0].value == pytest.approx(66.583, abs=1e-3)
+    assert model.cutoffs[0].value == pytest.approx(66.583, abs=1e-3)
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
@@ -125,5 +125,5 @@ def test_a_damaged_model_gives_sound_scores_or_our_own_error(tmp_path_factory, c
 
 def test_a_workbook_stored_in_format_1_still_loads_and_verifies(data_folder):
     path = data_folder / "workbook-format-1.xlsx"
-    assert xlgmm.load(path).cutoffs()[0].value == pytest.approx(7)
+    assert xlgmm.load(path).cutoffs[0].value == pytest.approx(7)
     assert xlgmm.verify(path).verdict == "pass"

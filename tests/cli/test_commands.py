@@ -159,3 +159,47 @@ def test_past_a_limit_the_refusal_fits_under_caps_on_memory_and_time(command):
     done = run("-m", "xlgmm", *command.split(), preexec_fn=cap, text=True, env=one_thread)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "memory" not in done.stderr
+
+
+@pytest.mark.parametrize("command", ["build {} -k 2", "predict m.json {}", "adapt m.json {}"])
+def test_a_default_name_never_replaces_another_runs_result(capsys, folder, command):
+    (folder / "other").mkdir()
+    (folder / "other" / "b.csv").write_text(CLEAN.replace(",13", ",14"))
+    as_json(capsys, "fit b.csv -k 2 --save m.json")
+    first = folder / as_json(capsys, command.format("b.csv"))["output"]
+    content = first.read_bytes()
+    second = folder / as_json(capsys, command.format("other/b.csv"))["output"]
+    assert (second.stem, first.read_bytes()) == (f"{first.stem}-2", content)
+    assert folder / as_json(capsys, command.format("other/b.csv"))["output"] == second
+    assert folder / as_json(capsys, command.format("other/b.csv --force"))["output"] == first
+    assert first.read_bytes() == second.read_bytes()
+
+
+def test_marked_copies_of_two_books_with_one_name_are_both_kept(capsys, folder, data_folder):
+    for name in "clean", "short-range":
+        (folder / "work.xlsx").write_bytes((data_folder / f"sheets/rows.{name}.xlsx").read_bytes())
+        main(["verify", "work.xlsx", "--annotate", "marked/"])
+    written = sorted(path.name for path in (folder / "marked").iterdir())
+    assert written == ["work-checked-2.xlsx", "work-checked.xlsx"]
+    assert "work-checked-2.xlsx" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("options", ["-k 1", "-k 1 --by g", "-k 9", "-c none"])
+def test_terminal_escapes_are_printed_as_text(capsys, folder, options):
+    lines = "".join(f"\x1b[2J{v % 2},{v}\n" for v in (1, 2, 3, 11, 12, 13))
+    (folder / "\x1b[31m.csv").write_text(f"g,v\x1b]0;title\x07\x9b\n{lines}", encoding="utf-8")
+    main(["fit", "\x1b[31m.csv", *options.split()])
+    printed = "".join(capsys.readouterr())
+    assert printed
+    assert printed.replace("\n", "").isprintable()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="/dev/full is Linux's")
+@pytest.mark.parametrize("command", ["fit b.csv", "fit b.csv --json", "predict m.json b.csv -o -"])
+def test_a_full_disk_on_standard_output_gets_one_sentence(command):
+    xlgmm.fit("b.csv", save="m.json")
+    with open("/dev/full", "w") as full:  # noqa: PTH123
+        arguments = [sys.executable, "-m", "xlgmm", *command.split()]
+        done = subprocess.run(arguments, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "No space left" in done.stderr

@@ -32,9 +32,12 @@ def calls(tmp_path, monkeypatch):
         made.append(options)
         if path.stem == "broken":
             raise xlgmm.XlgmmError("It is damaged.")
+        if options.get("annotate"):
+            options["annotate"].write_text(str(path))
         return REPORTS[path.stem]
 
     monkeypatch.setitem(vars(xlgmm), "verify", verify)
+    monkeypatch.setattr("xlgmm.api.verify.verify", verify)
     monkeypatch.chdir(tmp_path)
     for name in ("good", "bad", "odd", "broken", "~$good"):
         Path(f"{name}.xlsx").touch()
@@ -85,12 +88,12 @@ def test_json_of_several_files(capsys):
 
 def test_copies_get_names_of_their_own(calls):
     main(["verify", "ann/good.xlsx", "bo/good.xlsx", "bo/good.ods", "bad.xlsm", "--annotate", "to"])
-    assert [call["annotate"].as_posix() for call in calls] == [
-        "to/ann-good-checked.xlsx",
-        "to/bo-good-checked.xlsx",
-        "to/bo-good-2-checked.xlsx",
-        "to/bad-checked.xlsm",
-    ]
+    assert {path.name: Path(path.read_text()).as_posix() for path in Path("to").iterdir()} == {
+        "ann-good-checked.xlsx": "ann/good.xlsx",
+        "bo-good-checked.xlsx": "bo/good.xlsx",
+        "bo-good-2-checked.xlsx": "bo/good.ods",
+        "bad-checked.xlsm": "bad.xlsm",
+    }
     assert main(["verify", "good.xlsx", "bad.xlsx", "--annotate", "one.xlsx"]) == 2
 
 
@@ -98,7 +101,7 @@ def test_a_copy_never_replaces_another_book_of_the_pile(calls, capsys):
     Path("good-checked.xlsx").touch()
     main(["verify", "good*.xlsx", "--annotate", ".", "--force"])
     assert "is the input file" in capsys.readouterr().out
-    assert Path("good-checked.xlsx") not in [call["annotate"] for call in calls]
+    assert Path("good-checked.xlsx").read_bytes() == b""
 
 
 def test_hints_are_passed_on(calls):

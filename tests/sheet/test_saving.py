@@ -7,7 +7,7 @@ import pytest
 
 import xlgmm
 from xlgmm.errors import XlgmmError
-from xlgmm.sheet.saving import save
+from xlgmm.sheet.saving import save, save_beside
 
 B = [1, 2, 3, 11, 12, 13]
 
@@ -84,3 +84,29 @@ def test_a_private_file_stays_private(tmp_path):
     path.touch(0o600)
     save(b"new", path, force=True)
     assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_read_only_file_is_kept_though_it_is_ours(tmp_path):
+    path = xlgmm.fit(B, k=1).save(tmp_path / "m.json")
+    path.chmod(0o444)
+    with pytest.raises(XlgmmError, match="read-only"):
+        xlgmm.fit(B, k=2).save(path)
+    assert xlgmm.load(path).mixture.k == 1
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege on Windows")
+@pytest.mark.parametrize("name", ["loop.json", "loop.json/m.json"])
+def test_a_link_that_loops(tmp_path, name):
+    (tmp_path / "loop.json").symlink_to("loop.json")
+    with pytest.raises(XlgmmError, match="leads back to itself"):
+        xlgmm.fit(B, k=1, save=tmp_path / name)
+
+
+def test_a_failed_save_leaves_no_claim_on_a_default_name(tmp_path, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(XlgmmError, match="free some space"):
+        save_beside(b"new", tmp_path / "table.csv")
+    assert not list(tmp_path.iterdir())

@@ -1,6 +1,6 @@
 """`example`: the eight points of Real Statistics' "GMM Example", beside the article's figures."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,6 @@ _ARTICLE_CUTOFF = 5.118825
 _REMARK = "The eight points are reconstructed from the figures in Real Statistics' GMM Example. "
 
 
-@dataclass(repr=False, eq=False)
 class Example(Fit):
     def tables(self) -> list[TextTable]:
         rows = [[row["figure"], row["article"], row["computed"]] for row in self._comparison()]
@@ -79,6 +78,4 @@ def example(output: FilePath | None = None, *, force: bool = False) -> Fit:
     fit, content = walkthrough_of(
         selection_of({"Data": POINTS}, settings), settings, NEW_POINT, _REMARK
     )
-    result = Example(fit.model, fit.data, fit.solution, fit.doubts)
-    result.output = target.write(content)
-    return result
+    return Example(fit.model, fit.data, fit.solution, fit.doubts, output=target.write(content))

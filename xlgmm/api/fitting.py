@@ -1,6 +1,7 @@
 """`fit`: from data and options to a result."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -14,8 +15,10 @@ from xlgmm.api.options import FilePath, FitOptions, Settings, Target
 from xlgmm.api.results import PLOT_SUFFIXES, Fit, GroupFits, Result
 from xlgmm.api.starting import engine_start
 from xlgmm.errors import XlgmmError
-from xlgmm.mixture import Rule, Sample, advice, bootstrap, fit_mixture
+from xlgmm.mixture import Doubt, Rule, Sample, advice, bootstrap, compare_k, fit_mixture
 from xlgmm.tables import Selection
+
+NOMINAL_VALUES = 100
 
 
 def fit(
@@ -58,21 +61,28 @@ def extra_files(
 
 
 def fit_selection(
-    selection: Selection, settings: Settings, resampled: Callable[[Rule], list[Rule]] | None = None
+    selection: Selection,
+    settings: Settings,
+    resampled: Callable[[Rule], list[Rule]] | None = None,
+    *,
+    groups: reading.Groups | None = None,
+    compared: bool = False,
 ) -> Fit | GroupFits:
-    """`resampled` gives the rules to find intervals for, if that is more than the chosen one."""
+    """`resampled` gives the rules to find intervals for, if that is more than the chosen one.
+
+    With `compared`, each fit's candidates include other sizes even where k was given.
+    """
     rule = Rule.parse(settings.cutoff)
     rules = resampled(rule) if resampled else [rule]
     if selection.by_column is None:
-        result = _fit_rows(selection, np.ones_like(selection.used), settings, rule, rules)
-        result.notes = selection.notes
-        return result
+        result = _fit_rows(selection, np.ones_like(selection.used), settings, rules, compared)
+        return replace(result, notes=selection.notes)
     fits, errors = {}, {}
-    groups = reading.Groups(selection)
+    groups = groups or reading.Groups(selection)
     for done, (label, rows) in enumerate(groups.items()):
         progress.report("Fitting each group", done, len(groups))
         try:
-            fits[label] = _fit_rows(selection, rows, settings, rule, rules)
+            fits[label] = _fit_rows(selection, rows, settings, rules, compared)
         except XlgmmError as error:
             errors[label] = str(error)
     if not fits:
@@ -82,10 +92,18 @@ def fit_selection(
 
 
 def _fit_rows(
-    selection: Selection, own: NDArray[np.bool_], settings: Settings, rule: Rule, rules: list[Rule]
+    selection: Selection,
+    own: NDArray[np.bool_],
+    settings: Settings,
+    rules: list[Rule],
+    compared: bool,
 ) -> Fit:
     rows = own & selection.used
     counts = None if selection.counts is None else selection.counts[rows]
+    has_shares = selection.has_shares
+    if has_shares and counts is not None and len(counts):
+        # The estimates are the same for any total, but the search needs one.
+        counts = counts / counts.sum() * max(NOMINAL_VALUES, len(counts))
     sample = Sample(reading.fitted_values(selection, rows, settings.log), counts, selection.columns)
     solution = fit_mixture(
         sample,
@@ -98,15 +116,37 @@ def _fit_rows(
         hard=settings.hard,
         standardize=settings.standardize,
     )
+    doubts = solution.warnings + advice(sample, solution, settings.log)
+    if has_shares:
+        doubts = [doubt for doubt in doubts if doubt.kind not in ("one-cluster", "log-scale")]
+        doubts.append(_unknown_n(selection, settings, sample))
+    if compared:
+        solution = replace(solution, candidates=compare_k(sample, solution, settings.seed))
     intervals = None
-    if settings.bootstrap:
+    if settings.bootstrap and not has_shares:
         rules = rules if sample.d == 1 else []
         intervals = bootstrap(sample, solution, rules, settings.bootstrap, settings.seed)
     return Fit(
-        Model(solution.model, list(selection.columns), settings.log, rule, settings.grey),
+        Model(
+            solution.model,
+            list(selection.columns),
+            settings.log,
+            Rule.parse(settings.cutoff),
+            settings.grey,
+        ),
         sample,
         solution,
-        solution.warnings + advice(sample, solution, settings.log),
+        doubts,
         intervals,
         skipped=int(own.sum() - rows.sum()),
+        has_shares=has_shares,
+    )
+
+
+def _unknown_n(selection: Selection, settings: Settings, sample: Sample) -> Doubt:
+    chosen = f" k was chosen as if there were {sample.total:,.0f}; set it with -k."
+    return Doubt(
+        "unknown-n",
+        f"Column {selection.counts_column!r} holds fractions, so it was read as shares. There is "
+        f"no BIC or interval without the number of values.{chosen * (settings.k == 'auto')}",
     )

@@ -17,10 +17,12 @@ class ReadOptions(TypedDict, total=False):
     column: str | Sequence[str] | None
     sheet: str | None
     header: int | None
+    data_rows: str | None
     delimiter: str | None
     decimal: str | None
     encoding: str | None
     missing: str | Sequence[str]
+    keep: str | Sequence[str] | None
 
 
 class FitOptions(ReadOptions, total=False):
@@ -47,10 +49,12 @@ class Settings:
     column: str | Sequence[str] | None = None
     sheet: str | None = None
     header: int | None = None
+    data_rows: str | None = None
     delimiter: str | None = None
     decimal: str | None = None
     encoding: str | None = None
     missing: str | Sequence[str] = ()
+    keep: str | Sequence[str] | None = None
     k: int | str = "auto"
     covariance: str = "full"
     init: Any = "auto"
@@ -81,16 +85,31 @@ class Settings:
 
 
 @dataclass(frozen=True)
+class DefaultName:
+    """A name that the user did not choose, and that may be another run's too."""
+
+    path: Path
+
+
+@dataclass(frozen=True)
 class Target:
     """A file to write. It is checked when it is made, so that a refusal comes before the work."""
 
     path: Path
     force: bool
     inputs: tuple[Path, ...]
+    may_be_numbered: bool = False
 
     @classmethod
-    def of(cls, path: FilePath, suffixes: Sequence[str], force: bool, *sources: Any) -> "Target":
+    def of(
+        cls, path: FilePath | DefaultName, suffixes: Sequence[str], force: bool, *sources: Any
+    ) -> "Target":
         inputs = tuple(Path(source) for source in sources if isinstance(source, str | PathLike))
+        if isinstance(path, DefaultName):
+            if not force:
+                saving.check_folder(path.path.parent / "new")
+                return cls(path.path, force, inputs, may_be_numbered=True)
+            path = path.path
         target = cls(Path(path), force, inputs)
         if target.suffix not in suffixes:
             raise XlgmmError(
@@ -106,10 +125,12 @@ class Target:
         return self.path.suffix.lower()
 
     def write(self, content: bytes) -> Path:
+        if self.may_be_numbered:
+            return saving.save_beside(content, self.path)
         saving.save(content, self.path, force=self.force, inputs=self.inputs)
         return self.path
 
 
-def default_output(data: Any, ending: str) -> Path:
+def default_output(data: Any, ending: str) -> DefaultName:
     named = isinstance(data, str | PathLike) and data != "-"
-    return OUTPUT_FOLDER / f"{Path(data).stem if named else 'data'}{ending}"
+    return DefaultName(OUTPUT_FOLDER / f"{Path(data).stem if named else 'data'}{ending}")

@@ -2,14 +2,16 @@
 
 import io
 import math
+from collections.abc import Mapping
 from itertools import combinations
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from xlgmm.api.results import Fit
+from xlgmm.api.model import Model, Record
 from xlgmm.errors import XlgmmError
 from xlgmm.layouts import theme
+from xlgmm.mixture import Sample
 
 try:
     import matplotlib
@@ -27,7 +29,18 @@ _NO_DATE = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}, ".png": {}}
 _SETTINGS = {"text.parse_math": False, "svg.hashsalt": "xlgmm", "axes.spines.top": False}
 
 
-def plot_bytes(fits: dict[str, Fit], suffix: str) -> bytes:
+class Fit(Protocol):
+    """What a picture needs of a fit."""
+
+    @property
+    def model(self) -> Model: ...
+    @property
+    def data(self) -> Sample: ...
+    @property
+    def cutoffs(self) -> list[Record]: ...
+
+
+def plot_bytes(fits: Mapping[str, Fit], suffix: str) -> bytes:
     d = next(iter(fits.values())).data.d
     paired = 2 if len(fits) > 1 else min(d, _MOST_PAIRED_COLUMNS)
     pairs = list(combinations(range(paired), 2)) if d > 1 else [None]

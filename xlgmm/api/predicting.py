@@ -9,18 +9,20 @@ from numpy.typing import NDArray
 
 from xlgmm import mixture
 from xlgmm.api import reading
+from xlgmm.api.columns import matching
 from xlgmm.api.model import GroupModels, Model
 from xlgmm.api.model_file import load, model_bytes
-from xlgmm.api.options import FilePath, ReadOptions, Settings, Target, default_output
+from xlgmm.api.options import DefaultName, FilePath, ReadOptions, Settings, Target, default_output
 from xlgmm.api.results import Result
 from xlgmm.errors import XlgmmError
-from xlgmm.tables import Selection, csv_text, select
+from xlgmm.tables import Selection, csv_text, name_key
 
 if TYPE_CHECKING:
     import pandas
 
 AnyModel = FilePath | Result | Model | GroupModels
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+RELEVANCE = 16.0
 _LABELS = ("cluster", "call", "grey_zone", "anomaly")
 
 
@@ -58,7 +60,7 @@ class Prediction:
 
     def columns(self) -> dict[str, list[Any]]:
         table = self.selection.table
-        return _beside({name: table.cells(name) for name in table.names}, self.rows())
+        return _beside({name: table.cells(name) for name in self.selection.carried}, self.rows())
 
     def content(self, suffix: str) -> bytes:
         if suffix == ".xlsx":
@@ -66,7 +68,7 @@ class Prediction:
 
             return workbook("Predictions", self.columns())
         table = self.selection.table
-        columns = _beside({name: table.text(name) for name in table.names}, self.scores)
+        columns = _beside({name: table.text(name) for name in self.selection.carried}, self.scores)
         like = (
             replace(table, grid=replace(table.grid, delimiter="\t")) if suffix == ".tsv" else table
         )
@@ -91,8 +93,8 @@ def predict(
 
     prediction = predicted(model, data, output, against=against, force=force, **options)
     frame = pandas.DataFrame(prediction.columns())
-    if isinstance(data, pandas.DataFrame | pandas.Series) and len(data) == len(frame):
-        frame.index = data.index
+    if (index := prediction.selection.table.index) is not None:
+        frame.index = index
     return frame
 
 
@@ -107,10 +109,13 @@ def predicted(
     **options: Unpack[ReadOptions],
 ) -> Prediction:
     """`predict` without pandas. With `by_default`, a file is written even if none is named."""
+    name: FilePath | DefaultName | None = output
     if by_default and not output:
-        is_text = str(data).lower().endswith((".csv", ".tsv", ".txt")) or data == "-"
-        output = default_output(data, "-predicted.csv" if is_text else "-predicted.xlsx")
-    target = Target.of(output, TABLE_SUFFIXES, force, model, data, against) if output else None
+        is_text = reading.is_file(data) and str(data).lower().endswith(
+            (".csv", ".tsv", ".txt", "-")
+        )
+        name = default_output(data, "-predicted.csv" if is_text else "-predicted.xlsx")
+    target = Target.of(name, TABLE_SUFFIXES, force, model, data, against) if name else None
     prediction = _prediction(model, data, against, Settings.of(options))
     if target:
         prediction.output = target.write(prediction.content(target.suffix))
@@ -122,7 +127,7 @@ def adapt(
     data: Any,
     output: FilePath | None = None,
     *,
-    relevance: float = 16.0,
+    relevance: float = RELEVANCE,
     force: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Model:
@@ -130,14 +135,25 @@ def adapt(
 
     A mean moves halfway when `relevance` new rows belong to its cluster. `output` is a .json.
     """
+    return adapted(model, data, output, relevance=relevance, force=force, **options)[0]
+
+
+def adapted(
+    model: AnyModel,
+    data: Any,
+    output: FilePath | DefaultName | None,
+    *,
+    relevance: float = RELEVANCE,
+    force: bool = False,
+    **options: Unpack[ReadOptions],
+) -> tuple[Model, Path | None]:
+    """`adapt`, with the path that was written."""
     target = Target.of(output, [".json"], force, model, data) if output else None
     base = _single(model, "adapt")
     selection = _selection(base, data, Settings.of(options), by=None)
     batch = mixture.Sample(reading.fitted_values(selection, selection.used, base.log))
-    adapted = replace(base, mixture=mixture.adapt(base.mixture, batch, relevance).sorted())
-    if target:
-        target.write(model_bytes(adapted))
-    return adapted
+    moved = replace(base, mixture=mixture.adapt(base.mixture, batch, relevance).sorted())
+    return moved, target.write(model_bytes(moved)) if target else None
 
 
 def _prediction(
@@ -147,8 +163,6 @@ def _prediction(
     by, models = (given.by, given.groups) if isinstance(given, GroupModels) else (None, {"": given})
     first = next(iter(models.values()))
     background = None if against is None else _single(against, "--against")
-    if background and (background.log, background.mixture.d) != (first.log, first.mixture.d):
-        raise XlgmmError("The two models must have the same columns and scale to be compared.")
     selection = _selection(first, data, settings, by)
     groups = reading.Groups(selection) if by else {"": selection.used}
     k = max(one.mixture.k for one in models.values())
@@ -194,7 +208,7 @@ def _scores(model: Model, values: NDArray[np.float64], background: Model | None)
         "anomaly": model.is_anomaly(values),
     }
     if background:
-        scores["log_likelihood_ratio"] = density - background.log_density(values)
+        scores["log_likelihood_ratio"] = model.log_likelihood_ratio(values, background)
     return scores
 
 
@@ -215,18 +229,13 @@ def _selection(model: Model, data: Any, settings: Settings, by: str | None) -> S
     """The model's columns by name. Where either side has no names, they go by position."""
     columns = reading.listed(settings.column)
     table = reading.table_of(data, settings, (columns or model.columns) + reading.listed(by))
-    if not columns:
+    is_series = table.index is not None and getattr(data, "ndim", 0) == 1  # the caller's own choice
+    is_any = is_series or (model.columns == ["x"] and not table.has(["x"]))
+    if not columns and not is_any:
+        columns = matching(model.columns, table)
+    elif sorted(map(name_key, columns)) == sorted(map(name_key, model.columns)):
         columns = model.columns
-        if _unnamed(table.names) and len(table.names) == len(columns):
-            columns = table.names
-        elif columns == ["x"] and "x" not in table.names:
-            columns = []
-    missing = reading.listed(settings.missing)
-    selection = select(table, columns, by=by, log=model.log, missing=missing)
+    selection = reading.select_in(table, columns, settings, by=by, log=model.log)
     if len(selection.columns) != model.mixture.d:
         raise XlgmmError(f"Give one column for each of the model's: {', '.join(model.columns)}.")
     return selection
-
-
-def _unnamed(names: list[str]) -> bool:
-    return names in (["x"], [f"column {number}" for number in range(1, len(names) + 1)])

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from xlgmm.api.options import Settings
 from xlgmm.errors import XlgmmError
-from xlgmm.tables import Selection, Table, read_table, select
+from xlgmm.tables import Selection, Table, read_table, select, with_column
 
 MAX_GROUPS = 1000
 _NUMBER_IN_LABEL = re.compile(r"((?:^-)?\d+(?:\.\d+)?)")
@@ -21,7 +21,13 @@ def is_file(data: Any) -> bool:
 
 
 def listed(names: str | Sequence[str] | None) -> list[str]:
-    return [] if names is None else [names] if isinstance(names, str) else list(map(str, names))
+    return (
+        []
+        if names is None
+        else [str(names)]
+        if isinstance(names, str | int | float)
+        else list(map(str, names))
+    )
 
 
 def table_of(data: Any, settings: Settings, wanted: Sequence[str]) -> Table:
@@ -32,7 +38,8 @@ def table_of(data: Any, settings: Settings, wanted: Sequence[str]) -> Table:
         decimal=settings.decimal,
         delimiter=settings.delimiter,
         header=settings.header,
-        wanted=wanted,
+        data_rows=settings.data_rows,
+        wanted=[*wanted, *listed(settings.keep)] if wanted else [],
     )
 
 
@@ -48,16 +55,15 @@ def selection_of(data: Any, settings: Settings) -> Selection:
             columns = free
     for role, given in roles.items():
         if given is not None and not isinstance(given, str):
-            if len(given) != table.rows:
-                raise XlgmmError(
-                    f"There are {table.rows} rows, so give as many {role}s, not {len(given)}."
-                )
-            name = role if role not in table.names else f"{role} (given)"
-            table = read_table({own: table.cells(own) for own in table.names} | {name: list(given)})
-            roles[role] = name
-    missing = listed(settings.missing)
+            table = with_column(table, role, given)
+            roles[role] = table.names[-1]
     counts, by = roles.values()
-    return select(table, columns, counts=counts, by=by, log=settings.log, missing=missing)
+    return select_in(table, columns, settings, counts=counts, by=by, log=settings.log)
+
+
+def select_in(table: Table, columns: Sequence[str], settings: Settings, **roles: Any) -> Selection:
+    keep = None if settings.keep is None else listed(settings.keep)
+    return select(table, columns, missing=listed(settings.missing), keep=keep, **roles)
 
 
 def fitted_values(selection: Selection, rows: NDArray[np.bool_], log: bool) -> NDArray[np.float64]:

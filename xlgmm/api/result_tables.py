@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from xlgmm.errors import printable
+
 
 @dataclass(frozen=True)
 class TextTable:
@@ -20,7 +22,7 @@ class TextTable:
             cells = (cell.rjust(width) for cell, width in zip(line[1:], widths[1:], strict=True))
             return "  ".join(["", line[0].ljust(widths[0]), *cells]).rstrip()
 
-        return "\n".join([self.caption, *map(spaced, lines)])
+        return "\n".join(map(printable, [*self.caption.split("\n"), *map(spaced, lines)]))
 
     def html(self) -> str:
         def row(cells: list[str], tag: str) -> str:
@@ -39,11 +41,15 @@ def figure(value: float | None, spread: float) -> str:
 
 
 def tables_of(fit: dict[str, Any]) -> list[TextTable]:
+    size = "shares" if fit["n"] is None else f"{fit['n']:,} values"
     caption = (
-        f"{', '.join(fit['columns'])}{' (natural log)' * fit['log']}: {fit['n']:,} values, "
-        f"{fit['k']} cluster{'s' * (fit['k'] > 1)}, {fit['covariance']} covariance\n"
-        f"log-likelihood {fit['log_likelihood']:.4f}, BIC {fit['bic']:.2f}, AIC {fit['aic']:.2f}"
+        f"{', '.join(fit['columns'])}{' (natural log)' * fit['log']}: {size}, "
+        f"{fit['k']} cluster{'s' * (fit['k'] > 1)}, {fit['covariance']} covariance"
     )
+    if fit["n"] is not None:
+        caption += "\nlog-likelihood {log_likelihood:.4f}, BIC {bic:.2f}, AIC {aic:.2f}".format(
+            **fit
+        )
     if len(fit["columns"]) > 1:
         return [_several_columns(caption, fit)]
     return [_one_column(caption, fit), *([_cutoffs(fit)] if fit["cutoffs"] else [])]
@@ -54,7 +60,7 @@ def group_table(by: str, fits: dict[str, dict[str, Any]]) -> TextTable:
     for label, fit in fits.items():
         cutoffs = ", ".join(_cutoff(fit, cutoff) for cutoff in fit["cutoffs"])
         weights = ", ".join(f"{weight:.1%}" for weight in fit["weights"])
-        rows.append([label, f"{fit['n']:,}", str(fit["k"]), weights, cutoffs or "none"])
+        rows.append([label, _count(fit["n"]), str(fit["k"]), weights, cutoffs or "none"])
     first = next(iter(fits.values()))
     headers = [
         by,
@@ -64,6 +70,10 @@ def group_table(by: str, fits: dict[str, dict[str, Any]]) -> TextTable:
         "cutoffs" + " (95% interval)" * bool(first["intervals"]),
     ]
     return TextTable(f"{', '.join(first['columns'])}, by {by}", headers, rows)
+
+
+def _count(count: float | None) -> str:
+    return "unknown" if count is None else f"{count:,}"
 
 
 def _with_interval(value: float | None, ends: list[Any] | None, spread: float) -> str:
@@ -81,7 +91,7 @@ def _one_column(caption: str, fit: dict[str, Any]) -> TextTable:
             _with_interval(fit[name][j], intervals and intervals[name][j], scale)
             for name, scale in (("weights", 1), ("means", spread), ("sds", spread))
         ]
-        rows.append([str(j + 1), *cells, f"{fit['counts'][j]:,}"])
+        rows.append([str(j + 1), *cells, _count(fit["counts"][j])])
     mark = " (95% interval)" * bool(intervals)
     return TextTable(caption, ["cluster", f"weight{mark}", "mean", "std deviation", "count"], rows)
 
@@ -122,7 +132,7 @@ def _cutoffs(fit: dict[str, Any]) -> TextTable:
 def _several_columns(caption: str, fit: dict[str, Any]) -> TextTable:
     rows = [
         ["weight", *(f"{weight:.3f}" for weight in fit["weights"])],
-        ["count", *(f"{count:,}" for count in fit["counts"])],
+        ["count", *map(_count, fit["counts"])],
     ]
     for a, name in enumerate(fit["columns"]):
         spread = max(sds[a] for sds in fit["sds"])

@@ -5,32 +5,39 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from xlgmm.api.model import GroupModels, Model
+from xlgmm.api.model import GroupModels, Model, Record
 from xlgmm.api.model_file import model_bytes
 from xlgmm.api.options import FilePath, Target
 from xlgmm.api.result_tables import TextTable, group_table, tables_of
-from xlgmm.mixture import Intervals, Sample, Solution, Trace, grey_zones, trace
+from xlgmm.errors import printable
+from xlgmm.mixture import Doubt, Intervals, Sample, Solution, Trace, trace
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+T = TypeVar("T")
 
 
-class Record(dict[str, Any]):
-    """A JSON object whose fields are also attributes."""
+class _Field(Generic[T]):
+    """An attribute that is the JSON field of its name."""
 
-    def __getattr__(self, name: str) -> Any:
-        if name not in self:
-            raise AttributeError(name)
-        return self[name]
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, fit: "Fit | None", owner: type) -> T:
+        if fit is None or self._name not in fit._fields:
+            raise AttributeError(f"This fit has no {self._name}")
+        return fit._fields[self._name]
 
 
+@dataclass(repr=False, eq=False)
 class Result:
     """A fit, or a fit to each group. The fields of `to_dict` are also attributes."""
 
-    output: Path | None = None
+    output: Path | None = field(default=None, kw_only=True)
 
     @property
     def fits(self) -> dict[str, "Fit"]:
@@ -57,7 +64,7 @@ class Result:
         return target.write(plot_bytes(self.fits, target.suffix))
 
     def __repr__(self) -> str:
-        return "\n\n".join([*map(str, self.tables()), *self.to_dict()["warnings"]])
+        return "\n\n".join([*map(str, self.tables()), *map(printable, self.to_dict()["warnings"])])
 
     def _repr_html_(self) -> str:
         warnings = (f"<p>Warning: {escape(text)}</p>" for text in self.to_dict()["warnings"])
@@ -66,27 +73,58 @@ class Result:
 
 @dataclass(repr=False, eq=False)
 class Fit(Result):
-    """A fitted mixture. It also has the methods of its `model`, such as `predict_proba`."""
+    """A fitted mixture, with the data that it was fitted to. Its methods are its `model`'s."""
 
     model: Model
     data: Sample
     solution: Solution
-    doubts: list[str]
+    doubts: list[Doubt]
     """Warnings about the fit itself; `warnings` adds those about its cutoffs."""
     bootstrap: Intervals | None = None
     skipped: int = 0
     notes: list[str] = field(default_factory=list)
+    has_shares: bool = False
+    """Whether the data were only proportions, so that nothing can be said that needs n."""
 
-    def __getattr__(self, name: str) -> Any:
-        if not name.startswith("_") and "model" in vars(self):
-            if name in self._fields:
-                return self._fields[name]
-            if hasattr(self.model, name):
-                return getattr(self.model, name)
-        raise AttributeError(f"A fit has no attribute {name!r}")
+    n = _Field[float | None]()
+    k = _Field[int]()
+    weights = _Field[list[float]]()
+    means = _Field[list[Any]]()
+    sds = _Field[list[Any]]()
+    covariances = _Field[list[Any]]()
+    counts = _Field[list[float | None]]()
+    log_likelihood = _Field[float | None]()
+    bic = _Field[float | None]()
+    aic = _Field[float | None]()
+    converged = _Field[bool]()
+    cutoffs = _Field[list[Record]]()
+    warnings = _Field[list[Doubt]]()
+    columns = _Field[list[str]]()
+    covariance = _Field[str]()
+    log = _Field[bool]()
+    intervals = _Field[Record | None]()
+    candidates = _Field[list[Record]]()
 
-    def __dir__(self) -> list[str]:
-        return sorted({*super().__dir__(), *self._fields, *dir(self.model)})
+    def predict_proba(self, values: ArrayLike) -> NDArray[np.float64]:
+        return self.model.predict_proba(values)
+
+    def predict(self, values: ArrayLike) -> NDArray[np.intp]:
+        return self.model.predict(values)
+
+    def call(self, values: ArrayLike) -> NDArray[np.intp]:
+        return self.model.call(values)
+
+    def log_density(self, values: ArrayLike) -> NDArray[np.float64]:
+        return self.model.log_density(values)
+
+    def is_anomaly(self, values: ArrayLike) -> NDArray[np.bool_]:
+        return self.model.is_anomaly(values)
+
+    def sample(self, n: int, seed: int = 0) -> NDArray[np.float64]:
+        return self.model.sample(n, seed)
+
+    def parameters(self) -> dict[str, Any]:
+        return self.model.parameters()
 
     @property
     def fits(self) -> dict[str, "Fit"]:
@@ -111,7 +149,7 @@ class Fit(Result):
     def _fields(self) -> dict[str, Any]:
         solution, mixture, total = self.solution, self.model.mixture, self.data.total
         cutoffs = self._cutoffs()
-        return {
+        fields = {
             "n": int(total) if total.is_integer() else total,
             "k": mixture.k,
             **self.model.parameters(),
@@ -120,7 +158,8 @@ class Fit(Result):
             "aic": solution.aic,
             "converged": solution.converged,
             "cutoffs": cutoffs,
-            "warnings": self.doubts + [said for one in cutoffs for said in self._cautions(one)],
+            "warnings": self.doubts
+            + [Doubt("cutoff", said) for one in cutoffs for said in self._cautions(one)],
             "columns": self.model.columns,
             "covariance": mixture.covariance,
             "log": self.model.log,
@@ -133,15 +172,16 @@ class Fit(Result):
             "skipped": self.skipped,
             "notes": self.notes,
         }
+        if self.has_shares:
+            fields |= dict.fromkeys(["n", "log_likelihood", "bic", "aic"])
+            fields |= {"counts": [None] * mixture.k, "candidates": []}
+        return fields
 
     def _cutoffs(self) -> list[Record]:
         model, rule = self.model, str(self.model.rule)
-        found = model.cutoffs()
-        zones = grey_zones(model.mixture, model.grey, model.to_units) if found else []
         records = []
-        for pair, (cutoff, zone) in enumerate(zip(found, zones, strict=True)):
-            record = Record(vars(cutoff), between=list(cutoff.between), low=None, high=None)
-            record.update(grey_zone=list(zone), resamples_without_cutoff=None)
+        for pair, cutoff in enumerate(model.cutoffs):
+            record = Record(cutoff, low=None, high=None, resamples_without_cutoff=None)
             if self.bootstrap:
                 low, high = _plain(model.to_units(self.bootstrap.cutoffs[rule][pair]).tolist())
                 without = int(self.bootstrap.without_cutoff[rule][pair])

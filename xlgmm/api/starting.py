@@ -12,7 +12,7 @@ from xlgmm.api.model import Model
 from xlgmm.api.model_file import load
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture import Mixture, Sample, starting_point
-from xlgmm.tables import Selection
+from xlgmm.tables import Selection, aligned
 
 
 def engine_start(init: Any, selection: Selection, rows: NDArray[np.bool_], sample: Sample) -> Any:
@@ -32,9 +32,11 @@ def engine_start(init: Any, selection: Selection, rows: NDArray[np.bool_], sampl
         else:
             return init
     if isinstance(init, Model | Mixture):
-        return init.mixture if isinstance(init, Model) else init
+        return init.in_order(selection.columns) if isinstance(init, Model) else init
     if isinstance(init, Mapping):
         return _given_parameters(init, sample)
+    if len(init) >= len(rows):
+        init = aligned(init, selection.table.index, "init")
     if len(init) == len(rows):
         return np.asarray(init)[rows]
     return _given_parameters({"means": init}, sample)

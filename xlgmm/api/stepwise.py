@@ -9,7 +9,7 @@ from xlgmm.api.options import Settings
 from xlgmm.api.results import Fit
 from xlgmm.errors import XlgmmError
 from xlgmm.layouts import convergence, walkthrough
-from xlgmm.mixture import START_NAMES, trace
+from xlgmm.mixture import START_NAMES, Doubt, trace
 from xlgmm.tables import Selection
 
 UPDATES = 14
@@ -44,13 +44,14 @@ def walkthrough_of(
     floored = any((model.sds <= solution.floors * 1.001).any() for model in steps.models)
     changes = [0.0, *map(convergence.distance, steps.models[1:], steps.models)]
     converged = convergence.still_to_go(changes[-1], changes[-2]) <= convergence.TOLERANCE
-    fit.solution = replace(solution, converged=converged)
-    fit.doubts = [doubt for doubt in fit.doubts if "converge" not in doubt]
+    doubts = [doubt for doubt in fit.doubts if doubt.kind != "not-converged"]
     if not converged:
-        fit.doubts.append(
+        sentence = (
             f"EM has not converged in the {updates + 1} rows of this layout; raise --iterations, "
             "or use the analyst layout."
         )
+        doubts.append(Doubt("not-converged", sentence))
+    fit = replace(fit, solution=replace(solution, converged=converged), doubts=doubts)
     plan = walkthrough.Walkthrough(
         selection.columns[0],
         values,

@@ -2,19 +2,34 @@
 
 import gc
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
+from xlgmm.api.options import DefaultName, Target
 from xlgmm.audit.audit import Hints, audit
 from xlgmm.audit.cells import Place, places_in
-from xlgmm.audit.findings import Report
+from xlgmm.audit.findings import Finding, Report
+from xlgmm.audit.presentation import details, fit_rows, headline, ordered, places
 from xlgmm.audit.quantities import Quantity
 from xlgmm.errors import XlgmmError
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.model import Workbook
 from xlgmm.sheet.reader import read_workbook
+
+# The command shows a report in the same words as the annotated copy.
+__all__ = [
+    "Finding",
+    "Report",
+    "details",
+    "fit_rows",
+    "headline",
+    "ordered",
+    "places",
+    "verify",
+    "verify_into",
+]
 
 _MOST_HINTED = 100
 
@@ -47,6 +62,18 @@ def verify(
     if annotate is not None:
         annotation.annotate(Path(path), report, Path(annotate), force)
     return report
+
+
+def verify_into(
+    path: Path, copy: Path, force: bool, inputs: Sequence[Path], **hints: str
+) -> tuple[Report, Path]:
+    """`verify`, with a marked copy whose name the user did not choose. Gives the name it got."""
+    from tempfile import TemporaryDirectory
+
+    target = Target.of(DefaultName(copy), [copy.suffix], force, *inputs)
+    with TemporaryDirectory() as folder:
+        report = verify(path, annotate=(draft := Path(folder, copy.name)), force=False, **hints)
+        return report, target.write(draft.read_bytes())
 
 
 @contextmanager
@@ -83,28 +110,28 @@ def _area(book: Workbook, text: str, default: str | None) -> tuple[str, Area]:
 
 
 def _places(book: Workbook, text: str) -> list[Place]:
-    places: list[Place] = []
+    found: list[Place] = []
     for part in re.findall(r"(?:'(?:[^']|'')*'|[^,'])+", text):
-        sheet, area = _area(book, part, places[-1].sheet if places else None)
+        sheet, area = _area(book, part, found[-1].sheet if found else None)
         if area.size > _MOST_HINTED:
             raise XlgmmError(f"{part} is too large for starting values. Give one cell a cluster.")
-        places += places_in(sheet, area)
-    return places
+        found += places_in(sheet, area)
+    return found
 
 
 def _start(book: Workbook, given: dict[str, str | None]) -> dict[Quantity, Place]:
-    places = {kind: _places(book, text) for kind, text in given.items() if text}
-    if not places:
+    cells_of = {kind: _places(book, text) for kind, text in given.items() if text}
+    if not cells_of:
         return {}
-    k = len(places.get("mean", ()))
-    spreads = places.get("sd", []) + places.get("variance", [])
-    if not k or len(spreads) not in (1, k) or len(places.get("weight", ())) not in (0, k - 1, k):
+    k = len(cells_of.get("mean", ()))
+    spreads = cells_of.get("sd", []) + cells_of.get("variance", [])
+    if not k or len(spreads) not in (1, k) or len(cells_of.get("weight", ())) not in (0, k - 1, k):
         raise XlgmmError(
             "Give a starting cell for each cluster in means, and as many in sds or in variances."
         )
     shapes = {"weight": 0, "mean": 1, "sd": 1, "variance": 2}
     return {
         Quantity(kind, (j, *[0] * shapes[kind])): place
-        for kind, cells in places.items()
+        for kind, cells in cells_of.items()
         for j, place in enumerate(cells if kind == "weight" else cells * (k // len(cells)))
     }

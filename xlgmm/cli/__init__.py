@@ -1,6 +1,7 @@
 """The `xlgmm` command: arguments in, text out. Nothing heavy is imported until a command runs."""
 
 import argparse
+import errno
 import io
 import os
 import sys
@@ -9,9 +10,10 @@ from collections.abc import Sequence
 from xlgmm import __version__
 from xlgmm.cli import commands, verify
 from xlgmm.cli.terminal import print_json, showing_progress
-from xlgmm.errors import XlgmmError
+from xlgmm.errors import XlgmmError, printable
 
 BAD_INPUT, INTERRUPTED = 2, 130
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 COMMANDS = {
     **commands.COMMANDS,
@@ -53,20 +55,34 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    given = sys.argv[1:] if arguments is None else arguments
-    args = parser().parse_args(given or ["--help"])
+    try:
+        try:
+            return _run(sys.argv[1:] if arguments is None else arguments)
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("xlgmm: Stopped.", file=sys.stderr)
+        return INTERRUPTED
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError) and error.errno not in _NO_ROOM:
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python flushes again
+        if isinstance(error, BrokenPipeError):  # as in `xlgmm ... | head`
+            return 0
+        print(
+            f"xlgmm: Cannot write the output ({error.strerror}); free some space.", file=sys.stderr
+        )
+        return BAD_INPUT
+
+
+def _run(arguments: Sequence[str]) -> int:
+    args = parser().parse_args(arguments or ["--help"])
     try:
         with showing_progress():
             return args.run(args) or 0
     except (XlgmmError, MemoryError) as error:
         message = str(error) if isinstance(error, XlgmmError) else "Out of memory; use fewer rows."
-        print(f"xlgmm: {message}", file=sys.stderr)
+        print(f"xlgmm: {printable(message)}", file=sys.stderr)
         if args.json:
             print_json({"error": message})
         return BAD_INPUT
-    except KeyboardInterrupt:
-        print("xlgmm: Stopped.", file=sys.stderr)
-        return INTERRUPTED
-    except BrokenPipeError:  # as in `xlgmm ... | head`; Python must not try to flush again
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0

@@ -19,6 +19,16 @@ def add_output(parser: argparse.ArgumentParser, default: str) -> None:
     )
 
 
+def add_keep(parser: argparse.ArgumentParser) -> None:
+    add_option(
+        parser,
+        "--keep",
+        action="append",
+        metavar="COLUMN",
+        help="carry along only this other column; may be repeated (default: all that are visible)",
+    )
+
+
 def add_data(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "data", metavar="DATA", help="a CSV, TSV, xlsx, xls or ods file, or - for standard input"
@@ -34,6 +44,7 @@ def add_data(parser: argparse.ArgumentParser) -> None:
     )
     add_option(group, "--sheet", metavar="NAME", help="the sheet to read")
     add_option(group, "--header", type=int, metavar="ROW", help="the row of names, or 0 for none")
+    add_option(group, "--data-rows", metavar="FIRST-LAST", help="where the data start and end")
     add_option(group, "--delimiter", metavar="MARK", help="what separates the columns")
     add_option(group, "--decimal", metavar="MARK", help="the decimal mark: . or ,")
     add_option(group, "--encoding", metavar="NAME", help="of a text file, such as cp1252")
@@ -82,7 +93,7 @@ def add_fit_options(parser: argparse.ArgumentParser, resamples: int) -> None:
         help="the number of clusters, or auto (default) to choose by BIC",
     )
     add_model_options(group)
-    add_option(group, "--counts", metavar="COLUMN", help="how often each row occurs")
+    add_option(group, "--counts", metavar="COLUMN", help="how often each row occurs, or its share")
     add_option(group, "--by", metavar="COLUMN", help="fit each group on its own")
     add_option(
         group,
@@ -112,6 +123,7 @@ def add_fit_options(parser: argparse.ArgumentParser, resamples: int) -> None:
         group, "--seed", type=int, metavar="N", help="for the starts and the bootstrap (default: 0)"
     )
 
+    add_keep(parser)
     add_option(parser, "--save", metavar="MODEL.json", help="write the model, for predict")
     add_option(parser, "--plot", metavar="FILE", help="write a picture: .png, .svg or .pdf")
 

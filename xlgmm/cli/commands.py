@@ -9,6 +9,7 @@ import xlgmm
 from xlgmm.cli import arguments
 from xlgmm.cli.arguments import add_option, given
 from xlgmm.cli.terminal import print_json, print_sentences
+from xlgmm.errors import printable
 
 
 class Command(NamedTuple):
@@ -30,7 +31,7 @@ def _show(result: Any, args: Namespace) -> None:
     print_sentences(fields["warnings"], "Warning: ")
     written = [result.output, vars(args).get("save"), vars(args).get("plot")]
     if any(written):
-        print("\nWrote", " and ".join(str(path) for path in written if path))
+        print("\nWrote", printable(" and ".join(str(path) for path in written if path)))
 
 
 def _fit_arguments(parser: ArgumentParser) -> None:
@@ -66,7 +67,10 @@ def _template(args: Namespace) -> None:
     if args.json:
         print_json({"k": args.k, "output": str(path)})
     else:
-        print(f"Wrote {path}. Paste your values into the yellow column of its Data sheet.")
+        print(
+            printable(f"Wrote {path}."),
+            "Paste your values into the yellow column of its Data sheet.",
+        )
 
 
 def _add_model(parser: ArgumentParser) -> None:
@@ -81,6 +85,7 @@ def _predict_arguments(parser: ArgumentParser) -> None:
     arguments.add_output(
         parser, "output/DATA-predicted.csv, or .xlsx for a spreadsheet; - prints CSV"
     )
+    arguments.add_keep(parser)
     add_option(
         parser, "--against", metavar="MODEL", help="add the log-likelihood ratio to this model"
     )
@@ -98,8 +103,13 @@ def _predict(args: Namespace) -> None:
     if args.json:
         print_json(summary | {"rows": prediction.rows()})
     elif to_screen:
-        sys.stdout.buffer.write(prediction.content(".csv"))
-        print(*prediction.notes, sep="\n", end="\n" * bool(prediction.notes), file=sys.stderr)
+        content = prediction.content(".csv")
+        if sys.stdout.isatty():
+            print(*map(printable, content.decode("utf-8-sig").expandtabs().splitlines()), sep="\n")
+        else:
+            sys.stdout.buffer.write(content)
+        for note in prediction.notes:
+            print(printable(note), file=sys.stderr)
     else:
         counts = ", ".join(
             f"{count:,} in cluster {j}" for j, count in enumerate(summary["counts"], 1)
@@ -109,7 +119,7 @@ def _predict(args: Namespace) -> None:
         if (ratio := summary.get("mean_log_likelihood_ratio")) is not None:
             print(f"Mean log-likelihood ratio: {ratio:.4f} (above 0 favours the first model).")
         print_sentences(prediction.notes, "Note: ")
-        print(f"Wrote {prediction.output}")
+        print(printable(f"Wrote {prediction.output}"))
 
 
 def _adapt_arguments(parser: ArgumentParser) -> None:
@@ -126,17 +136,19 @@ def _adapt_arguments(parser: ArgumentParser) -> None:
 
 def _adapt(args: Namespace) -> None:
     from xlgmm.api.options import default_output
+    from xlgmm.api.predicting import adapted
 
     options = given(args)
     options.setdefault("output", default_output(args.data, "-adapted.json"))
-    parameters = xlgmm.adapt(**options).parameters()
+    model, path = adapted(**options)
+    parameters = model.parameters()
     if args.json:
-        print_json(parameters | {"output": str(options["output"])})
+        print_json(parameters | {"output": str(path)})
         return
     for j, mean in enumerate(parameters["means"], 1):
         means = mean if isinstance(mean, list) else [mean]
         print(f"Cluster {j}: mean", ", ".join(f"{value:.6g}" for value in means))
-    print(f"Wrote {options['output']}")
+    print(printable(f"Wrote {path}"))
 
 
 COMMANDS = {

@@ -6,6 +6,7 @@ from contextlib import contextmanager, redirect_stdout
 from typing import Any, TextIO
 
 from xlgmm import progress
+from xlgmm.errors import printable
 
 _PATIENCE_SECONDS = 1.5
 
@@ -21,7 +22,7 @@ def print_sentences(sentences: Iterable[str], lead: str = "") -> None:
     import textwrap
 
     width = min(100, shutil.get_terminal_size().columns)
-    for sentence in sentences:
+    for sentence in map(printable, sentences):
         wrapped = textwrap.fill(
             lead + sentence, width, subsequent_indent="  ", break_long_words=False
         )
@@ -41,7 +42,7 @@ def showing_progress() -> Iterator[None]:
 
     def listen(stage: str, done: int, total: int) -> None:
         nonlocal latest
-        latest = stage, done, total
+        latest = printable(stage), done, total
 
     def display() -> None:
         if finished.wait(_PATIENCE_SECONDS):

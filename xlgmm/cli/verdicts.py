@@ -7,8 +7,8 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from xlgmm.audit.findings import Finding, Report
-from xlgmm.audit.presentation import details, fit_rows, headline, ordered, places
+from xlgmm.api.verify import Finding, Report, details, fit_rows, headline, ordered, places
+from xlgmm.errors import printable
 
 _COLOURS = {
     "pass": "bold green",
@@ -98,16 +98,12 @@ class _Page:
 
     def line(self, *parts: str | tuple[str, str]) -> None:
         styled = ((part, "") if isinstance(part, str) else part for part in parts)
-        self._console.print(Text.assemble(*((_printable(text), style) for text, style in styled)))
+        self._console.print(Text.assemble(*((printable(text), style) for text, style in styled)))
 
     def prose(self, lead: str, text: str) -> None:
         if not self._console.is_terminal:
             self.line(lead, text)
             return
         width = max(20, min(self._console.width, _WIDEST) - len(lead))
-        for number, line in enumerate(Text(_printable(text)).wrap(self._console, width)):
+        for number, line in enumerate(Text(printable(text)).wrap(self._console, width)):
             self.line(" " * len(lead) if number else lead, line.plain.rstrip())
-
-
-def _printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -10,7 +10,7 @@ from xlgmm.cli.terminal import print_json
 from xlgmm.errors import XlgmmError
 
 if TYPE_CHECKING:
-    from xlgmm.audit.findings import Report
+    from xlgmm.api.verify import Report
 
 _STATUS = {"unreadable": 2, "fail": 1, "inconclusive": 3, "pass": 0}  # the gravest first
 _SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -48,8 +48,9 @@ def run(args: Namespace) -> int:
 def _run_one(book: Path, args: Namespace) -> int:
     copy = Path(args.annotate) if args.annotate else None
     if copy and (copy.is_dir() or args.annotate.endswith(("/", os.sep))):
-        copy = _copies([book], copy)[book]
-    report = _verify(book, copy, args)
+        report, copy = _verify_into(book, _copies([book], copy)[book], [book], args)
+    else:
+        report = xlgmm.verify(book, annotate=copy, force=args.force, **_hints(args))
     if args.json:
         print_json(_fields(report, copy))
     else:
@@ -60,8 +61,6 @@ def _run_one(book: Path, args: Namespace) -> int:
 
 
 def _run_several(books: list[Path], args: Namespace) -> int:
-    from xlgmm.sheet.saving import check_target
-
     folder = Path(args.annotate) if args.annotate else None
     if folder and (folder.is_file() or folder.suffix.lower() in _SUFFIXES):
         raise XlgmmError("With several workbooks, give --annotate a folder for the copies.")
@@ -70,8 +69,9 @@ def _run_several(books: list[Path], args: Namespace) -> int:
     for book in books:
         try:
             if book in copies:
-                check_target(copies[book], force=args.force, inputs=books)
-            outcomes[book] = _verify(book, copies.get(book), args)
+                outcomes[book], copies[book] = _verify_into(book, copies[book], books, args)
+            else:
+                outcomes[book] = xlgmm.verify(book, force=args.force, **_hints(args))
         except XlgmmError as error:
             outcomes[book] = str(error)
         except Exception as error:  # a fault of our own must not cost the other files' results
@@ -92,9 +92,16 @@ def _run_several(books: list[Path], args: Namespace) -> int:
     return next(status for verdict, status in _STATUS.items() if verdict in verdicts)
 
 
-def _verify(book: Path, copy: Path | None, args: Namespace) -> "Report":
-    hints = {name: cells for name in _HINTS if (cells := getattr(args, name))}
-    return xlgmm.verify(book, annotate=copy, force=args.force, **hints)
+def _verify_into(
+    book: Path, copy: Path, books: list[Path], args: Namespace
+) -> tuple["Report", Path]:
+    from xlgmm.api.verify import verify_into
+
+    return verify_into(book, copy, args.force, books, **_hints(args))
+
+
+def _hints(args: Namespace) -> dict[str, Any]:
+    return {name: cells for name in _HINTS if (cells := getattr(args, name))}
 
 
 def _expand(pattern: str) -> list[Path]:

@@ -10,6 +10,7 @@ import secrets
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 from xlgmm.errors import XlgmmError
@@ -59,14 +60,25 @@ def _has_intact_seal(content: bytes, suffix: str) -> bool:
     return _sealed(content[: -len(sealed(_mark(b"")))] + plain, suffix) == content
 
 
+def check_folder(target: Path) -> None:
+    """Refuse a place where no file can be written."""
+    destination = Path(os.path.realpath(target))
+    try:
+        if any(path.is_symlink() for path in (destination, *destination.parents)):
+            raise XlgmmError(f"{target} is a link that leads back to itself; choose another name.")
+        folder = next((parent for parent in destination.parents if parent.exists()), destination)
+    except OSError as error:
+        raise _cannot_write(target, error) from error
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise XlgmmError(f"Cannot write {target}; choose a folder that you may write to.")
+
+
 def check_target(
     target: Path, *, force: bool, inputs: Sequence[Path] = (), content: bytes | None = None
 ) -> None:
     """Refuse a target that must not be replaced. Call it early, before long work."""
+    check_folder(target)
     try:
-        folder = next(parent for parent in target.resolve().parents if parent.exists())
-        if not (folder.is_dir() and os.access(folder, os.W_OK)):
-            raise XlgmmError(f"Cannot write {target}; choose a folder that you may write to.")
         if not target.exists():
             return
         if not target.is_file():
@@ -77,6 +89,10 @@ def check_target(
             raise XlgmmError(f"{target} is open in Excel; close it, or choose another name.")
         if force:
             return
+        if not target.stat().st_mode & 0o200:
+            raise XlgmmError(
+                f"{target} is read-only; choose another name, or replace it with --force."
+            )
         present = target.read_bytes()
     except OSError as error:
         raise _cannot_write(target, error) from error
@@ -107,6 +123,30 @@ def save(content: bytes, target: Path, *, force: bool, inputs: Sequence[Path] = 
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def save_beside(content: bytes, target: Path) -> Path:
+    """Write under the first of NAME, NAME-2 and so on that is free or has these very bytes."""
+    sealed = _sealed(content, target.suffix.lower())
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        for number in count(1):
+            path = target.with_stem(f"{target.stem}-{number}") if number > 1 else target
+            try:
+                path.touch(exist_ok=False)  # claims the name against a run at the same moment
+                break
+            except FileExistsError:
+                with suppress(OSError):
+                    if path.stat().st_size == len(sealed) and path.read_bytes() == sealed:
+                        return path
+    except OSError as error:
+        raise _cannot_write(target, error) from error
+    try:
+        save(content, path, force=True)
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+    return path
 
 
 def _cannot_write(target: Path, error: OSError) -> XlgmmError:
