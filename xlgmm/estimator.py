@@ -8,9 +8,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from xlgmm.api.columns import points_in
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture import Mixture, Sample, fit_mixture
 from xlgmm.mixture.arrays import Floats, Indexes
+from xlgmm.mixture.sample import as_numbers
+from xlgmm.tables import aligned
 
 
 class GaussianMixture:
@@ -64,7 +67,13 @@ class GaussianMixture:
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Fit rows X (n, d). `sample_weight` counts how often each row occurs."""
-        sample = Sample(X, sample_weight, _column_names(X))
+        index = getattr(X, "index", None) if hasattr(X, "reindex") else None
+        weights = aligned(sample_weight, index, "sample_weight")
+        if weights is not None and not as_numbers(weights, "weights").any():
+            raise XlgmmError("Every sample weight is zero. Give at least one row a weight.")
+        sample = Sample(_numbers(X), weights, _column_names(X))
+        if sample.n == 1:
+            raise XlgmmError("A fit needs more than 1 sample. Give more data.")
         self.solution_ = fit_mixture(
             sample,
             self.n_components,
@@ -87,7 +96,7 @@ class GaussianMixture:
         if sample.names:
             self.feature_names_in_ = np.array(sample.names, dtype=object)
         for sentence in self.solution_.warnings:
-            warnings.warn(sentence, stacklevel=2)
+            warnings.warn(str(sentence), stacklevel=2)
         return self
 
     def fit_predict(
@@ -129,9 +138,14 @@ class GaussianMixture:
 
     @property
     def _model(self) -> Mixture:
-        if not hasattr(self, "solution_"):
-            raise XlgmmError("This GaussianMixture is not fitted yet. Call fit first.")
-        return self.solution_.model
+        if hasattr(self, "solution_"):
+            return self.solution_.model
+        message = "This GaussianMixture is not fitted yet. Call fit first."
+        try:
+            from xlgmm.not_fitted import NotFittedError
+        except ImportError:
+            raise XlgmmError(message) from None
+        raise NotFittedError(message)
 
     def _seed(self) -> int:
         if isinstance(self.random_state, np.random.RandomState):
@@ -139,10 +153,29 @@ class GaussianMixture:
         return self.random_state or 0
 
     def _rows(self, X: ArrayLike) -> Floats:
-        given, fitted = _column_names(X), tuple(getattr(self, "feature_names_in_", ()))
-        if given and fitted and given != fitted:
-            raise XlgmmError(f"Give the columns that were fitted, in order: {', '.join(fitted)}.")
-        return Sample(X, names=given).values
+        if hasattr(self, "feature_names_in_") and hasattr(X, "keys"):
+            X = points_in(X, list(self.feature_names_in_))
+        rows = Sample(_numbers(X))
+        if rows.d != self.n_features_in_:
+            raise XlgmmError(
+                f"X has {rows.d} features, but GaussianMixture is expecting {self.n_features_in_} "
+                "features as input. Reshape your data to a row for each sample."
+            )
+        return rows.values
+
+
+def _numbers(X: ArrayLike) -> Floats:
+    """Refusals are in the words that scikit-learn's users and checks look for."""
+    if hasattr(X, "toarray"):
+        raise XlgmmError("Sparse input is not supported. Convert it with .toarray().")
+    if getattr(getattr(X, "dtype", None), "kind", "") == "c":
+        raise XlgmmError("Complex data not supported. Give real numbers.")
+    x = as_numbers(X, "values")
+    if x.ndim == 2 and not x.shape[1]:
+        raise XlgmmError(f"Found 0 feature(s) (shape={x.shape}) while a minimum of 1 is required.")
+    if x.ndim and len(rows := np.nonzero(~np.isfinite(x))[0]):
+        raise XlgmmError(f"Row {rows[0] + 1} holds NaN or infinity. Correct it or remove the row.")
+    return x
 
 
 def _column_names(X: ArrayLike) -> tuple[str, ...]:

@@ -1,4 +1,5 @@
 import pickle
+import sys
 
 import numpy as np
 import pandas as pd
@@ -6,9 +7,11 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn import mixture as peer
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from xlgmm.errors import XlgmmError
 from xlgmm.estimator import GaussianMixture
@@ -72,14 +75,40 @@ def test_cloning_forgets_the_fit_and_pickling_keeps_it():
     fitted = GaussianMixture(2, hard=True).fit(TWO_BLOBS)
     assert pickle.loads(pickle.dumps(fitted)).score(TWO_BLOBS) == fitted.score(TWO_BLOBS)
     assert clone(fitted).get_params() == fitted.get_params()
-    with pytest.raises(XlgmmError, match="not fitted"):
-        clone(fitted).predict(TWO_BLOBS)
+    for error in XlgmmError, NotFittedError:
+        with pytest.raises(error, match="not fitted"):
+            clone(fitted).predict(TWO_BLOBS)
 
 
-def test_columns_in_another_order_are_refused():
-    frame = pd.DataFrame(TWO_BLOBS, columns=["a", "b"])
-    with pytest.raises(XlgmmError, match="in order: a, b"):
-        GaussianMixture(2).fit(frame).predict(frame[["b", "a"]])
+def test_without_scikit_learn_the_error_is_our_own(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sklearn", None)
+    monkeypatch.delitem(sys.modules, "xlgmm.not_fitted", raising=False)
+    with pytest.raises(XlgmmError, match="not fitted") as raised:
+        GaussianMixture().predict(TWO_BLOBS)
+    assert raised.type is XlgmmError
+
+
+def test_columns_go_by_name_and_weights_by_index():
+    frame = pd.DataFrame(TWO_BLOBS * [1, 9], columns=["a", "b"])
+    weights = pd.Series(np.arange(250) % 5)
+    fitted = GaussianMixture(2).fit(frame, sample_weight=weights)
+    assert fitted.score(frame[["b", "a"]]) == fitted.score(frame)
+    assert_allclose(clone(fitted).fit(frame, sample_weight=weights[::-1]).means_, fitted.means_)
+    with pytest.raises(XlgmmError, match='no column "b"'):
+        fitted.predict(frame.rename(columns={"b": "c"}))
+
+
+EXPECTED_FAILURES = {
+    "check_fit1d": "A flat list is taken as one column",
+    "check_dtype_object": "Any bad cell gives an XlgmmError, which is not a TypeError",
+    "check_sample_weight_equivalence_on_dense_data": "Its 27 rows cannot fix 30 full covariances",
+}
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@parametrize_with_checks([GaussianMixture()], expected_failed_checks=lambda _: EXPECTED_FAILURES)
+def test_the_checks_of_scikit_learn(estimator, check):
+    check(estimator)
 
 
 def test_a_collapsed_cluster_is_not_silent():
