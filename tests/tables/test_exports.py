@@ -101,6 +101,7 @@ EXPORTS = {
     "pages with numbers": groups(
         lambda g, ids, x: [HEAD, *rows(ids, x), ["Page", int(ids[0][2]) + 1]]
     ),
+    "pages with units": groups(lambda g, ids, x: [HEAD, ["--", "--"], *rows(ids, x)]),
     "units": [HEAD, ["", "mg/L"], *CODED],
     "units of numbers": [["time", "x"], ["(s)", "(N)"], *rows(range(30), X)],
     "rule under the header": [HEAD, ["---", "-----"], *CODED, [], ["(30 rows affected)"]],
@@ -156,6 +157,7 @@ def test_the_records_are_found_and_nothing_else(values, name):
         ([["x"], *rows(X), ["x"], *rows(Y)], [X, Y]),
         ([*TABLE, ["Gain", 100]], [X, [*X, 100]]),
         ([*TABLE, [], ["Blank", 9.5], ["Control", 21]], [X, [*X, 9.5, 21]]),
+        ([["id", "age", "x"], ["Out of", "", 100], *rows(NAMES, Y, X)], [X, [100, *X]]),
         ([HEAD, ["Upper", 80], ["Lower", 5], *CODED], [X, [80, 5, *X]]),
         ([HEAD, *NAMED, [], ["Ann", "y"], *rows(NAMES, Y)], None),
     ],

@@ -147,3 +147,28 @@ def test_a_sheet_with_a_question_is_not_passed_over(save):
         values(path)
     with pytest.raises(XlgmmError, match="2 tables"):
         values(save(One=[["y"], [1.5], [2.5]], Two=[*ROWS, [], *ROWS]))
+
+
+@pytest.mark.parametrize("oddity", ["hidden row", "formula"])
+def test_a_long_sheet_is_searched_to_its_end(tmp_path, oddity):
+    with xlsxwriter.Workbook(path := tmp_path / "long.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["x", *(n % 97 + 0.5 for n in range(25_000))])
+        if oddity == "formula":
+            sheet.write_formula("A25000", "=1+1")
+        else:
+            sheet.set_row(24_999, options={"hidden": True})
+    if oddity == "formula":
+        with pytest.raises(XlgmmError, match=r"Row 25000 .*no stored result"):
+            values(path)
+    else:
+        assert select(read_table(path)).notes == [
+            "Hidden or filtered rows are used too: row 25000."
+        ]
+
+
+def test_where_nothing_tells_what_is_hidden_only_named_columns_are_carried(save):
+    table = read_table(save(Data=ROWS))
+    table.grid.hidden_columns = None
+    assert select(table, ["x"]).carried == ["x"]
+    assert select(table, ["x"], keep=["id"]).carried == ["id", "x"]

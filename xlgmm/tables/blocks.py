@@ -106,7 +106,12 @@ class Panel:
         records = np.setdiff1d(self.numbered, has_names, True) if has_names else self.numbered
         rows = np.flatnonzero(~self.is_numbered[: records.max(initial=0)])
         below = self.kinds[records[np.searchsorted(records, rows)]]
-        rows = rows[((self.kinds[rows] >= CODE) & (below == NUMBER)).any(axis=1)]
+        own = self.kinds[rows]
+        is_record = (rows > SAMPLE_ROWS) & (own[:, 0] == CODE) & (below[:, 0] == CODE)
+        is_record &= self.is_numbered[
+            rows - 1
+        ]  # spares a look at each "S12, failed" of a long table
+        rows = rows[any_in_row((own >= CODE) & (below == NUMBER)) & ~is_record]
         zones = groupby(sorted([*rows.tolist(), *has_names]), records.searchsorted)
         return [list(islice(zone, SAMPLE_ROWS)) for _, zone in zones]
 

@@ -3,10 +3,9 @@
 import csv
 import io
 import re
-from array import array
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, takewhile, zip_longest
 from typing import Any
 
 import numpy as np
@@ -38,8 +37,8 @@ def text_grid(
         )["encoding"]
     )
     batches: list[list[str]] = []
-    lengths = array("i")
-    stream, width = io.BytesIO(content), 0
+    lengths = [np.zeros(0, np.int32)]
+    stream, height, width = io.BytesIO(content), 0, 0
     try:
         lines = io.TextIOWrapper(stream, encoding or "utf-8", newline="")
         head = list(islice(lines, SAMPLE_ROWS)) or [""]
@@ -49,12 +48,17 @@ def text_grid(
         mark = named_delimiter(delimiter) if delimiter else detect_delimiter(head, name, decimal)
         if _has_row_names(head, mark):
             head[0] = f'""{mark}{head[0]}'
-        for rows in _batches(chain(head, lines), mark, name):
-            lengths.fromlist(widths := list(map(len, rows)))
-            width = max(width, *set(widths))
-            check_size(name, len(lengths), width, MAX_CELLS)
-            batches.append(list(map("\0".join, zip_longest(*rows, fillvalue=""))))
-            if any(column.count("\0") >= len(rows) for column in batches[-1]):
+        for rows in _batches(chain(head, lines), mark, name, b'"' in content):
+            try:
+                columns = list(map("\0".join, zip(*rows, strict=True)))
+                lengths.append(np.full(len(rows), len(columns), np.int32))
+            except ValueError:  # the rows differ in length
+                columns = list(map("\0".join, zip_longest(*rows, fillvalue="")))
+                lengths.append(np.fromiter(map(len, rows), np.int32))
+            batches.append(columns)
+            height, width = height + len(rows), max(width, len(columns))
+            check_size(name, height, width, MAX_CELLS)
+            if any(column.count("\0") >= len(rows) for column in columns):
                 raise UnicodeError
             progress.report(f"Reading {name}", stream.tell(), len(content))
     except (UnicodeError, LookupError) as error:
@@ -72,13 +76,13 @@ def text_grid(
         return text(column).split("\0")
 
     def read(column: int, start: int, stop: int) -> list[Cell]:
-        first, stop = start // _BATCH, min(stop, len(lengths))
-        if 2 * (stop - start) > len(lengths):
+        first, stop = start // _BATCH, min(stop, height)
+        if 2 * (stop - start) > height:
             return whole(column)[start:stop]
         cells: list[Any] = text(column, slice(first, -(-stop // _BATCH))).split("\0")
         return cells[start - first * _BATCH : max(0, stop - first * _BATCH)]
 
-    grid = Grid(name, len(lengths), width, read, 1, mark, text, np.array(lengths))
+    grid = Grid(name, height, width, read, 1, mark, text, np.concatenate(lengths))
     if encoding == "Windows-1252" and not content.isascii():
         grid.encoding_note = (
             f"{name} was read as Western European text; if its letters look wrong, name its "
@@ -95,7 +99,9 @@ def _has_row_names(head: list[str], delimiter: str) -> bool:
     return set(others) == {first + 1}
 
 
-def _batches(lines: Iterator[str], delimiter: str, name: str) -> Iterator[list[list[str]]]:
+def _batches(
+    lines: Iterator[str], delimiter: str, name: str, has_quotes: bool
+) -> Iterator[list[list[str]]]:
     done, previous, ahead = 0, list[str](), list[str]()
     while batch := [*ahead, *islice(lines, _BATCH - len(ahead))]:
         ahead.clear()
@@ -104,11 +110,17 @@ def _batches(lines: Iterator[str], delimiter: str, name: str) -> Iterator[list[l
         except csv.Error:
             rows = []
         # A lone quotation mark joins lines, or with another it takes in the delimiter between.
-        if len(rows) < len(batch) or ('"' in "".join(batch) and any(delimiter in r for r in rows)):
+        if len(rows) < len(batch) or (has_quotes and any(delimiter in r for r in rows)):
             ahead, rows = batch, []
             while len(rows) < _BATCH and _has_lines(ahead, lines):
+                plain = list(takewhile(lambda line: '"' not in line, ahead))
+                del ahead[: len(plain)]
                 try:
-                    rows.append(_next_row(ahead, lines, delimiter, previous))
+                    rows += (
+                        split(plain, delimiter)
+                        if plain
+                        else [_next_row(ahead, lines, delimiter, previous)]
+                    )
                 except csv.Error as error:
                     raise XlgmmError(
                         f"Row {done + len(rows) + 1} of {name} has an unmatched quotation mark or "

@@ -41,25 +41,30 @@ def any_in_row(cells: Kinds | Mask) -> Mask:
 
 def _column_kinds(text: bytes) -> Kinds:
     """Each cell follows a zero byte. Plain numbers and long lists of labels need no closer look."""
-    bits = np.frombuffer(text.translate(_BIT_OF_BYTE), np.uint8)
+    raw = np.frombuffer(text + b"\0\0", np.uint8)
+    bits = np.frombuffer(bytearray(text + b" ").translate(_BIT_OF_BYTE), np.uint8)
     starts = np.flatnonzero(bits == _START)
+    stops, first = np.r_[starts[1:], len(text)], raw[starts + 1]
+    bits[starts[first == ord("-")] + 1] = _MARK
     holds = np.bitwise_or.reduceat(bits, starts)
     has_digit = holds & _DIGIT > 0
     kinds = np.full(len(holds), WORD, np.uint8)
     kinds[holds == _START] = EMPTY
     kinds[has_digit & (holds < _OTHER)] = NUMBER
     rest = np.flatnonzero(kinds == WORD)
-    probes = starts[rest[:: len(rest) // _PROBES + 1]].tolist()
-    cells = (text[at + 1 : at + 99].partition(b"\0")[0].decode(errors="replace") for at in probes)
-    are_labels = [kind_of(cell) == "label" for cell in cells]
-    if not all(are_labels) and (len(rest) < 100 * _PROBES or np.mean(are_labels) < 0.8):
-        shapes = text.translate(_ONE_DIGIT).decode().split("\0")[1:]
-        shapes = [shapes[row] for row in rest.tolist()]
-        known = {shape: _BY_NAME[kind_of(shape)] for shape in set(shapes)}
-        kinds[rest] = list(map(known.__getitem__, shapes))
-    raw = np.frombuffer(text + b"\0\0", np.uint8)
-    last, is_comment = raw[np.r_[starts[1:], len(text)] - 1], raw[starts + 1] == ord("#")
-    is_comment[is_comment] = np.isin(raw[starts[is_comment] + 2], list(b" #"))
-    kinds[(is_comment | (last == ord(":")) | (last == ord("="))) & (kinds == WORD)] = CAPTION
+
+    def exact_kinds(rows: Indexes, source: bytes) -> list[int]:
+        cells = list(
+            map(source.__getitem__, map(slice, (starts[rows] + 1).tolist(), stops[rows].tolist()))
+        )
+        known = {cell: _BY_NAME[kind_of(cell.decode())] for cell in set(cells)}
+        return list(map(known.__getitem__, cells))
+
+    probes = exact_kinds(rest[:: len(rest) // _PROBES + 1], text)
+    if len(rest) < 100 * _PROBES or probes.count(WORD) < 0.8 * len(probes):
+        kinds[rest] = exact_kinds(rest, text.translate(_ONE_DIGIT))
+    is_caption = (raw[stops - 1] == ord(":")) | (raw[stops - 1] == ord("="))
+    is_caption[first == ord("#")] |= np.isin(raw[starts[first == ord("#")] + 2], list(b" #"))
+    kinds[is_caption & (kinds == WORD)] = CAPTION
     kinds[has_digit & (kinds == WORD)] = CODE
     return kinds

@@ -154,8 +154,7 @@ class _ColumnReader:
         self._note("is in percent: 50% is read as 50" if unit == "%" else f"is in {unit}")
 
     def _decimal_mark(self, texts: list[str], indices: Sequence[int]) -> str:
-        joined = "".join(texts)
-        if "," not in joined and "." not in joined:
+        if not any(re.search("[.,]", "".join(part)) for part in (texts[:99], texts)):
             return "."
         marked = (text for text in texts if "," in text or "." in text)
         telling = (marks for marks in map(decimal_marks, marked) if len(marks) == 1)
@@ -217,13 +216,23 @@ class _ColumnReader:
                 "a limit is not a measurement, so put a value in its place, or skip such rows "
                 f"with --missing {quoted(text)} (which biases the fit)"
             )
-        elif not self.table.in_memory and kind_of(text) == "label" and index + 1 < self.table.rows:
+        elif kind_of(text) == "label" and self._could_be_header(index):
             # Skipping a header would pool two tables, so that reading is offered first.
             first, last, row = map(self.table.row_number, (0, index - 1, index))
             above = f" for the table below it or --data-rows {first}-{last} for the one above"
             naming = f"pass --header {row}{above * (index > 0)}"
             advice = f"if it is a column's name, {naming}; if not, {advice}"
         return self._error(index, f"which is not a number; {advice}")
+
+    def _could_be_header(self, index: int) -> bool:
+        """Not if the row starts with a number or a code such as S12, as a record does."""
+        table = self.table
+        if table.in_memory or index + 1 == table.rows:
+            return False
+        others = [column for name, column in table.positions.items() if name != self.name]
+        return not re.search(
+            r"\d", "".join(table.grid.row_texts(table.grid_rows[index], others[:1]))
+        )
 
     def _error(self, index: int, complaint: str) -> XlgmmError:
         return cell_error(self.table, self.name, index, complaint)

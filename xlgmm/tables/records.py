@@ -82,7 +82,7 @@ def _judged(body: Body, header: int | None, ask_name: bool) -> tuple[Mask, Mask,
         is_whole = any(body.texts(first)[column].isdecimal() for column in body.measures)
         if is_total(body, first, others) or (is_far and is_whole and body.nameless[top].all()):
             kept[: first + 1] = False  # a total on top, or a header's second line such as 450
-        elif is_far and body.unlike[first]:
+        elif is_far:
             doubtful[top] = True
         elif ask_name and is_whole and body.is_far(first, others, 3, 4):
             doubtful[first] = True
@@ -102,7 +102,7 @@ def _is_lead(body: Body, row: int, first: int, header: int | None) -> bool:
 
 
 def _page_margins(body: Body, header: int | None) -> Mask:
-    """Each repeat of the header, and the lines above it that differ only by the page."""
+    """Each repeat of the header, and the lines around it that differ only by the page."""
     grid = body.table.grid
     margins, repeats = np.zeros(len(body), bool), np.flatnonzero(body.worded | body.unlike)
     if header is None:
@@ -114,6 +114,9 @@ def _page_margins(body: Body, header: int | None) -> Mask:
             np.array([c == name for c in grid.pick(column, body.rows[repeats])], bool)
         ]
     margins[repeats] = True
+    for lead in range(min(_MARGIN, int(body.valued.argmax()))):  # such as a row of units
+        below = repeats[repeats + lead + 1 < len(body)] + lead + 1
+        margins[below] |= (body.kinds[below] == body.kinds[lead]).all(axis=1)
 
     def wording(texts: list[str]) -> str:
         return re.sub(r"[-\d.,]", "", "\0".join(texts))

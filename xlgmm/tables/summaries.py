@@ -30,7 +30,7 @@ _BY_NAME: dict[str, Callable[[Floats], Any]] = {
     "cou": len,
 }
 _ROUNDING = 1e-3
-_FEWEST_ADDENDS, _LONGEST_RUN = 5, 100_000
+_FEWEST_ADDENDS, _LONGEST_RUN = 5, 10_000
 
 
 def mentions_in(body: Body) -> Mentions:
@@ -142,10 +142,12 @@ def _subtotals(figures: Floats) -> Mask:
                 total, addends = 0.0, 0
             else:
                 total, addends = total + value, addends + 1
+                if addends > _LONGEST_RUN:
+                    break
         is_whole = addends == 0 or (addends == 1 and _is(total, values[sums].sum()))
         # Small whole numbers add up by chance, so there must be many different values.
-        are_telling = len(np.unique(values)) >= 2 * _FEWEST_ADDENDS and len(values) >= 3 * len(sums)
-        if is_whole and are_telling and len(sums) > 1:
+        is_telling = is_whole and len(np.unique(values)) >= 2 * _FEWEST_ADDENDS
+        if is_telling and 1 < len(sums) <= len(values) / 3:
             found[order[sums]] = True
             break
     return found

@@ -10,6 +10,9 @@ from xlgmm.package import Package
 from xlgmm.tables.table import MAX_COLUMNS, check_size
 
 _CODE_FORMAT = re.compile(r'(?:0|[-/ ()]|\\.|"[^"0]*")*00(?:0|[-/ ()]|\\.|"[^"0]*")*')
+_FEW_CELLS = 20_000  # quick to parse, and some programs state a size of one cell for any sheet
+_FORMULA_OR_HIDDEN = [b"<f", b":f>", b":f ", b'hidden="1', b'hidden="t', b"hidden='"]
+_CODE_OR_HIDDEN = [b"visibility", *(b"p>0%d" % digit for digit in range(10))]
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
@@ -32,7 +35,8 @@ def as_code(number: float, number_format: str) -> str:
 
 
 def in_xlsx(package: Package, sheet: str, name: str, most_cells: int) -> Unseen:
-    unseen, part, is_wide, last = Unseen(), package.sheet_links()[sheet].part, False, ""
+    """Also refuses a sheet that spans too much, since calamine sets aside the whole rectangle."""
+    unseen, part, stated_size = Unseen(), package.sheet_links()[sheet].part, 0
     with package.open(part) as stream:
         for _, element in iterparse(stream, ["start"]):
             tag = element.tag.rpartition("}")[2]
@@ -40,36 +44,36 @@ def in_xlsx(package: Package, sheet: str, name: str, most_cells: int) -> Unseen:
                 stop = min(int(element.attrib["max"]), MAX_COLUMNS)
                 unseen.hidden_columns.update(range(max(0, int(element.attrib["min"]) - 1), stop))
             elif tag == "dimension":
-                row, column = _place(last := element.attrib["ref"].split(":")[-1])
-                is_wide = (row + 1) * (column + 1) > most_cells
+                row, column = _place(element.attrib["ref"].split(":")[-1])
+                stated_size = (row + 1) * (column + 1)
             elif tag == "sheetData":
                 break
     formats = _code_formats(package)
+    is_unsized = not _FEW_CELLS < stated_size <= most_cells
     # Parsing every cell doubles the time, so it is done only if the bytes may hold something.
-    signs = [b"<f", b":f>", b":f ", *(b"hidden=%c%c" % (q, v) for q in b"\"'" for v in b"1t")]
-    if not (formats or is_wide or package.holds(part, signs)):
+    if not (formats or is_unsized or package.holds(part, _FORMULA_OR_HIDDEN)):
         return unseen
     zeros: list[tuple[int, int]] = []
-    any_result, row, corner = False, -1, (0, 0)
+    any_result, row, width = False, -1, 0
     for element in package.stream(part, "*/{*}sheetData"):
         row = int(element.get("r", row + 2)) - 1
         if _is_hidden(element):
             unseen.hidden_rows.add(row)
         formula_tag, value_tag = (element.tag.removesuffix("row") + tag for tag in "fv")
         for index, cell in enumerate(element):
-            has_formula = cell.find(formula_tag) is not None
-            value = cell.findtext(value_tag)
-            if has_formula and value != "0" and (value or (value == "" and cell.get("t") == "str")):
-                any_result, has_formula = True, False
-            if len(cell) and (has_formula or is_wide or cell.get("s") in formats):
+            is_pending = cell.find(formula_tag) is not None
+            value = cell.findtext(value_tag) if is_pending else None
+            if value not in (None, "0") and (value or cell.get("t") == "str"):
+                any_result, is_pending = True, False
+            if len(cell) and (is_pending or is_unsized or cell.get("s") in formats):
                 column = _place(cell.attrib["r"])[1] if "r" in cell.attrib else index
-                corner = row, max(corner[1], column)
-                if has_formula:
+                width = max(width, column + 1)
+                if (row + 1) * width > most_cells:
+                    check_size(f"{name} (up to {cell.get('r')})", row + 1, width, most_cells)
+                if is_pending:
                     (zeros if value else unseen.uncalculated).append((row, column))
                 if cell.get("s") in formats:
                     unseen.formats[column][row] = formats[cell.attrib["s"]]
-    if is_wide:  # the stated size may include cells that are only formatted
-        check_size(f"{name} (up to {last})", corner[0] + 1, corner[1] + 1, most_cells)
     # Some libraries store 0 for every formula and leave the work to the next program.
     is_deferred = package.tree(package.workbook_part).find("{*}calcPr[@fullCalcOnLoad]") is not None
     unseen.uncalculated += zeros if is_deferred and not any_result else []
@@ -101,6 +105,8 @@ def in_xls(content: bytes, sheet: str) -> Unseen:
 def in_ods(package: Package, number: int) -> Unseen:
     unseen, done = Unseen(), {"table": -1, "table-column": 0, "table-row": 0, "table-cell": 0}
     hidden = {"table-column": unseen.hidden_columns, "table-row": unseen.hidden_rows}
+    if not package.holds("content.xml", _CODE_OR_HIDDEN):
+        return unseen
     with package.open("content.xml") as stream:
         for event, element in iterparse(stream, ["start", "end"]):
             tag = element.tag.removeprefix(_ODS).removeprefix("covered-")
