@@ -176,6 +176,10 @@ def test_data_rows_can_join_two_tables(values):
     assert values([*TABLE, [], HEAD, *rows(IDS, Y)], data_rows="2-63") == X + Y
 
 
+def test_data_rows_may_start_in_the_empty_rows_on_top(values):
+    assert values([[], *TABLE], data_rows="1-12") == X[:10]
+
+
 def test_clean_tables_lose_no_row(tmp_path):
     """Small whole numbers, sorted values and labels such as SE all invite a false summary."""
     rng, asked = random.Random(0), 0

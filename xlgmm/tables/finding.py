@@ -23,7 +23,7 @@ def find_table(
     if not len(filled):
         raise XlgmmError(f"{grid.name} is empty; give a file with a column of numbers.")
     top, bottom = (filled[[0, -1]] + grid.first_row).tolist()
-    for option, row in ("--header", header), ("--data-rows", rows and rows[0]):
+    for option, row in ("--header", header), ("--data-rows", rows and max(rows[0], top)):
         if row and not top <= row <= bottom:
             raise XlgmmError(f"{option} must name a row of {grid.name} from {top} to {bottom}.")
     given = rows and range(rows.start - grid.first_row, min(rows.stop, bottom + 1) - grid.first_row)
