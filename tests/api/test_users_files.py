@@ -1,3 +1,5 @@
+import zipfile
+
 import openpyxl
 import pandas as pd
 import pytest
@@ -55,7 +57,7 @@ def test_shares_give_nothing_that_needs_the_number_of_values(exports):
     assert "BIC " not in str(fit.tables()[0])
 
 
-@pytest.mark.parametrize("kind", ["xlsx", "ods"])
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
 def test_what_a_sheet_hides_stays_out(exports, tmp_path, recalculate, kind):
     book = openpyxl.load_workbook(exports / "hidden-column.xlsx")
     book.active.row_dimensions[5].hidden = True
@@ -72,6 +74,26 @@ def test_what_a_sheet_hides_stays_out(exports, tmp_path, recalculate, kind):
     assert (list(scored)[:2], scored.code[0]) == (["code", "OD"], "00501")
     assert (tmp_path / "out.csv").read_text().splitlines()[1].startswith("00501,9.22,")
     assert list(xlgmm.predict(fit, source, keep="private"))[:2] == ["private", "OD"]
+
+
+@pytest.mark.parametrize("options", [{}, {"by": ["a", "b"] * 25}, {"keep": "code"}])
+def test_a_workbook_holds_no_hidden_column_title_or_other_sheet(exports, tmp_path, options):
+    book = openpyxl.load_workbook(exports / "hidden-column.xlsx")
+    book.active.insert_rows(1, 2)
+    book.active["B1"] = "private title"
+    book.create_sheet("private sheet").append(["private words"])
+    book.save(source := tmp_path / "data.xlsx")
+    fit = xlgmm.build(source, tmp_path / "out.xlsx", k=2, bootstrap=0, **options)
+    with zipfile.ZipFile(fit.output) as written:
+        content = b"".join(map(written.read, written.namelist()))
+    assert b">00501<" in content
+    assert b"private" not in content
+    assert b"hidden text" not in content
+
+
+def test_a_workbook_needs_whole_counts(exports, tmp_path):
+    with pytest.raises(XlgmmError, match="whole counts"):
+        xlgmm.build(exports / "shares.csv", tmp_path / "out.xlsx", column="size", counts="share")
 
 
 def test_keep_carries_only_the_named_columns():

@@ -28,7 +28,7 @@ def awkward(seed):
         x = x + 10.0 ** random.integers(5, 12)
     elif kind in ("counts", "log counts"):
         x, counts = np.unique(x.round(), return_counts=True)
-        table["n"] = counts * random.choice([1, 7, 1e6, 0.37]) * (random.random(len(x)) > 0.1)
+        table["n"] = counts * random.choice([1, 7, 1e6]) * (random.random(len(x)) > 0.1)
         table["n"][random.random(len(x)) < 0.05] = np.nan
         options |= {"counts": "n", "log": kind == "log counts", "k": 2}
     elif kind == "skewed":

@@ -17,7 +17,7 @@ from xlgmm.errors import XlgmmError
 from xlgmm.layouts.analyst import book, schedule
 from xlgmm.layouts.analyst.overview import Failures
 from xlgmm.layouts.analyst.plan import Plan, Rows, Snapshot, offered_rules
-from xlgmm.mixture import Rule, compare_k
+from xlgmm.mixture import Doubt, Rule
 from xlgmm.tables import Selection
 
 MAX_ROWS, MAX_CELLS, MAX_COLUMNS, MAX_GROUPS = 1_000_000, 15_000_000, 20, 100
@@ -55,7 +55,7 @@ def build(
         result, content = walkthrough_of(selection, settings)
     else:
         result, content = _analyst(selection, settings, spare)
-    result.output = target.write(content)
+    result = replace(result, output=target.write(content))
     write_extras(result)
     return result
 
@@ -92,15 +92,20 @@ def template(
 def _analyst(
     selection: Selection, settings: Settings, spare: int | None
 ) -> tuple[Fit | GroupFits, bytes]:
+    if selection.has_shares:
+        raise XlgmmError(
+            f"Column {selection.counts_column!r} holds fractions, and a workbook needs the number "
+            "of values; give whole counts, or use `xlgmm fit`."
+        )
     table = selection.table
     groups = reading.Groups(selection)
     _check_size(
         selection, len(groups), spare or 0, settings.k if isinstance(settings.k, int) else 1
     )
-    result = fit_selection(selection, settings, offered_rules)
+    result = fit_selection(selection, settings, offered_rules, groups=groups, compared=True)
     largest_k = max(fit.model.mixture.k for fit in result.fits.values())
     _check_size(selection, len(groups), spare or 0, largest_k)
-    columns = {name: table.cells(name) for name in table.names}
+    columns = {name: table.cells(name) for name in selection.carried}
 
     def plan(fit: Fit, own: NDArray[np.bool_]) -> Plan:
         fitted = (*selection.columns, selection.counts_column)
@@ -132,14 +137,15 @@ def _analyst(
 
 
 def _with_verdicts(result: Fit | GroupFits, built: book.Built) -> tuple[Fit | GroupFits, bytes]:
+    fits = dict(result.fits)
     for label, verdict in built.failing.items():
-        result.fits[label].doubts.append(f"The workbook opens with a failing check. {verdict}")
-    return result, built.content
+        said = Doubt("not-converged", f"The workbook opens with a failing check. {verdict}")
+        fits[label] = replace(fits[label], doubts=[*fits[label].doubts, said])
+    return fits[""] if isinstance(result, Fit) else replace(result, groups=fits), built.content
 
 
 def _plan(fit: Fit, rows: Rows, settings: Settings, spare: int | None) -> Plan:
-    candidates = compare_k(fit.data, fit.solution, settings.seed)
-    fit.solution = solution = replace(fit.solution, candidates=candidates)
+    solution = fit.solution
     from_even = isinstance(settings.init, str) and settings.init == "even"
     stepwise = settings.iterations is not None
     spare = min(1000, max(100, len(rows.values) // 50)) if spare is None else spare
@@ -153,7 +159,7 @@ def _plan(fit: Fit, rows: Rows, settings: Settings, spare: int | None) -> Plan:
         fit.model.rule,
         settings.grey,
         schedule.for_fit(fit.data, solution, height, stepwise=stepwise, from_even=from_even),
-        Snapshot(fit.data, solution, candidates, fit.bootstrap, fit.doubts),
+        Snapshot(fit.data, solution, solution.candidates, fit.bootstrap, [*fit.doubts]),
     )
 
 
@@ -161,7 +167,7 @@ def _check_size(selection: Selection, groups: int, spare: int, k: int) -> None:
     if spare < 0:
         raise XlgmmError("--spare is a number of empty rows, 0 or more.")
     rows, d = selection.table.rows + spare, len(selection.columns)
-    cells = rows * (len(selection.table.names) + d + 2 * k + 5)
+    cells = rows * (len(selection.carried) + d + 2 * k + 5)
     for count, limit, what in (
         (rows, MAX_ROWS, "rows"),
         (d, MAX_COLUMNS, "fitted columns"),

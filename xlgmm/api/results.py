@@ -33,7 +33,7 @@ class _Field(Generic[T]):
         return fit._fields[self._name]
 
 
-@dataclass(repr=False, eq=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Result:
     """A fit, or a fit to each group. The fields of `to_dict` are also attributes."""
 
@@ -71,7 +71,7 @@ class Result:
         return "".join([*(table.html() for table in self.tables()), *warnings])
 
 
-@dataclass(repr=False, eq=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Fit(Result):
     """A fitted mixture, with the data that it was fitted to. Its methods are its `model`'s."""
 
@@ -219,7 +219,7 @@ class Fit(Result):
         )
 
 
-@dataclass(repr=False, eq=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class GroupFits(Result):
     """A fit for each group: `result["plate 1"]`. `errors` says why any other group has none."""
 

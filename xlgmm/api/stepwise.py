@@ -43,7 +43,8 @@ def walkthrough_of(
     steps = trace(fit.data, solution.start, updates, solution.floors)
     floored = any((model.sds <= solution.floors * 1.001).any() for model in steps.models)
     changes = [0.0, *map(convergence.distance, steps.models[1:], steps.models)]
-    converged = convergence.still_to_go(changes[-1], changes[-2]) <= convergence.TOLERANCE
+    noise = convergence.rounding_noise(steps.models[-1])
+    converged = convergence.still_to_go(changes[-1], changes[-2], noise) <= convergence.TOLERANCE
     doubts = [doubt for doubt in fit.doubts if doubt.kind != "not-converged"]
     if not converged:
         sentence = (
