@@ -1,9 +1,7 @@
 """Check a workbook that runs EM."""
 
-import gc
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from xlgmm.audit.findings import Finding, Report
 from xlgmm.audit.presentation import details, fit_rows, headline, ordered, places
 from xlgmm.audit.quantities import Quantity
 from xlgmm.errors import XlgmmError
+from xlgmm.memory import collector_paused
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.model import Workbook
 from xlgmm.sheet.reader import read_workbook
@@ -54,7 +53,7 @@ def verify(
         from xlgmm.audit import annotate as annotation
 
         annotation.check_copy(Path(path), Path(annotate), force)
-    with _collector_paused():
+    with collector_paused():
         book = read_workbook(path)
         given = {"weight": weights, "mean": means, "sd": sds, "variance": variances}
         hints = Hints(_area(book, data, None) if data else None, _start(book, given))
@@ -74,18 +73,6 @@ def verify_into(
     with TemporaryDirectory() as folder:
         report = verify(path, annotate=(draft := Path(folder, copy.name)), force=False, **hints)
         return report, target.write(draft.read_bytes())
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """The garbage collector would keep walking a graph that only grows."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _area(book: Workbook, text: str, default: str | None) -> tuple[str, Area]:

@@ -13,7 +13,7 @@ from xlgmm.audit.decompile import Decompiled
 from xlgmm.audit.edits import replaced, spelling
 from xlgmm.audit.faults import Fault
 from xlgmm.audit.fits import LOGARITHMS
-from xlgmm.audit.program import CELL, SUM, Node, descendants
+from xlgmm.audit.program import SUM, Node, descendants
 from xlgmm.sheet import arrays
 from xlgmm.sheet.formula import Call, Operation, Reference, parse, walk
 from xlgmm.sheet.formula import Node as Term

@@ -10,6 +10,7 @@ from xlgmm import progress
 from xlgmm.errors import XlgmmError
 from xlgmm.layouts.page import Cells
 from xlgmm.layouts.polish import polish
+from xlgmm.memory import collector_paused
 from xlgmm.mixture import Mixture
 from xlgmm.sheet import record
 from xlgmm.sheet.calculator import Values, calculate
@@ -24,6 +25,7 @@ def properties(log: bool) -> dict[str, str]:
     return {FORMAT_PROPERTY: str(FORMAT_VERSION), SCALE_PROPERTY: "log" if log else "linear"}
 
 
+@collector_paused()
 def deliver(book: Workbook, compare_with_engine: Callable[[Values], None]) -> bytes:
     progress.report("Calculating the formulas")
     values = calculate(book)

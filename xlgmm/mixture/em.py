@@ -45,6 +45,22 @@ class Stepper:
                 following = following.replaced(risky, redone)
             return following, likelihoods
 
+    def nearby(self, points: Points, batch: Batch, nudged: Batch) -> Batch | None:
+        """To first order, the updates of several nudged copies of each member, in one pass.
+
+        None where only a full step for each copy keeps enough digits.
+        """
+        with np.errstate(all="ignore"):
+            if self.hard or self._cancels(points, batch).any():
+                return None
+            sums, slopes = _sums_and_slopes(points, batch)
+            here, there = (
+                _coefficients(mixtures, points.centre)[0].reshape(len(batch), -1, sums.shape[1])
+                for mixtures in (batch, nudged)
+            )
+            moved = (sums[:, None] + (there - here) @ slopes).reshape(len(nudged), batch.k, -1)
+            return self._update(nudged, *_moments(moved, points))
+
     def _careful_step(self, points: Points, batch: Batch) -> tuple[Batch, Floats]:
         sizes, means, covariances, likelihoods = _centred_moments(points, batch, self.hard)
         return self._update(batch, sizes, means, covariances), likelihoods
@@ -94,19 +110,43 @@ def _feature_sums(points: Points, batch: Batch) -> tuple[Floats, Floats]:
     for group, block, counts in _blocks(points, batch, k, q):
         if group.start == 0:
             features = points.features(block)
-        shares = (coefficients[group].reshape(-1, q) @ features).reshape(-1, k, features.shape[1])
-        np.exp(shares, out=shares)
-        densities = shares.sum(axis=1)
-        logs = np.log(densities)
-        if not densities.min() > _FAINTEST:
-            members, rows = np.nonzero(densities <= _FAINTEST)
-            far = np.einsum("mkq,qm->mk", coefficients[group][members], features[:, rows])
-            logs[members, rows] = normalize(far[..., None])[:, 0]
-            shares[members, :, rows], densities[members, rows] = far, 1
+        shares, densities, logs = _densities(coefficients[group], features)
         likelihoods[group] += logs.sum(axis=1) if counts is None else np.vecdot(logs, counts)
         shares *= np.divide(1 if counts is None else counts, densities, out=densities)[:, None]
         sums[group] += (shares.reshape(-1, features.shape[1]) @ features.T).reshape(-1, k, q)
     return sums, likelihoods
+
+
+def _densities(coefficients: Floats, features: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each cluster's weighted density (b, k, n) and their sum (b, n), on one scale; and its log."""
+    b, k, q = coefficients.shape
+    each = (coefficients.reshape(-1, q) @ features).reshape(b, k, -1)
+    np.exp(each, out=each)
+    total = each.sum(axis=1)
+    logs = np.log(total)
+    if not total.min() > _FAINTEST:
+        members, rows = np.nonzero(total <= _FAINTEST)
+        far = np.einsum("mkq,qm->mk", coefficients[members], features[:, rows])
+        logs[members, rows] = normalize(far[..., None])[:, 0]
+        each[members, :, rows], total[members, rows] = far, 1
+    return each, total, logs
+
+
+def _sums_and_slopes(points: Points, batch: Batch) -> tuple[Floats, Floats]:
+    """The feature sums (b, k q), and how each responds to each coefficient (b, k q, k q)."""
+    k, q = batch.k, feature_count(batch.d)
+    coefficients, _ = _coefficients(batch, points.centre)
+    slopes, own = np.zeros((len(batch), k * q, k * q)), np.zeros((len(batch), k * q, q))
+    for group, block, counts in _blocks(points, batch, k * q, q):
+        features = points.features(block)
+        each, total, _ = _densities(coefficients[group], features)
+        terms = ((each / total[:, None])[:, :, None] * features).reshape(len(each), k * q, -1)
+        counted = terms if counts is None else terms * counts[:, None]
+        slopes[group] -= counted @ terms.mT
+        own[group] += counted @ features.T
+    for rows in (slice(j * q, (j + 1) * q) for j in range(k)):
+        slopes[:, rows, rows] += own[:, rows]
+    return own[..., 0], slopes
 
 
 def _coefficients(batch: Batch, centre: Floats) -> tuple[Floats, Floats]:

@@ -13,6 +13,7 @@ from xlgmm.mixture.points import Points, feature_count
 _MOST_PARAMETERS = 300
 _CHEAP_JACOBIAN = 250_000  # parameters times rows
 _DAMPINGS = 10.0 ** np.array([-4, -2, -1, -0.4, 0.2, 1])
+_FEW_DAMPINGS = np.array([0.1, 1])  # for rough steps, of which a bootstrap takes very many
 
 
 def parameter_count(batch: Batch) -> int:
@@ -53,8 +54,9 @@ class Linearization:
         size = np.abs(self._here / self._units).max(axis=2, keepdims=True)
         nudges = np.sqrt(EPSILON * np.minimum(16 + size, 1e8)) * self._units
         moves = np.concatenate([np.zeros_like(self._directions[:1]), self._directions]) * nudges
-        moved = _each(step, points, batch.like(self._here + moves), len(batch))[0].vectors
-        moved = moved.reshape(moves.shape)
+        nudged = batch.like(self._here + moves)
+        updated = step.nearby(points, batch, nudged) or _each(step, points, nudged, len(batch))[0]
+        moved = updated.vectors.reshape(moves.shape)
         self.change: Floats = moved[:, :1] - self._here
         slopes = ((moved[:, 1:] - moved[:, :1]) / nudges)[..., self._free]
         self._jacobians = np.where(np.isfinite(slopes), slopes, 0).mT
@@ -77,7 +79,8 @@ class Linearization:
 
 def _leap(step: Stepper, points: Points, batch: Batch, dampings: Floats) -> tuple[Batch, Floats]:
     """The best of several damped Newton steps and a plain one, and the damping to try next."""
-    near, tried = Linearization(step, points, batch), dampings[:, None] * _DAMPINGS
+    near = Linearization(step, points, batch)
+    tried = dampings[:, None] * (_FEW_DAMPINGS if step.rough else _DAMPINGS)
     plain = batch.vectors[:, None] + near.change
     # Less damping than the instability would turn back, and cross to an optimum that EM avoids.
     leaps = near.ends(near.change, tried + 1.1 * near.instability[:, None])[:, :, 0]

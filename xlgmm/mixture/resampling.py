@@ -24,7 +24,7 @@ MOST_RESAMPLES = 100_000
 _SUBSAMPLE = 6000
 _MOST_LINEARIZED = 600  # parameters
 _CELLS_AT_ONCE = 1 << 21
-_MOST_STEPS = 600
+_MOST_STEPS, _STEPS_BEFORE_NEWTON = 600, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,10 +118,8 @@ def _copies(model: Batch, drawn: Points) -> Batch:
 def _converged(step: Stepper, points: Points, starts: Batch) -> Batch:
     if step.hard:
         return iterate(step, points, starts, _MOST_STEPS).batch
-    tolerance = 3e-5 / np.sqrt(points.total)  # sampling error shrinks with the root of n too
-    return settle(
-        step, points, starts, tolerance, _MOST_STEPS, 3 * parameter_count(starts) + 12
-    ).batch
+    tolerance = 1e-3 / np.sqrt(points.total)  # sampling error shrinks with the root of n too
+    return settle(step, points, starts, tolerance, _MOST_STEPS, _STEPS_BEFORE_NEWTON).batch
 
 
 def _recentred(fits: Batch, centre: Batch, model: Batch) -> Batch:

@@ -16,6 +16,7 @@ from xlgmm.sheet.formula import (
 )
 from xlgmm.sheet.functions import FUNCTIONS
 from xlgmm.sheet.model import CellError, Formulas, Sheet, Workbook
+from xlgmm.sheet.references import relative_form
 
 _MAX_NODES = 50_000  # names and LET variables can double a formula at every level
 _SELECTOR_PART = re.compile(r"\[((?:'.|[^]['])*)\]")
@@ -33,11 +34,22 @@ class Binder:
         for sheet in book.sheets:
             self._names |= {(sheet.name, name.lower()): text for name, text in sheet.names.items()}
         self._trees: dict[str, Node] = {}
+        self._forms: dict[object, tuple[Node, Area]] = {}
 
     def bind(self, sheet: Sheet, block: Formulas) -> Node:
         self._sheet, self._area, self._nodes = sheet, block.area, 0
         self._spans_rows = block.array is not None and block.array[0] > 1
         return self._bound(self._parsed(block.text), {}, None)
+
+    def bind_by_form(self, sheet: Sheet, block: Formulas) -> Node:
+        """Quicker where a formula recurs down a sheet. The spans may be another copy's."""
+        if "ROW(" in block.text:  # what it resolves to depends on where it stands
+            return self.bind(sheet, block)
+        form = sheet.name, relative_form(block.text, *block.area[:2]), block.area.left
+        if form not in self._forms:
+            self._forms[form] = self.bind(sheet, block), block.area
+        tree, first = self._forms[form]
+        return _moved_down(tree, block.area.top - first.top) if block.area != first else tree
 
     def _parsed(self, text: str) -> Node:
         if text not in self._trees:
@@ -170,6 +182,17 @@ class Binder:
             return Literal(CellError("#REF!"), span)
         area = Area(first, left + min(columns), last, left + max(columns))
         return Reference(sheet.name, area, (not this_row, True, not this_row, True), span)
+
+
+def _moved_down(node: Node, rows: int) -> Node:
+    if isinstance(node, Reference):
+        return Reference(node.sheet, node.moved(rows, 0), node.fixed, node.span)
+    if not isinstance(node, Call | Operation):
+        return node
+    arguments = [_moved_down(argument, rows) for argument in node.arguments]
+    if isinstance(node, Call):
+        return Call(node.name, arguments, node.span, node.prefix)
+    return Operation(node.operators, arguments, node.span)
 
 
 def _whole_number(node: Node) -> int | None:

@@ -1,5 +1,6 @@
 """Work out every formula of a workbook, as Excel would."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from xlgmm.sheet.address import Area
 from xlgmm.sheet.arrays import Array
 from xlgmm.sheet.binding import Binder
 from xlgmm.sheet.evaluator import Evaluator
-from xlgmm.sheet.formula import FormulaError
+from xlgmm.sheet.formula import FormulaError, Node
 from xlgmm.sheet.model import Formulas, Grid, Sheet, Workbook
 from xlgmm.sheet.schedule import Filled, Piece, schedule
 from xlgmm.sheet.store import Store
@@ -45,11 +46,14 @@ class Values:
 
 
 def calculate(book: Workbook, strict: bool = True) -> Values:
-    """What cannot be calculated raises FormulaError, or without `strict` is listed as refused."""
+    """What cannot be calculated raises FormulaError, or without `strict` is listed as refused.
+
+    Only without `strict` does each formula keep the positions in its own text, for mending it.
+    """
     binder = Binder(book)
     stores = {sheet.name: Store(sheet) for sheet in book.sheets}
     blocks = [
-        _bound(binder, sheet, block)
+        _bound(binder.bind_by_form if strict else binder.bind, sheet, block)
         for sheet in book.sheets
         for block in sheet.blocks
         if isinstance(block, Formulas)
@@ -69,9 +73,9 @@ def calculate(book: Workbook, strict: bool = True) -> Values:
     return values
 
 
-def _bound(binder: Binder, sheet: Sheet, block: Formulas) -> Filled:
+def _bound(bind: Callable[[Sheet, Formulas], Node], sheet: Sheet, block: Formulas) -> Filled:
     try:
-        return Filled(sheet.name, block, binder.bind(sheet, block))
+        return Filled(sheet.name, block, bind(sheet, block))
     except FormulaError as error:
         return Filled(sheet.name, block, None, str(error))
     except RecursionError:

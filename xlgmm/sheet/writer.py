@@ -112,8 +112,10 @@ def _write_formulas(worksheet: Any, block: Formulas, results: list[list[Any]], s
         for across, result in enumerate(line):
             row, column = top + down, left + across
             if down % height or across % width:
-                value = _stored(result, block.digits) if isinstance(result, float) else result
-                _write_value(worksheet, row, column, None if value == "" else value, style)
+                if block.digits and type(result) is float:
+                    worksheet.write_number(row, column, _stored(result, block.digits), style)
+                else:
+                    _write_value(worksheet, row, column, None if result == "" else result, style)
                 continue
             text, stored = shift(block.text, down, across), _stored(result, block.digits)
             if block.array:

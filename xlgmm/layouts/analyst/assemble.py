@@ -77,7 +77,7 @@ def assemble(plan: Plan, pages: Pages, method: Page) -> Analysis:
         *data_checks.of_inputs(plan, rows, scoring),
         *fit_checks.that_there_is_a_fit(plan, pages, steps),
         *fit_checks.of_the_fit(plan, pages, steps, fit, built),
-        data_checks.of_results(rows, scoring),
+        data_checks.of_results(plan, rows, scoring),
         *fit_checks.of_arithmetic(plan, pages, steps, fit, step_gaps, rules),
         *fit_checks.of_what_is_shown(pages, front),
     ]

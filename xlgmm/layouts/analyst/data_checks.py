@@ -7,7 +7,7 @@ import numpy as np
 from xlgmm.layouts.analyst.checks import Check
 from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.analyst.scoring import Scoring
+from xlgmm.layouts.analyst.scoring import DIGITS, Scoring
 
 _ANY_NUMBER = '">-1E+200"'
 
@@ -57,11 +57,15 @@ def of_inputs(plan: Plan, data: Data, scoring: Scoring) -> Iterator[Check]:
         )
 
 
-def of_results(data: Data, scoring: Scoring) -> Check:
+def of_results(plan: Plan, data: Data, scoring: Scoring) -> Check:
+    # LibreOffice may compare fresh results with stored ones, which are rounded.
+    built = plan.snapshot
+    size = 1 + abs(built.solution.log_likelihood / built.sample.total) if built else 1
+    rounding = 10.0 ** (2 - DIGITS) * size * np.sqrt(len(data.values))
     return Check(
         "Every row shows its own results",
         data.results.gaps(scoring),
-        1e-6,
+        float(f"{max(1e-6, rounding):.0e}"),
         "Some results on the Data sheet are missing, overwritten or in the wrong column. Copy the "
         "result cells of an untouched row over those of all rows, and clear anything else from "
         "their columns. If a column is gone, undo that.",

@@ -44,7 +44,7 @@ class ResultColumns:
         self.grey.highlight(f'{self.grey.each}="grey"', theme.CAUTION)
         for column, scores in zip(self.probabilities.columns, scoring.scores.columns, strict=True):
             column.fill(f"EXP({own(scores)}-{density})", theme.SHARE, when=scored, digits=DIGITS)
-        self.log_density.fill(density, theme.LIKELIHOOD, when=scored, digits=DIGITS)
+        self.log_density.fill(density, theme.LIKELIHOOD, when=scored, digits=DIGITS + 1)
 
     def gaps(self, scoring: Scoring) -> dict[str, str]:
         """For each column's header, a formula that is 0 while it shows the scoring's results.

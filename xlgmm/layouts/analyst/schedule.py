@@ -43,9 +43,9 @@ class _Trial:
 def affordable_steps(rows: int, k: int, d: int, seconds: float) -> int:
     """From microseconds that were measured in LibreOffice 7.4; see docs/benchmarks.md."""
     if d == 1:
-        score, step_per_row, step_overhead = 0.35, 1.0 + 1.6 * k, 600
+        score, step_per_row, step_overhead = 0.35, 1.5 + 1.9 * k, 600
     else:
-        score = 0.25 + 0.16 * d + 0.03 * d * d
+        score = 0.33 + 0.2 * d + 0.03 * d * d
         step_per_row, step_overhead = (k * k + 2 * k) * score + k * score, 1000 * k
     one_step_sheet = k * (k + 1) * (2 * d + 1) * score
     scoring = 25 + 7 * k + 6 * d + one_step_sheet

@@ -13,7 +13,7 @@ from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.page import Cells, Table, ones
 from xlgmm.sheet.look import Style
 
-DIGITS = 11  # of each stored result; the rest would add a sixth to the size of a file
+DIGITS = 10  # of each stored result; the rest would add a fifth to the size of a file
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,6 @@ class Scoring:
         self.clean, k, x, used = clean, plan.k, str(clean.x), f"({clean.times}>0)"
         self.scores = table.add(*(f"Score {j}" for j in range(1, k + 1)))
         self.cluster = table.add("Cluster", width=9)
-        top = table.add("Its score")
         self.log_density = table.add("Log density")
         self.grey = table.add("1: in the grey zone", width=10)
         self.call = table.add("Call by cutoff", width=9) if calling else None
@@ -78,7 +77,7 @@ class Scoring:
         row, wanted = self.scores.down, f"AND({pages.has_calls},{clean.times.down}>0)"
         self.cluster.fill(f"MATCH(MAX({row}),{row},0)", when=wanted)
         numbers, adding = "{" + ",".join(map(str, range(1, k + 1))) + "}", ones(k, ";")
-        fill(top, f"MMULT({self.scores}*({self.cluster}={numbers}),{adding})", theme.LIKELIHOOD)
+        top = f"MMULT({self.scores}*({self.cluster}={numbers}),{adding})"
         # Taken from the top score, the densities cannot all vanish, however far out x lies.
         relative = f"LN(MMULT(EXP({self.scores}-{top}),{adding}))"
         fill(self.log_density, f"{top}+{relative}", theme.LIKELIHOOD)

@@ -5,7 +5,7 @@ from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.analyst.scoring import Calling, CleanValues, Scoring
+from xlgmm.layouts.analyst.scoring import DIGITS, Calling, CleanValues, Scoring
 from xlgmm.layouts.analyst.start import Statistics
 from xlgmm.layouts.page import Cells, Table
 
@@ -45,7 +45,7 @@ def _powers(plan: Plan, pages: Pages, table: Table, clean: CleanValues, mean: Ce
     def fill(cells: Cells, formula: str, power: int) -> Cells:
         whole = f"IF({pages.has_data},{formula},0)"
         style = plan.fitted_style(power) if power else theme.CELL
-        return cells.fill(whole, style, when="", array=cells.area.shape)
+        return cells.fill(whole, style, when="", array=cells.area.shape, digits=DIGITS + 2)
 
     u = f"({pages.x}-{mean})"
     if plan.d > 1:
