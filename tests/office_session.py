@@ -18,6 +18,7 @@ from com.sun.star.connection import NoConnectException
 from com.sun.star.sheet import TableFilterField
 from com.sun.star.table import TableSortField
 
+ERROR = 4  # a kind of formula result
 CONTENTS = 1 | 2 | 4 | 16  # numbers, dates, text and formulas
 
 
@@ -64,13 +65,21 @@ class Session:
         cell = self._named(name).getCellByPosition(column, row)
         cell.setString(value) if isinstance(value, str) else cell.setValue(value)
 
+    def recalculate(self):
+        self.book.calculateAll()
+
+    def errors(self):
+        found = (
+            sheet.queryFormulaCells(ERROR).RangeAddressesAsString for sheet in self.book.Sheets
+        )
+        return list(filter(None, found))
+
     def timed_edit(self, name, row, value):
         """The seconds until every formula of every sheet has its new result."""
         began = time.perf_counter()
         self.type_in(name, row, 0, value)
         self.book.calculate()
-        for sheet in self.book.Sheets:
-            sheet.queryFormulaCells(4)  # asking which are errors works out any that still wait
+        self.errors()  # asking works out any formula that still waits
         return time.perf_counter() - began
 
     def paste(self, sheet, top, left, rows):

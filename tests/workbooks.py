@@ -33,6 +33,11 @@ class Book:
         place = next(rows).index(header)
         return [row[place] for row in rows]
 
+    def steps(self, header):
+        """A column of the Steps sheet, without its empty cells."""
+        row = self.beside("Steps", "Step", 0).row
+        return [cell for cell in self.column("Steps", header, row) if cell is not None]
+
     def beside(self, sheet, label, columns=1):
         """The cell to the right of the first one that holds the label."""
         rows = self.file[sheet].iter_rows()

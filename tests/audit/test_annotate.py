@@ -1,6 +1,7 @@
 import io
 import re
 import zipfile
+from xml.etree.ElementTree import fromstring
 
 import openpyxl
 import pytest
@@ -96,6 +97,44 @@ def test_comments_join_those_already_there(copy):
     assert "Still moving." in book["Other"]["A1"].comment.text
     boxes = re.findall(rb'id="(_x0000_s\d+)"', parts(copy)["xl/drawings/vmlDrawing1.vml"])
     assert len(boxes) == len(set(boxes)) == 4
+
+
+def test_a_finding_on_a_threaded_comment_is_a_reply_in_that_thread(source, tmp_path):
+    space = "http://schemas.microsoft.com/office/spreadsheetml/2018/threadedcomments"
+    comment = '<threadedComment ref="{}" dT="2024-05-01T10:00:00.00" personId="{{P}}" {}</threadedComment>'
+    thread = [("B1", 'id="{1}" done="1"><text>Why?</text>'), ("A3", 'id="{2}"><text>Fine</text>')]
+    added = {
+        "xl/threadedComments/threadedComment1.xml": f'<ThreadedComments xmlns="{space}">'
+        + "".join(comment.format(*one) for one in thread)
+        + "</ThreadedComments>",
+        "xl/persons/person.xml": f'<personList xmlns="{space}"><person id="{{P}}"/></personList>',
+    }
+    links = {
+        "xl/worksheets/_rels/sheet1.xml.rels": ("threadedComment", [*added][0]),
+        "xl/_rels/workbook.xml.rels": ("person", [*added][1]),
+    }
+    content = parts(source)
+    for part, (kind, target) in links.items():
+        kind = f"http://schemas.microsoft.com/office/2017/10/relationships/{kind}"
+        link = f'<Relationship Id="rId99" Type="{kind}" Target="/{target}"/></Relationships>'
+        content[part] = content[part].replace(b"</Relationships>", link.encode())
+    with zipfile.ZipFile(source, "w") as package:
+        for part, data in (content | added).items():
+            package.writestr(part, data)
+
+    annotate(source, REPORT, tmp_path / "marked.xlsx")
+    comments, people = (fromstring(parts(tmp_path / "marked.xlsx")[part]) for part in added)
+    assert [(one.get("ref"), one.get("parentId")) for one in comments] == [
+        ("B1", None),
+        ("B1", "{1}"),
+        ("A3", None),
+    ]
+    assert "variance-as-sd" in comments[1].findtext("{*}text")
+    assert "done" not in comments[0].attrib
+    assert (people[1].get("id"), people[1].get("displayName")) == (
+        comments[1].get("personId"),
+        "xlgmm",
+    )
 
 
 def test_findings_sheet_is_text_with_links(copy):

@@ -28,6 +28,11 @@ def far_outlier(book):
     book.type_in("gmm_data", [7900], first_row=272)
 
 
+def overtype(header, formula):
+    """The Summary's figure for cluster 2."""
+    return lambda book: setattr(book.beside("Summary", header, 0).offset(2), "value", formula)
+
+
 def below_the_rows(book):
     book.cells("gmm_data")[-1][0].offset(3, 0).value = 70
 
@@ -49,6 +54,11 @@ EDITS = {
     "other units": scale(1e-5),
     "emptied": lambda book: book.type_in("gmm_data", [None] * 272),
     "outlier": far_outlier,
+    "collapse": lambda book: book.type_in("gmm_data", [900], first_row=272),
+    "wrong figure": overtype("Mean", "=MIN(gmm_means)"),
+    "wrong count": overtype("Count", 99),
+    "text for a level": choose("gmm_levels", "three"),
+    "text for the grey zone": choose("gmm_grey", "high"),
     "below": below_the_rows,
     "level": new_level,
     "stranded": stranded_start,
@@ -69,10 +79,10 @@ def after(waiting, tmp_path_factory, recalculate):
     files = [edited(built, folder / f"{i}.xlsx", edit) for i, edit in enumerate(EDITS.values())]
     paths = dict(zip(EDITS, recalculate(files, threaded=True), strict=True))
 
-    def book(name):
+    def book(name, sound=True):
         found = Book(paths[name])
         found.path = paths[name]
-        assert found.errors() == []
+        assert found.errors() == [] or not sound
         return found
 
     return book
@@ -117,13 +127,41 @@ def test_a_workbook_with_its_data_cleared_shows_instructions(after):
     assert "No data yet" in book.text("Summary")
 
 
-def test_a_value_far_from_every_cluster_gives_the_right_numbers(after, waiting):
-    book, x = after("outlier"), np.append(waiting, 7900)[:, None]
-    start = Reference.typed_in(book, 2, 1)
-    likelihoods = book.column("Steps", "Log-likelihood", 3)
-    expected = [start.after(step, x, "full").log_density(x).sum() for step in range(3)]
-    assert expected[0] < -800_000
-    assert likelihoods[:3] == pytest.approx(expected, rel=1e-7)
+def test_a_value_too_far_for_the_steps_fails_a_check_and_is_still_scored(after, waiting):
+    book = after("outlier")
+    assert "so far from every cluster" in book.text("Summary")
+    densities = book.column("Data", "Log density")
+    shown = Reference.of_names(book.numbers, 1)
+    assert densities[272] == pytest.approx(shown.log_density(np.array([[7900], [60]]))[0])
+    assert densities[272] < -800_000
+
+
+def test_a_new_collapse_fails_a_check(after):
+    assert "has collapsed onto one value" in after("collapse").text("Summary")
+
+
+def test_steps_after_the_fit_has_settled_only_repeat_it(after):
+    book = after("moved")
+    moving, likelihoods = book.steps("1: take another step"), book.steps("Log-likelihood")
+    settled = moving.index(0)
+    assert 10 < settled < len(moving) - 1
+    assert set(moving[settled:]) == {0}
+    assert len(set(likelihoods[settled:])) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("wrong figure", "A formula has been changed"),
+        ("wrong count", "A formula has been changed"),
+        ("text for a level", "A result shows an error"),
+        ("text for the grey zone", "probability must be a number"),
+    ],
+)
+def test_the_checks_cover_what_the_reader_sees(after, name, advice):
+    book = after(name, sound=False)
+    assert book["gmm_ok"] is False
+    assert advice in book.beside("Summary", "Clusters in waiting", 0).offset(2).value
 
 
 def test_a_value_below_the_input_rows_fails_a_check(after):
@@ -139,7 +177,7 @@ def test_a_start_that_strands_a_cluster_is_explained(after):
 def test_any_step_can_be_worked_out(after):
     book = after("step 7")
     size = book.beside("One step", "Parameters after the step", 1).offset(2, 0).value
-    assert size / 272 == pytest.approx(book.beside("Steps", 7, 3).value)
+    assert size / 272 == pytest.approx(book.steps("Weight")[2 * 7])
 
 
 @pytest.mark.parametrize("rule", RULE_LABELS)
@@ -193,6 +231,9 @@ def test_too_few_steps_fail_a_check_in_words(tmp_path, waiting, recalculate):
     assert (fit.converged, book["gmm_ok"]) == (False, False)
     assert "has not converged in its 5 steps" in book.text("Summary")
     assert book.numbers("gmm_means").ravel() == pytest.approx(fit.means, rel=1e-9)
+    assert "The workbook opens with a failing check" in fit.warnings[-1]
+    assert list(xlgmm.predict(fit.output, [50, 90])["call"]) == [1, 2]
+    assert [item.kind for item in xlgmm.verify(fit.output).findings] == ["not-converged"]
 
 
 def test_no_crossing_is_answered_in_words(tmp_path, recalculate):

@@ -28,6 +28,7 @@ def case(name, data_folder):
         "one cluster": (blobs(60, [5], 1), {"k": 1}),
         "galaxies": (pd.read_csv(data_folder / "galaxies.csv"), {"k": 3}),
         "five clusters": (blobs(300, [0, 7, 15, 22, 30], 2), {"k": 5}),
+        "nine clusters": (blobs(180, np.arange(9) * 10, 9), {"k": 9}),
         "5000 points": (blobs(5000, [10, 17], 3), {"k": 2}),
         "log": (np.exp(blobs(120, [-2, 1], 4, sd=0.5)), {"k": 2, "log": True}),
         "counts": (lengths, {"k": 2, "counts": frequencies}),
@@ -43,7 +44,7 @@ def case(name, data_folder):
 CASES = [
     *("eight points", "faithful", "faithful tied", "one cluster", "galaxies", "five clusters"),
     *("5000 points", "log", "counts", "two columns", "iris full", "iris tied", "iris diag"),
-    *("iris spherical", "six by five"),
+    *("iris spherical", "six by five", "nine clusters"),
 ]
 
 
@@ -70,7 +71,7 @@ def assert_matches_numpy(book, options):
     start = Reference.evenly_spaced(x, k, shape)
     if book["gmm_start"] == "Typed":
         start = Reference.typed_in(book, k, x.shape[1])
-    steps = max(step for step in book.column("Steps", "Step", 3) if step is not None)
+    steps = max(book.steps("Step"))
     expected = start.after(steps, x, shape)
 
     def close(found, wanted):

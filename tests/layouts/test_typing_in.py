@@ -5,6 +5,9 @@ import pytest
 
 import xlgmm
 from tests.workbooks import Book, assert_same_cells
+from xlgmm.audit.cells import closure
+from xlgmm.layouts import delivery, theme
+from xlgmm.sheet.schedule import Piece
 
 EDITS = {
     "value": ("one", [("type_in", "gmm_data", 2, 0, 60)]),
@@ -51,3 +54,51 @@ def test_nothing_is_left_stale(outcomes, name):
     assert typed["gmm_ok"] is (name not in ("text", "typed fit"))
     if name == "chart":
         assert typed.beside("Chart data", "Axis titles").value == "waiting"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"log": True, "counts": "n", "k": 3},
+        {"column": ["eruptions", "waiting"], "covariance": "spherical", "standardize": True},
+        {"column": "wild", "k": 3},
+        {"by": "n"},
+    ],
+)
+def test_no_formula_hears_of_an_edit_only_through_array_formulas(
+    options, data_folder, tmp_path, monkeypatch
+):
+    """LibreOffice passes no change on through an array formula that it has not yet calculated."""
+    table = pd.read_csv(data_folder / "faithful.csv")[:60].assign(n=[1, 2] * 30)
+    table["wild"] = [*table.waiting[1:], 1e9]
+    books, write = [], delivery.workbook_bytes
+    monkeypatch.setattr(
+        delivery, "workbook_bytes", lambda *given: books.append(given) or write(*given)
+    )
+    xlgmm.build(table, tmp_path / "f.xlsx", **{"column": "waiting", "k": 2} | options)
+    ((book, values),) = books
+    blocks = list(dict.fromkeys(piece.filled for piece in values.order))
+    readers = {block: [other for other in blocks if block in other.precedents] for block in blocks}
+
+    def reads(block, sheet, area):
+        spans = (
+            Piece(block, block.block.area).reach(r) for r in block.references if r.sheet == sheet
+        )
+        return any(
+            s.top <= area.bottom
+            and area.top <= s.bottom
+            and s.left <= area.right
+            and area.left <= s.right
+            for s in spans
+        )
+
+    for sheet in book.sheets:
+        for typed in (
+            b for b in sheet.blocks if b.style.fill == theme.typed().fill or sheet.name == "Data"
+        ):
+            first = [block for block in blocks if reads(block, sheet.name, typed.area)]
+            told = closure(first, lambda block: () if block.block.array else readers[block])
+            missed = closure(first, readers.get) - told
+            places = sorted(f"{block.sheet}!{block.block.area.a1()}" for block in missed)
+            assert places == [], f"after an edit to {sheet.name}!{typed.area.a1()}"

@@ -167,7 +167,7 @@ def _check_size(selection: Selection, groups: int, spare: int, k: int) -> None:
     if spare < 0:
         raise XlgmmError("--spare is a number of empty rows, 0 or more.")
     rows, d = selection.table.rows + spare, len(selection.columns)
-    cells = rows * (len(selection.carried) + d + 2 * k + 5)
+    cells = rows * (len(selection.carried) + d + 2 * k + 9)
     for count, limit, what in (
         (rows, MAX_ROWS, "rows"),
         (d, MAX_COLUMNS, "fitted columns"),

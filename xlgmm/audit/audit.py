@@ -13,7 +13,7 @@ from xlgmm.audit.faults import Fault
 from xlgmm.audit.findings import Finding, Report
 from xlgmm.audit.fits import Fit, first_steps, is_weighted_sum
 from xlgmm.audit.inspection import Inspection, inspect, pasted_between
-from xlgmm.audit.own_workbook import reports_on_own
+from xlgmm.audit.own_workbook import reports_on_changed, reports_on_own
 from xlgmm.audit.program import CELL, SUM, UNKNOWN, Node, ancestors, descendants
 from xlgmm.audit.quantities import Quantity, Theta
 from xlgmm.audit.replay import distance, shown
@@ -23,7 +23,7 @@ from xlgmm.audit.wording import finding, merged
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.calculator import Refusal
 from xlgmm.sheet.model import Workbook
-from xlgmm.sheet.record import departures
+from xlgmm.sheet.record import Departure, departures
 from xlgmm.sheet.schedule import Filled
 
 _AFTERWARDS = ("wrong-cutoff", "wrong-assignment", "stale-result", "error-cell")
@@ -55,9 +55,10 @@ class _Audit:
         self.repairs: list[upkeep.Repair] = []
 
     def report(self) -> Report:
-        self.reports = reports_on_own(self.cells) if self.hints == Hints() else []
-        is_own = bool(self.reports)
-        for _ in range(0 if is_own else _MOST_ROUNDS):
+        changed = departures(self.original.book)
+        if self.hints == Hints():
+            self.reports = (reports_on_changed if changed else reports_on_own)(self.cells)
+        for _ in range(0 if self.reports else _MOST_ROUNDS):
             if not (repairs := self._search()):
                 break
             self.repairs += repairs
@@ -72,7 +73,7 @@ class _Audit:
         if not self.reports and not self.doubts:
             self.doubts = [_refused(refusal) for refusal in self.cells.values.refusals[:200]]
             self.doubts.append(Fault("not-checked", [], detail=_NO_EM, severity="warning"))
-        findings = findings if is_own else self._with_departures(findings)
+        findings = self._with_departures(findings, changed)
         doubts = [
             finding(self.cells, fault, lambda _: None) for fault in merged(self.cells, self.doubts)
         ]
@@ -223,9 +224,8 @@ class _Audit:
         self.reports += [report] if report else []
         return report is not None
 
-    def _with_departures(self, findings: list[Finding]) -> list[Finding]:
+    def _with_departures(self, findings: list[Finding], changed: list[Departure]) -> list[Finding]:
         """Add the cells of an xlgmm workbook that no longer have the formula written there."""
-        changed = departures(self.original.book)
         if not changed:
             return findings
         kept = [

@@ -159,6 +159,8 @@ class Lifter:
         if name == "IF" and (live := _guarded_branch(node)) and self._is_one_number(symbols[0]):
             return argument(live)
         symbols += [argument(position) for position in range(1, len(node.arguments))]
+        if name == "IF" and self._is_one_number(symbols[0]) and (step := _new_step(node, symbols)):
+            return step
         if function.elementwise:
             return self.algebra.operate(name, symbols)
         return self._on_arrays(name, symbols)
@@ -306,3 +308,14 @@ def _guarded_branch(node: Call) -> int | None:
         for branch in node.arguments[1:]
     ]
     return idle.index(False) + 1 if len(idle) == 2 and sum(idle) == 1 else None
+
+
+def _new_step(node: Call, symbols: list[Symbol]) -> Symbol | None:
+    """The branch of a stopping rule that works a step out, where the other copies an earlier one."""
+    if len(symbols) < 3:
+        return None
+    levels = [max(item.level for item, _ in as_matrix(symbol).items) for symbol in symbols]
+    for live, idle in ((1, 2), (2, 1)):
+        if isinstance(node.arguments[idle], Reference) and levels[live] > levels[idle]:
+            return symbols[live] if levels[live] > levels[0] else None
+    return None

@@ -5,6 +5,7 @@ all the same: recalculated, every step must be the engine's, and its own checks 
 falls short of that is left to the general method, which can say where the fault is.
 """
 
+from dataclasses import replace
 from itertools import count, pairwise, takewhile
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from xlgmm.audit import upkeep
 from xlgmm.audit.cells import Cells, Place, places_in
 from xlgmm.audit.faults import Fault
-from xlgmm.audit.findings import Report
+from xlgmm.audit.findings import Parameters, Report
 from xlgmm.audit.quantities import Theta
 from xlgmm.audit.replay import as_theta, distance, optimum_cautions, shown
 from xlgmm.audit.wording import finding
@@ -21,31 +22,51 @@ from xlgmm.mixture import Mixture, Sample, em_step
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.arrays import Array
 from xlgmm.sheet.reader import plain_range
-from xlgmm.sheet.record import is_as_written
+from xlgmm.sheet.record import is_as_written, restored
 
 _ROUNDING = 1e-6  # in deviations
 
 
 def reports_on_own(cells: Cells) -> list[Report]:
     """A passing report for each fit, or none at all."""
-    names = cells.book.names
-    suffixes = list(takewhile(lambda s: f"gmm_usable{s}" in names, (f"_{n}" for n in count(1))))
-    suffixes = [""] if "gmm_usable" in names else suffixes
-    if not suffixes or cells.values.refusals or not is_as_written(cells.book):
+    if cells.values.refusals:
         return []
     try:
-        reports = [_OwnFit(cells, suffix).report() for suffix in suffixes]
+        fits = [_OwnFit(cells, suffix) for suffix in _suffixes(cells)]
+        # A Data sheet may be rearranged: the workbook's own checks say if it has suffered.
+        if not fits or not is_as_written(cells.book, [fit.data_sheet for fit in fits]):
+            return []
+        reports = [fit.report() for fit in fits]
     except (XlgmmError, ValueError, KeyError):
         return []
     return [report for report in reports if report] if all(reports) else []
 
 
+def reports_on_changed(cells: Cells) -> list[Report]:
+    """For a workbook with changed formulas: its fits, beside those of the formulas on record."""
+    if not _suffixes(cells):
+        return []
+    reports = reports_on_own(Cells(restored(cells.book)))
+    return [
+        replace(report, sheet_fit=_OwnFit(cells, suffix).shown(), checked=report.checked[:2])
+        for report, suffix in zip(reports, _suffixes(cells), strict=False)
+    ]
+
+
+def _suffixes(cells: Cells) -> list[str]:
+    """What ends the defined names of each fit."""
+    names = cells.book.names
+    numbered = takewhile(lambda end: f"gmm_usable{end}" in names, (f"_{n}" for n in count(1)))
+    return [""] if "gmm_usable" in names else list(numbered)
+
+
 class _OwnFit:
     def __init__(self, cells: Cells, suffix: str) -> None:
         self.cells, self.suffix = cells, suffix
-        values = self.numbers("data")
+        self.data_sheet = self._range("data")[0]
+        values = self._columns("data")
         has_counts = f"gmm_counts{suffix}" in cells.book.names
-        counts = self.numbers("counts")[:, 0] if has_counts else np.ones(len(values))
+        counts = self._columns("counts")[:, 0] if has_counts else np.ones(len(values))
         is_log = cells.book.properties.get("xlgmm scale") == "log"
         x = np.log(values) if is_log else values
         used = np.isfinite(x).all(axis=1) & (counts > 0)
@@ -58,11 +79,25 @@ class _OwnFit:
     def numbers(self, name: str) -> Array:
         return self.cells.values.numbers(*self._range(name))
 
+    def _columns(self, name: str) -> Array:
+        """Whole columns, since cells may have been moved out of the range that has the name."""
+        sheet, area = self._range(name)
+        last_row = self.cells.stores[sheet].rows[-1]
+        return self.cells.values.numbers(sheet, area._replace(top=0, bottom=last_row))
+
     def _range(self, name: str) -> tuple[str, Area]:
         found = plain_range(self.cells.book.names[f"gmm_{name}{self.suffix}"])
         if not found:
             raise KeyError(name)
         return found
+
+    def shown(self) -> Parameters | None:
+        """The fit that the workbook shows, if it is all numbers."""
+        weights, means, sds, likelihood = map(self.numbers, ("weights", "means", "sds", "loglik"))
+        if not all(np.isfinite(part).all() for part in (weights, means, sds, likelihood)):
+            return None
+        covariances = sds[:, :, None] ** 2 * np.eye(self.d)
+        return shown(Theta(weights[:, 0], means, covariances), likelihood.item())
 
     def report(self) -> Report | None:
         cells, floors = self.cells, self.numbers("floors")[0]
@@ -90,16 +125,15 @@ class _OwnFit:
         sheet, area = self._range("data")
         checked = [
             f"{self.sample.n:,} points in {sheet}!{area.a1()}, and {_counted(self.k, 'cluster')}",
-            "that every formula is the one that xlgmm wrote",
+            "every formula, against the one that xlgmm wrote",
             f"{_counted(len(steps) - 1, 'EM step')}, each from the sheet's own previous values",
             "the log-likelihood",
             "the workbook's own checks, which cover each point's results and the cutoffs",
         ]
         findings = [finding(cells, caution, lambda _: None) for caution in cautions]
-        sheet_fit = shown(in_sheet, self.numbers("loglik").item())
         correct = shown(as_theta(proper), likelihood)
         n = round(self.sample.total)
-        return Report("pass", n, self.k, len(steps) - 1, findings, checked, sheet_fit, correct)
+        return Report("pass", n, self.k, len(steps) - 1, findings, checked, self.shown(), correct)
 
     def _steps(self) -> list[Mixture]:
         k, d = self.k, self.d
@@ -119,9 +153,8 @@ class _OwnFit:
         results = [
             self.places(name)[0] for name in ("weights", "means", "sds", "loglik", "cutoffs")
         ]
-        data_sheet = self._range("data")[0]
         blocks = {self.cells.block(place) for place in results}
-        blocks |= {filled for filled in self.cells.blocks if filled.sheet == data_sheet}
+        blocks |= {filled for filled in self.cells.blocks if filled.sheet == self.data_sheet}
         return any(upkeep.stale(self.cells, blocks))
 
 

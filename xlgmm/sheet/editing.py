@@ -30,9 +30,12 @@ class Editor:
         self.rows: dict[str, bytes] = {}
         """The cells of each opened worksheet, which are too many to go into its DOM."""
         self._changed: dict[str, Document | bytes | None] = {}
-        self.workbook = self.root(package.workbook_part)
-        self.namespace = self.workbook.namespaceURI or ""
+        self.namespace = package.tree(package.workbook_part).tag.partition("}")[0].lstrip("{")
         self.link_namespace = _STRICT_LINKS if "purl.oclc.org" in self.namespace else _LINKS
+
+    @property
+    def workbook(self) -> Element:
+        return self.root(self.package.workbook_part)
 
     def read(self, part: str) -> bytes:
         with self.package.open(part) as stream:
@@ -86,19 +89,21 @@ class Editor:
 
     def content(self) -> bytes:
         result = io.BytesIO()
-        changed = {part.lower() for part in self._changed}
+        changed = {part.lower(): part for part in self._changed}
+        new_parts = [part for part in self._changed if part not in self.package]
         with zipfile.ZipFile(result, "w") as archive:
-            for part in sorted(self._changed, key=lambda part: part != _TYPES):
+            for part in [*self.package.parts, *new_parts]:
+                if part.lower() not in changed:
+                    with self.package.open(part) as old, archive.open(_entry(part), "w") as new:
+                        shutil.copyfileobj(old, new)
+                    continue
+                part = changed[part.lower()]
                 content = self._changed[part]
                 if isinstance(content, Document):
                     content = content.toxml("UTF-8", standalone=True)
                     content = content.replace(_ROWS_MARK, self.rows.get(part, b""), 1)
                 if content is not None:
                     archive.writestr(_entry(part), content)
-            for part in self.package.parts:
-                if part.lower() not in changed:
-                    with self.package.open(part) as old, archive.open(_entry(part), "w") as new:
-                        shutil.copyfileobj(old, new)
         return result.getvalue()
 
 

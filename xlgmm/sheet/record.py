@@ -7,6 +7,7 @@ import base64
 import json
 import re
 import zlib
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,7 @@ from xlgmm.sheet.references import relative_form, shift
 _PROPERTY = "xlgmm record "
 _PROPERTY_LENGTH = 250
 _MAX_UNPACKED = 64_000_000
+_ON_A_SHEET = re.compile(r"('[^']+'|\w+)![$A-Z0-9:]+")
 _SPELLING = re.compile(
     r"""("[^"]*") | (?<![\w$.])(\d+\.?\d*(?:E[-+]?\d+)?)(?![\w:]) | (?<=TRUE)\(\) | (?<=FALSE)\(\)
     | _XLFN\. | [\s']""",
@@ -54,33 +56,60 @@ def departures(book: Workbook) -> list[Departure]:
     return _compared(book)[0]
 
 
-def is_as_written(book: Workbook) -> bool:
-    """Whether the workbook has every formula of its record, unchanged, and no others."""
-    changed, recorded_cells = _compared(book)
-    blocks = (block for sheet in book.sheets for block in sheet.blocks)
+def is_as_written(book: Workbook, movable: Collection[str] = ()) -> bool:
+    """Whether the workbook has every formula of its record, unchanged, and no others.
+
+    The `movable` sheets are not compared, and nor is the place that a reference has on them.
+    """
+    changed, recorded_cells = _compared(book, movable)
+    blocks = (b for sheet in book.sheets if sheet.name not in movable for b in sheet.blocks)
     present = sum(block.area.size for block in blocks if isinstance(block, Formulas))
     shadowed = any(sheet.names for sheet in book.sheets)
     return not changed and not shadowed and 0 < recorded_cells == present
 
 
-def _compared(book: Workbook) -> tuple[list[Departure], int]:
+def restored(book: Workbook) -> Workbook:
+    """The workbook's constants under the formulas of its record, which it must have."""
+    sheets = []
+    for name, (_, formulas) in _unpack(book.properties)["sheets"].items():
+        (sheet,) = (sheet for sheet in book.sheets if sheet.name == name)
+        typed = [block for block in sheet.blocks if isinstance(block, Constants)]
+        sheets.append(Sheet(name, [*typed, *_written(formulas)]))
+    return Workbook(sheets, book.names, book.properties)
+
+
+def _written(recorded: list[Any]) -> Iterator[Formulas]:
+    for text, array, areas in recorded:
+        for area in map(Area._make, areas):
+            moved = shift(text, area.top - areas[0][0], area.left - areas[0][1])
+            yield Formulas(area, moved, array and tuple(array))
+
+
+def _compared(book: Workbook, movable: Collection[str] = ()) -> tuple[list[Departure], int]:
     """The departures, and how many formula cells the record has: 0 if it does not apply."""
     sheets = {sheet.name: sheet for sheet in book.sheets}
+    loose = {_plain(name) for name in movable}
+
+    def plain(formula: str) -> str:
+        if not loose:
+            return _plain(formula)
+        return _plain(_ON_A_SHEET.sub(lambda m: m[1] if _plain(m[1]) in loose else m[0], formula))
+
     try:
         record = _unpack(book.properties)
+        fixed = {name: own for name, own in record["sheets"].items() if name not in movable}
         unmoved = all(
-            _plain(book.names.get(name, "")) == _plain(text)
-            for name, text in record["names"].items()
+            plain(book.names.get(name, "")) == plain(text) for name, text in record["names"].items()
         ) and all(
             _text_at(sheets[name], row, column) == text
-            for name, (landmarks, _) in record["sheets"].items()
+            for name, (landmarks, _) in fixed.items()
             for row, column, text in landmarks
         )
         if not unmoved:
             return [], 0
         changed, cells = [], 0
-        for name, (_, formulas) in record["sheets"].items():
-            changed += _compare(sheets[name], formulas)
+        for name, (_, formulas) in fixed.items():
+            changed += _compare(sheets[name], formulas, plain)
             cells += sum(Area(*area).size for _, _, areas in formulas for area in areas)
     except (ValueError, KeyError, TypeError, AttributeError, zlib.error):
         return [], 0
@@ -136,24 +165,22 @@ def _text_for(block: Formulas, row: int, column: int) -> str:
     return shift(block.text, rows - rows % height, columns - columns % width)
 
 
-def _compare(sheet: Sheet, recorded: list[Any]) -> list[Departure]:
+def _compare(sheet: Sheet, recorded: list[Any], plain: Callable[[str], str]) -> list[Departure]:
     present = [block for block in sheet.blocks if isinstance(block, Formulas)]
     edges = np.array([block.area for block in present]).reshape(-1, 4)
     found = []
-    for text, array, areas in recorded:
-        for area in map(Area._make, areas):
-            moved = shift(text, area.top - areas[0][0], area.left - areas[0][1])
-            written = Formulas(area, moved, array and tuple(array))
-            common = np.hstack([np.maximum(edges, area)[:, :2], np.minimum(edges, area)[:, 2:]])
-            overlaps = np.flatnonzero((common[:, :2] <= common[:, 2:]).all(axis=1))
-            parts = [Area(*common[index].tolist()) for index in overlaps]
-            for index, part in zip(overlaps, parts, strict=True):
-                block = present[index]
-                now, then = _text_for(block, *part[:2]), _text_for(written, *part[:2])
-                if block.array != written.array or (now != then and _plain(now) != _plain(then)):
-                    found.append(Departure(sheet.name, part, now, then))
-            for gap in _uncovered(area, parts):
-                found.append(Departure(sheet.name, gap, None, _text_for(written, *gap[:2])))
+    for written in _written(recorded):
+        area = written.area
+        common = np.hstack([np.maximum(edges, area)[:, :2], np.minimum(edges, area)[:, 2:]])
+        overlaps = np.flatnonzero((common[:, :2] <= common[:, 2:]).all(axis=1))
+        parts = [Area(*common[index].tolist()) for index in overlaps]
+        for index, part in zip(overlaps, parts, strict=True):
+            block = present[index]
+            now, then = _text_for(block, *part[:2]), _text_for(written, *part[:2])
+            if block.array != written.array or (now != then and plain(now) != plain(then)):
+                found.append(Departure(sheet.name, part, now, then))
+        for gap in _uncovered(area, parts):
+            found.append(Departure(sheet.name, gap, None, _text_for(written, *gap[:2])))
     return found
 
 

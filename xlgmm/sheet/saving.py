@@ -1,6 +1,6 @@
 """Atomic saving that replaces only files which xlgmm wrote and nobody has changed since.
 
-A saved file ends with a seal: a digest of the rest, in a place that its format ignores. Any
+A saved file carries a seal: a digest of the rest, in a place that its format ignores. Any
 program that saves the file again drops the seal or breaks the digest.
 """
 
@@ -23,14 +23,9 @@ def _png_text(mark: bytes) -> bytes:
     return (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) + _PNG_END
 
 
-def _zip_comment(mark: bytes) -> bytes:
-    return len(mark).to_bytes(2, "little") + mark
-
-
-# For each format: how an unsealed file ends, and the ending that takes its place.
+_WORKBOOKS = (".xlsx", ".xlsm")
+# For each other format: how an unsealed file ends, and the ending that takes its place.
 _ENDINGS: dict[str, tuple[bytes, Callable[[bytes], bytes]]] = {
-    ".xlsx": (b"\0\0", _zip_comment),
-    ".xlsm": (b"\0\0", _zip_comment),
     ".json": (b"\n}\n", lambda mark: b',\n  "seal": "%s"\n}\n' % mark),
     ".png": (_PNG_END, _png_text),
     ".svg": (b"\n", lambda mark: b"\n<!-- %s -->\n" % mark),
@@ -39,7 +34,7 @@ _ENDINGS: dict[str, tuple[bytes, Callable[[bytes], bytes]]] = {
 
 
 def can_seal(suffix: str) -> bool:
-    return suffix in _ENDINGS
+    return suffix in (*_WORKBOOKS, *_ENDINGS)
 
 
 def _mark(content: bytes) -> bytes:
@@ -47,6 +42,10 @@ def _mark(content: bytes) -> bytes:
 
 
 def _sealed(content: bytes, suffix: str) -> bytes:
+    if suffix in _WORKBOOKS:
+        from xlgmm.sheet import workbook_seal
+
+        return workbook_seal.sealed(content)
     if suffix not in _ENDINGS or not content.endswith(_ENDINGS[suffix][0]):
         return content
     plain, sealed = _ENDINGS[suffix]
@@ -54,6 +53,10 @@ def _sealed(content: bytes, suffix: str) -> bytes:
 
 
 def _has_intact_seal(content: bytes, suffix: str) -> bool:
+    if suffix in _WORKBOOKS:
+        from xlgmm.sheet import workbook_seal
+
+        return workbook_seal.is_intact(content)
     if suffix not in _ENDINGS:
         return False
     plain, sealed = _ENDINGS[suffix]
@@ -107,6 +110,10 @@ def save(content: bytes, target: Path, *, force: bool, inputs: Sequence[Path] = 
     """Write the whole file or nothing."""
     content = _sealed(content, target.suffix.lower())
     check_target(target, force=force, inputs=inputs, content=content)
+    _replace(content, target)
+
+
+def _replace(content: bytes, target: Path) -> None:
     destination = target.resolve()  # write through a link, not over it
     draft = destination.with_name(f".xlgmm-{secrets.token_hex(6)}.tmp")
     try:
@@ -142,7 +149,7 @@ def save_beside(content: bytes, target: Path) -> Path:
     except OSError as error:
         raise _cannot_write(target, error) from error
     try:
-        save(content, path, force=True)
+        _replace(sealed, path)
     except BaseException:
         path.unlink(missing_ok=True)
         raise

@@ -32,7 +32,7 @@ def lay_out(plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: F
     style, smallest, largest = plan.fitted_style(), statistics.smallest, statistics.largest
     lower, upper = _neighbours(plan, pages, page, statistics, fit)
     grain = page.line("Rounding step")
-    grain.fill(f"MIN(SUMPRODUCT(MIN({upper}-{lower})),({largest}-{smallest})/4)", style)
+    grain.fill(f"MIN({upper}-{lower},({largest}-{smallest})/4)", style, array=(1, 1))
     wanted = page.line("Bins wanted").fill(f"MIN(60,MAX(10,3.5*{pages.n}^(1/3)))", theme.WHOLE)
     # Here and in the axis, 1E-9 stops rounding noise from settling a tie.
     steps = f"MAX(1,ROUND(({largest}-{smallest})/{wanted}/{grain}+1E-9,0))"
@@ -42,7 +42,7 @@ def lay_out(plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: F
         note = "0 where the values double or the like, as dilutions do."
         is_even = f"{upper[0, 0]}-{lower[0, 0]}>1.2*{grain}"
         step = page.line("Rounding step, in units", note=note)
-        step.fill(f"IF({is_even},SUMPRODUCT(MIN(EXP({upper})-EXP({lower}))),0)", theme.TINY)
+        step.fill(f"IF({is_even},MIN(EXP({upper})-EXP({lower})),0)", theme.TINY, array=(1, 1))
     low, high = page.line("The bars start at"), page.line("The bars end at")
     misfit = page.line("Misfit", note="The largest gap in cumulative share, times the root of n.")
     page.row += 1
@@ -72,8 +72,9 @@ def lay_out(plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: F
         heights = table.add("Scaled for its width")
         scaled = f"{counts.down}*{width}/({starts[1].down}-{starts.down})"
         heights.fill(f"IF({counts.down}>0,{scaled},0)", theme.number("#,##0.00"))
-    curves = f"_xlfn.NORM.DIST({starts.down},{fit.means},{fit.sds},TRUE)"
-    gap = f"ROUND(ABS({below.down}/{pages.n}-SUMPRODUCT({fit.weights},{curves})),4)"
+    parts = zip(fit.weights, fit.means, fit.sds, strict=True)
+    curves = "+".join(f"{w}*_xlfn.NORM.DIST({starts.down},{m},{sd},TRUE)" for w, m, sd in parts)
+    gap = f"ROUND(ABS({below.down}/{pages.n}-({curves})),4)"
     gaps = table.add("Gap to the curves").fill(gap, theme.SHARE)
     pages.define(pages.misfit, misfit.fill(f"MAX({gaps})*SQRT({pages.n})", theme.SHARE))
     return Bins(width, low, high, starts, heights)

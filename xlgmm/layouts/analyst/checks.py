@@ -7,19 +7,21 @@ from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.summary import NO_DATA
 from xlgmm.layouts.page import Cells, Formula, Page, either, words
+from xlgmm.sheet.look import Style
 
 
 @dataclass(frozen=True)
 class Check:
     """It holds while `measure` is a number no higher than `limit`.
 
-    A measure in labelled parts is the largest of them, and they are shown below the checks.
+    A measure in labelled parts is the largest of them, and they are shown below the checks. A
+    label's first formula is an ordinary one, and any others are array formulas.
     One that `needs_fit` waits while there is none. One that is `about_convergence` can be made to
     fail by the options that a workbook is built with.
     """
 
     claim: str
-    measure: str | dict[str, str]
+    measure: str | dict[str, list[str]]
     limit: float | Cells
     advice: str
     needs_fit: bool = True
@@ -44,7 +46,7 @@ def lay_out(pages: Pages, checks: Sequence[Check], no_data: str) -> None:
         style, when = theme.WHOLE if is_count else theme.TINY, pages.has_calls * check.needs_fit
         formula = check.measure
         if isinstance(formula, dict):
-            formula = _largest_part(page, check.claim, formula, when)
+            formula = _largest_part(page, check.claim, formula, style, when)
         measure.fill(f'IFERROR({formula},"error")', style, when=when)
         limit.show(Formula(check.limit) if isinstance(check.limit, Cells) else check.limit, style)
         own.merged().put(check.advice, theme.WORDS)
@@ -59,7 +61,7 @@ def lay_out(pages: Pages, checks: Sequence[Check], no_data: str) -> None:
     failing = f'ROWS({results})-COUNTIF({results},"OK")'
     pages.define(pages.ok, ok.fill(f"{failing}=0", when=""))
     unconverged = "+".join(
-        f'({cell}<>"OK")'
+        f'N({cell}<>"OK")'
         for cell, check in zip(results, checks, strict=True)
         if check.about_convergence
     )
@@ -77,10 +79,15 @@ def lay_out(pages: Pages, checks: Sequence[Check], no_data: str) -> None:
     page.row = end
 
 
-def _largest_part(page: Page, claim: str, parts: dict[str, str], when: str) -> str:
+def _largest_part(
+    page: Page, claim: str, parts: dict[str, list[str]], style: Style, when: str
+) -> str:
     page.heading(claim)
     first = page.row
-    for label, formula in parts.items():
-        page.line(label).fill(f'IFERROR({formula},"error")', theme.TINY, when=when)
-    cells = page.at(first, 1, len(parts))
-    return f'IF(COUNT({cells})={len(parts)},MAX({cells}),"error")'
+    for label, formulas in parts.items():
+        line = page.line(label, len(formulas))
+        for later, (cell, formula) in enumerate(zip(line.columns, formulas, strict=True)):
+            entry = (1, 1) if later else None
+            cell.fill(f'IFERROR({formula},"error")', style, when=when, array=entry)
+    cells = page.at(first, 1).to(line)
+    return f'IF(COUNT({cells})={cells.area.size},MAX({cells}),"error")'

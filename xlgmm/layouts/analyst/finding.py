@@ -21,11 +21,9 @@ _SHAPES = {
 }
 
 
-def basis(plan: Plan, pages: Pages, scoring: Scoring, as_built: AsBuilt | None) -> Formula:
+def basis(plan: Plan, pages: Pages, as_built: AsBuilt | None) -> Formula:
     """What was fitted, and how many rows were skipped."""
-    found, times = scoring.clean.found, scoring.clean.times
-    last_row = f"SUMPRODUCT(MAX(({found}>0)*(ROW({found})-ROW({found[0].moved(-1)}))))"
-    skipped = f'{last_row}-COUNTIF({times},">0")'
+    skipped: str = pages.skipped
     if as_built:  # blank rows at the end show only while nothing has changed
         skipped = f"MAX({skipped},{as_built.same_data}*{as_built.skipped})"
     scale = " on the natural-log scale" * plan.log
@@ -109,7 +107,7 @@ def cautions(
             either(
                 f"{pages.misfit}>{_MOST_MISFIT}",
                 "The curves follow the data poorly; if the chart shows a missed peak, type a "
-                f"better start in {pages.where('Start')}. ",
+                f"better start on {pages.where('Start')}. ",
             ),
         ]
     said = words(*live)

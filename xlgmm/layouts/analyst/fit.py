@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlgmm.layouts import theme
+from xlgmm.layouts import convergence, theme
 from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.em_formulas import Curve
 from xlgmm.layouts.analyst.pages import Pages
@@ -111,6 +111,12 @@ class Fit:
         self.collapsed = page.line("Clusters with no spread", note="They are at the least allowed.")
         self.collapsed.fill(self._count_collapsed(steps.start))
         pages.publish(gmm_collapsed=self.collapsed)
+        self.reach = page.line("Farthest cluster", note="From the data's mean, in its deviations.")
+        farthest = f"MAX(ABS({self.means}-{steps.start.statistics.mean})/{self.sds})"
+        self.reach.fill(farthest, theme.working(theme.SHARE), array=(1, 1))
+        self.noise = page.line("Rounding noise", note="A step may move the fit this much for ever.")
+        noise = convergence.rounding_noise_formula(f"MAX(ABS({self.means})/{self.sds})")
+        self.noise.fill(noise, theme.working(theme.TINY), array=(1, 1))
         if plan.d == 1:
             page.heading("For numbers in sentences")
             self.digits = Digits(plan, page, f"SUMPRODUCT({self.weights},{self.sds})")

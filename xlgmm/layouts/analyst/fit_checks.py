@@ -26,7 +26,7 @@ def that_there_is_a_fit(plan: Plan, pages: Pages, steps: Steps) -> Iterator[Chec
     yield check(
         "The start can be used",
         f"1-{steps.start.usable}",
-        f"The typed start, in {start}, needs every number, with weights and spreads above 0.",
+        f"The typed start on {start} needs every number, with weights and spreads above 0.",
     )
     yield check(
         "There is enough to fit",
@@ -36,7 +36,7 @@ def that_there_is_a_fit(plan: Plan, pages: Pages, steps: Steps) -> Iterator[Chec
     yield check(
         "No cluster runs empty",
         f"{pages.has_data}*(1-{pages.has_fit})",
-        f"A cluster was left with no values. Choose another start in {start}, or use fewer "
+        f"A cluster was left with no values. Choose another start on {start}, or use fewer "
         "clusters.",
     )
     yield check(
@@ -73,8 +73,8 @@ def of_the_fit(
         "EM has converged: the distance still to go",
         _still_to_go(plan, steps, fit),
         steps.start.tolerance,
-        f"EM has not converged in its {steps.count} steps. Paste the values of "
-        f"{pages.where('Fit')} into the typed start in {start} and choose Typed, or build the "
+        f"EM has not converged in its {steps.count} steps. Paste the values on "
+        f"{pages.where('Fit')} into the typed start on {start} and choose Typed, or build the "
         "workbook again."
         if refits
         else "EM has not converged: the typed fit does not suit the data. Build it again.",
@@ -85,7 +85,7 @@ def of_the_fit(
             "With the original data, the fit is as good as xlgmm's",
             f"{as_built.same_data}*MAX(0,{as_built.log_likelihood}-{fit.log_likelihood})",
             as_built.slack,
-            f"This start leads to a worse fit than xlgmm found. Choose Typed in {start}.",
+            f"This start leads to a worse fit than xlgmm found. Choose Typed on {start}.",
         )
 
 
@@ -93,7 +93,7 @@ def _still_to_go(plan: Plan, steps: Steps, fit: Fit) -> str:
     def moved(step: int) -> str:
         return f"MAX({steps.at(steps.movement, step)})"
 
-    noise = convergence.rounding_noise_formula(f"SUMPRODUCT(MAX(ABS({fit.means})/{fit.sds}))")
+    noise = str(fit.noise)
     if steps.count > 1:
         return convergence.still_to_go_formula(moved(steps.count), moved(steps.count - 1), noise)
     # A step that leaves a cluster empty has no movement to measure.
@@ -122,7 +122,7 @@ def of_arithmetic(
         yield Check(claim, f"ABS({by_row}-{fit.log_likelihood})/{pages.n}", ROUNDING, _BROKEN)
         yield Check(
             "The steps keep their digits",
-            f"1E-15*SUMPRODUCT(MAX((({fit.means}-{steps.start.statistics.mean})/{fit.sds})^2))",
+            f"1E-15*{fit.reach}^2",
             ROUNDING * 10,
             "A cluster is so narrow, for its distance from the rest, that the EM steps cannot "
             "measure its spread. Look for a wild value, or build a workbook from these data.",
@@ -138,7 +138,7 @@ def of_arithmetic(
         for j, root in enumerate(cutoffs.bayes):
             lower, upper = (curve.score(str(root)) for curve in fit.curves[j : j + 2])
             gap = f"IF(ISNUMBER({root}),ABS({upper}-({lower}))/(1+ABS({lower})),0)"
-            gaps[f"Clusters {j + 1} and {j + 2}"] = gap
+            gaps[f"Clusters {j + 1} and {j + 2}"] = [gap]
         claim = "At each Bayes cutoff the two clusters are equally probable"
         yield Check(claim, gaps, 1e-4, _BROKEN)
 
@@ -147,12 +147,15 @@ def of_what_is_shown(pages: Pages, summary: Summary) -> Iterator[Check]:
     differing = [f"SUMPRODUCT(--({shown}<>{source}))" for shown, source in summary.echoes]
     differing += [f"(ABS(SUM({counts})/{pages.n}-1)>1E-9)" for counts in summary.counts]
     yield Check("The Summary shows the fit's own figures", "+".join(differing), 0, _BROKEN)
-    areas = [pages.formulas_in(title) for title in _RESULT_SECTIONS if title in pages.tops]
     # The Summary's banner shows these checks, so it is left out.
-    areas += [summary.page.at(0, 0, 2), pages.formulas_in("Summary", summary.first_result_row)]
+    below = pages.formulas_in("Summary", summary.first_result_row)
+    areas = {"Summary": f"{summary.page.at(0, 0, 2)},{below}"}
+    for title in (title for title in _RESULT_SECTIONS if title in pages.tops):
+        if cells := pages.formulas_in(title):
+            areas[title] = str(cells)
     yield Check(
         "No result holds an error",
-        "+".join(f"SUMPRODUCT(--ISERROR({cells}))" for cells in areas if cells),
+        {title: [f"N(ISERROR(MAX({cells})))"] for title, cells in areas.items()},
         0,
         "A result shows an error such as #NUM!. Look for a yellow cell that holds text or an "
         "impossible number. If there is none, run xlgmm verify on this file.",

@@ -33,6 +33,7 @@ def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps, clean: CleanValu
     )
     step = page.line("Step to work out", note=f"From 1 to {steps.count}.")
     step.put(1.0, theme.typed()).allow(bounds=(1, steps.count))
+    page.guard = f"AND({pages.has_fit},{step}>=1)"
     page.heading("Parameters before the step")
     before = StepParameters(plan, page, data, steps, f"INT({step}-1)", ordered=False)
 

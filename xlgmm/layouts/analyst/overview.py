@@ -43,7 +43,7 @@ def lay_out(
     page.row += 1
     unfitted = page.line("Not fitted").put(float(len(failures.reasons)))
     passed = f'COUNTIF({groups.checks},"OK")=ROWS({groups.checks})'
-    sound = f"SUMPRODUCT(--ISERROR({groups.body}))=0"
+    sound = f"ISNUMBER(MAX({groups.body}))"
     ok = page.line("All is well").fill(f"AND({unfitted}=0,{passed},{sound})")
     if failures.reasons:
         page.heading("Groups that could not be fitted")

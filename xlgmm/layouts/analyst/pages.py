@@ -63,6 +63,7 @@ class Pages:
         self.scores = self.name("scores")
         self.log_density = self.name("log_density")
         self.n = self.name("n_values")
+        self.skipped = self.name("rows_skipped")
         self.has_data = self.name("has_data")
         self.has_fit = self.name("has_fit")
         self.has_calls = self.name("has_calls")
@@ -106,7 +107,7 @@ class Pages:
 
     def where(self, title: str) -> str:
         """A section of the workings, as a sentence names it."""
-        return f"the workings sheet's {title} section" if self.group else f"the {title} sheet"
+        return f"the workings sheet under {title}" if self.group else f"the {title} sheet"
 
     def formulas_in(self, title: str, below: int = 0) -> Cells | None:
         """The rectangle around a section's formulas, from row `below` of its sheet on."""

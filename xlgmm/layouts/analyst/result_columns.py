@@ -46,27 +46,26 @@ class ResultColumns:
             column.fill(f"EXP({own(scores)}-{density})", theme.SHARE, when=scored, digits=DIGITS)
         self.log_density.fill(density, theme.LIKELIHOOD, when=scored, digits=DIGITS + 1)
 
-    def gaps(self, scoring: Scoring) -> dict[str, str]:
-        """For each column's header, a formula that is 0 while it shows the scoring's results.
+    def gaps(self, scoring: Scoring) -> dict[str, list[str]]:
+        """For each column's header, two formulas that are 0 while it shows the scoring's results.
 
-        It compares a checksum in which each row has its own weight, the count, and where the
-        header stands.
+        One compares the count of results, and where the header stands. The other, which needs
+        array entry, compares a checksum in which each row has its own weight.
         """
         used = f"({scoring.clean.times}>0)"
         offset = self.cluster.area.top - scoring.cluster.area.top
-        weights = f"2+SIN(ROW({scoring.cluster}){f'{offset:+}' * bool(offset)})"
 
-        def gap(column: Cells, right: str, text: str = "") -> str:
+        def gap(column: Cells, right: str, text: str = "") -> list[str]:
             # From the header to well past the end, so that rows can come and go inside it.
             top, left, bottom, _ = column.area
-            reach = Cells(
-                column.page, Area(top - 1, left, min(2 * bottom + 100, MAX_ROWS - 1), left)
-            )
+            end = min(2 * bottom + 100, MAX_ROWS - 1)
+            reach, whole = Cells(column.page, Area(top - 1, left, end, left)), column.whole_column
             shown = f'--({reach}="{text}")' if text else reach
-            sums = f"SUMPRODUCT({shown},2+SIN(ROW({reach})))-SUMPRODUCT({right},{weights})"
-            header = f"COLUMN({reach[0]})-COLUMN({column.whole_column})"
-            count = f"COUNT({column.whole_column})" + f"-COUNT({scoring.cluster})" * (not text)
-            return f"ABS({sums})+ABS({count})+ABS({header})"
+            found = f"SUMPRODUCT({shown},2+SIN(ROW({reach})))"
+            wanted = f"SUMPRODUCT({right},2+SIN(ROW({scoring.cluster}){offset:+}))"
+            count = f"COUNT({whole})" + f"-COUNT({scoring.cluster})" * (not text)
+            header = f"COLUMN({reach[0]})-COLUMN({whole})"
+            return [f"ABS({count})+ABS({header})", f"ABS({found}-{wanted})"]
 
         found = {}
         if self.call and scoring.call:

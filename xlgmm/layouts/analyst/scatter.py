@@ -20,12 +20,12 @@ def lay_out(
     """`chosen` holds the names of the columns to draw across and up."""
     page.heading("Scatter chart")
     axes = page.line("Columns drawn", 2)
+    numbers = "{" + ",".join(map(str, range(1, plan.d + 1))) + "}"
     for axis, name, default in zip(axes.columns, chosen, (1, 2), strict=True):
-        place = f'IFERROR(MATCH(TRUE,{fit.names}={name}&"",0),{default})'
-        axis.fill(place, when="", array=(1, 1))
-    titles = page.line("Axis titles", 2).fill(
-        f"INDEX({fit.names},{axes.each})", when="", array=(1, 1)
-    )
+        place = f'SUMPRODUCT(MAX(({fit.names}={name}&"")*{numbers}))'
+        axis.fill(f"IF({place}>0,{place},{default})", when="")
+    names = ",".join(map(str, fit.names.columns))
+    titles = page.line("Axis titles", 2).fill(f"CHOOSE({axes.each},{names})", when="")
     share = page.line("Share inside each ellipse").put(0.95, theme.typed())
     radius = page.line("Radius in deviations").fill(f"SQRT(-2*LN(1-{share}))", theme.SHARE)
     page.row += 1

@@ -85,7 +85,9 @@ def for_fit(
                 f"A workbook of this size carries at most {most} live steps; "
                 "lower --iterations, or leave it out."
             )
-        return Schedule(solution.iterations, solution.start, not from_even, typed_floors)
+        # If EM converged early, one more step shows that it has.
+        steps = solution.iterations + solution.converged
+        return Schedule(steps, solution.start, not from_even, typed_floors)
     if stepwise or not solution.converged:
         return typed_in("EM was stopped before it had converged.")
 

@@ -24,9 +24,13 @@ def lay_out(
     # Through this cell, a change of rule reaches all that LibreOffice would leave stale.
     settings = [f"ISNUMBER({pages.grey})", *([f"ISLOGICAL({calling.usable})"] if calling else [])]
     pages.define(pages.has_calls, ready.fill(f"AND({pages.has_fit},{','.join(settings)})", when=""))
+    skipped = page.line("Skipped", note="Rows that are not counted, down to the last number.")
 
     table = page.table(len(data.values), header_lines=2)
     clean = CleanValues(plan, table, data.values, data.counts)
+    last_row = f"MAX(({clean.found}>0)*(ROW({clean.found})-ROW({clean.found[0].moved(-1)})))"
+    skipped.fill(f'{last_row}-COUNTIF({clean.times},">0")', theme.WHOLE, when="", array=(1, 1))
+    pages.define(pages.skipped, skipped)
     pages.define(pages.x, clean.x)
     pages.define(pages.times, clean.times)
     if plan.schedule.refits:

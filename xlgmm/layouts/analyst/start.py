@@ -84,7 +84,8 @@ def lay_out(plan: Plan, pages: Pages, data: Data) -> Start:
     enough = page.line("There is enough to fit")
     # LibreOffice passes no change on through an array formula that it has not yet calculated.
     # Through these ordinary formulas, every edit reaches all that has_data guards.
-    present = f"COUNT({pages.x})>0"
+    sources = [pages.x, statistics.floor, *([shapes.units] if shapes and shapes.units else [])]
+    present = f"COUNT({','.join(map(str, sources))})>0"
     enough.fill(f"AND({present},{pages.n}>={max(2, plan.k)},{varies},{usable})", when="")
     pages.define(pages.has_data, enough)
     return Start(is_typed, typed, even, usable, tolerance, statistics, shapes)

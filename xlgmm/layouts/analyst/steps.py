@@ -160,7 +160,7 @@ class Steps(ABC):
         when = self.of_step(self.usable, first).down if when is None else when
         tile = cells.area.shape if array else None
         offsets = range(0, (self.count - first) * self.step_rows + 1, self.step_rows)
-        if len(cells) == self.step_rows and array:
+        if len(cells) == self.step_rows and array and self.count > 1:
             cells.to(cells.moved(offsets[-1])).fill(formula, style, when=when, array=tile)
             return
         for rows in offsets:
@@ -217,7 +217,8 @@ class Steps(ABC):
         if self.plan.d == 1:
             sizes = self.at(self.sums, 1)[:, 0].moving
         usable, moving = self.of_step(self.usable, 1), self.of_step(self.moving, 1)
-        has_all = f"IF({pages.has_data},IF(MIN({sizes})>0,1,0),0)"
+        ready = pages.has_data if self.plan.schedule.refits else pages.has_calls
+        has_all = f"IF({ready},IF(MIN({sizes})>0,1,0),0)"
         self._repeat(usable, has_all, theme.ASIDE, array=False, when="")
         moved = f"IF(MAX({self.at(self.movement, 1).moving})>{SETTLED:.0E},1,0)"
         self._repeat(moving, f"IF({usable.down}=1,{moved},0)", theme.ASIDE, array=False, when="")

@@ -74,7 +74,7 @@ class Summary:
             page.title(f"Clusters in {subject}: {pages.group.label}")
         else:
             page.title(words("Clusters in ", self.fit.names if plan.d == 1 else several))
-        basis = finding.basis(plan, pages, self.scoring, self.as_built)
+        basis = finding.basis(plan, pages, self.as_built)
         page.paragraph(basis, theme.NOTE, length=100)
         page.banner(pages.verdict, pages.ok, theme.BAD, 240, waiting=NO_DATA)
         self.first_result_row = page.row
