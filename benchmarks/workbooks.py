@@ -10,6 +10,7 @@ from xlsxwriter.utility import xl_col_to_name
 import xlgmm
 from benchmarks.timing import Row, best_of, peak_mb
 from tests.libreoffice import convert
+from tests.workbooks import Book
 from xlgmm.sheet.model import Constants
 from xlgmm.sheet.reader import read_workbook
 from xlgmm.sheet.references import shift
@@ -70,8 +71,7 @@ def _cells(sheet):
 def _recalculating(folder, gap):
     x = two_clusters(5000, gap)
     ours = xlgmm.build(x, folder / "ours.xlsx", k=2).output
-    steps = next(s for s in read_workbook(ours).sheets if s.name == "Steps")
-    count = max(block.area.bottom for block in steps.blocks if not isinstance(block, Constants)) - 3
+    count = sum(Book(ours).steps("1: take another step"))
     peer = _cell_per_point(folder / "peer.xlsx", x, count)
 
     def recalculate(path):

@@ -101,7 +101,7 @@ def test_comments_join_those_already_there(copy):
 
 def test_a_finding_on_a_threaded_comment_is_a_reply_in_that_thread(source, tmp_path):
     space = "http://schemas.microsoft.com/office/spreadsheetml/2018/threadedcomments"
-    comment = '<threadedComment ref="{}" dT="2024-05-01T10:00:00.00" personId="{{P}}" {}</threadedComment>'
+    comment = '<threadedComment ref="{}" dT="2024-05-01T10:00:00.00" {}</threadedComment>'
     thread = [("B1", 'id="{1}" done="1"><text>Why?</text>'), ("A3", 'id="{2}"><text>Fine</text>')]
     added = {
         "xl/threadedComments/threadedComment1.xml": f'<ThreadedComments xmlns="{space}">'
@@ -109,9 +109,10 @@ def test_a_finding_on_a_threaded_comment_is_a_reply_in_that_thread(source, tmp_p
         + "</ThreadedComments>",
         "xl/persons/person.xml": f'<personList xmlns="{space}"><person id="{{P}}"/></personList>',
     }
+    threads_part, people_part = added
     links = {
-        "xl/worksheets/_rels/sheet1.xml.rels": ("threadedComment", [*added][0]),
-        "xl/_rels/workbook.xml.rels": ("person", [*added][1]),
+        "xl/worksheets/_rels/sheet1.xml.rels": ("threadedComment", threads_part),
+        "xl/_rels/workbook.xml.rels": ("person", people_part),
     }
     content = parts(source)
     for part, (kind, target) in links.items():

@@ -75,7 +75,7 @@ def test_a_faulty_formula_is_not_excused_by_being_on_record(books):
 def test_a_stale_result_is_not_excused_either(books):
     book = read_workbook(books["plain"])
     data = next(sheet for sheet in book.sheets if sheet.name == "Data")
-    typed = next(b for b in data.blocks if isinstance(b, Constants) and b.values.dtype == float)
+    *_, typed = (b for b in data.blocks if isinstance(b, Constants))
     typed.values[:, :] += 1
     assert "stale-result" in [item.kind for item in audit(book).findings]
 

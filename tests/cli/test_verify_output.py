@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 import xlgmm
@@ -24,6 +25,10 @@ REPORTS = {
 }
 
 
+def source_of(copy):
+    return openpyxl.load_workbook(copy).active["A1"].value
+
+
 @pytest.fixture(autouse=True)
 def calls(tmp_path, monkeypatch):
     made = []
@@ -33,7 +38,9 @@ def calls(tmp_path, monkeypatch):
         if path.stem == "broken":
             raise xlgmm.XlgmmError("It is damaged.")
         if options.get("annotate"):
-            options["annotate"].write_text(str(path))
+            book = openpyxl.Workbook()
+            book.active["A1"] = path.as_posix()
+            book.save(options["annotate"])
         return REPORTS[path.stem]
 
     monkeypatch.setitem(vars(xlgmm), "verify", verify)
@@ -88,7 +95,7 @@ def test_json_of_several_files(capsys):
 
 def test_copies_get_names_of_their_own(calls):
     main(["verify", "ann/good.xlsx", "bo/good.xlsx", "bo/good.ods", "bad.xlsm", "--annotate", "to"])
-    assert {path.name: Path(path.read_text()).as_posix() for path in Path("to").iterdir()} == {
+    assert {path.name: source_of(path) for path in Path("to").iterdir()} == {
         "ann-good-checked.xlsx": "ann/good.xlsx",
         "bo-good-checked.xlsx": "bo/good.xlsx",
         "bo-good-2-checked.xlsx": "bo/good.ods",

@@ -14,7 +14,7 @@ KNOWN_FAULTS = {
     "SUM(--ISNUMBER(A1:A2))": 2,  # it tests a range as one value; ISERROR and the like too
     "SUM(NORMDIST(A1:A2,1.5,1,TRUE))": 1,
     "SUM(INDEX(A1:A9,1):INDEX(A1:A9,2))": 3,
-    "SUMPRODUCT(MOD(A1:A2,2))": 1,
+    "SUM(INDEX(A1:A9,3))": 0,  # where A3 is text
 }
 
 
@@ -22,13 +22,11 @@ KNOWN_FAULTS = {
 def test_the_list_of_known_faults_is_current(formula, right, tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "form.xlsx") as file:
         sheet = file.add_worksheet()
-        sheet.write_column("A1", [1, 2])
+        sheet.write_column("A1", [1, 2, "text"])
         sheet.write_array_formula("C1:C1", formula)
     model = ironcalc.load_from_xlsx(str(path), "en", "UTC")
     model.evaluate()
-    if model.get_cell_value(0, 1, 3) == pytest.approx(right):
-        pytest.skip("this IronCalc gets it right, so take it off the list")
-    assert model.get_cell_value(0, 1, 1) == 1
+    assert model.get_cell_value(0, 1, 3) != pytest.approx(right), "mended: take it off the list"
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,10 @@ def assert_matches_numpy(book, options):
         return np.array(book.column("Data", header), dtype=object)[rows].astype(float)
 
     close(results("Log density"), expected.log_density(points))
-    close(results(f"P(cluster {k})"), expected.probabilities(points)[:, -1])
+    # The steps stop once nothing moves by 1e-10, and the reference goes on.
+    assert results(f"P(cluster {k})") == pytest.approx(
+        expected.probabilities(points)[:, -1], abs=1e-8
+    )
     close(results("Cluster"), expected.probabilities(points).argmax(axis=1) + 1)
     assert book["gmm_ok"] is True, book.text("Summary")
 

@@ -11,6 +11,7 @@ import numpy as np
 from xlgmm.api.model import Model, Record
 from xlgmm.errors import XlgmmError
 from xlgmm.layouts import theme
+from xlgmm.layouts.bin_edges import bin_edges
 from xlgmm.mixture import Sample
 
 try:
@@ -66,12 +67,8 @@ def plot_bytes(fits: Mapping[str, Fit], suffix: str) -> bytes:
 
 def _histogram(axes: Any, fit: Fit) -> None:
     model, x = fit.model, fit.data.values[:, 0]
-    # Bins are whole multiples of the data's rounding step, or the bars would form a comb.
-    grain = min(np.diff(np.unique(x)).min(), np.ptp(x) / 4)
-    wanted = np.clip(3.5 * fit.data.total ** (1 / 3), 10, 60)
-    width = grain * max(1, round(np.ptp(x) / wanted / grain))
-    edges = x.min() - grain / 2 + width * np.arange(int((np.ptp(x) + grain / 2) / width) + 2)
-    heights, _ = np.histogram(x, edges, weights=fit.data.counts)
+    edges, width = bin_edges(x, fit.data.total, model.mixture.means[:, 0], model.log)
+    heights = np.histogram(x, edges, weights=fit.data.counts)[0] * width / np.diff(edges)
     axes.stairs(heights, model.to_units(edges), fill=True, color=theme.BARS, label="Data")
 
     grid = np.linspace(edges[0] - width, edges[-1] + width, 600)
@@ -91,9 +88,9 @@ def _histogram(axes: Any, fit: Fit) -> None:
     if model.log:
         _log_axis(axes, "x")
     top = 1.08 * min(2 * heights.max(), max(heights.max(), total.max()))
-    axes.set(
-        xlabel=model.columns[0], ylabel="Values in each bar", xlim=shown[[0, -1]], ylim=(0, top)
-    )
+    left = shown[0] if x.min() < 0 else max(shown[0], min(0, edges[0]))
+    label = "Values, for a bar of even width" if model.log else "Values in each bar"
+    axes.set(xlabel=model.columns[0], ylabel=label, xlim=(left, shown[-1]), ylim=(0, top))
 
 
 def _scatter(axes: Any, fit: Fit, pair: list[int]) -> None:

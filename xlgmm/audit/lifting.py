@@ -311,7 +311,7 @@ def _guarded_branch(node: Call) -> int | None:
 
 
 def _new_step(node: Call, symbols: list[Symbol]) -> Symbol | None:
-    """The branch of a stopping rule that works a step out, where the other copies an earlier one."""
+    """The branch of a stopping rule that works a step out, if the other copies an earlier one."""
     if len(symbols) < 3:
         return None
     levels = [max(item.level for item, _ in as_matrix(symbol).items) for symbol in symbols]

@@ -4,21 +4,20 @@ from xlgmm.layouts import theme
 from xlgmm.layouts.page import Cells, Page
 from xlgmm.layouts.walkthrough_results import FinalFit
 from xlgmm.sheet.address import Area
-from xlgmm.sheet.look import Axis, Chart, Series
+from xlgmm.sheet.look import ROW_PIXELS, Axis, Chart, Series
 
 _CURVE_POINTS = 201
-_WIDTH, _HEIGHT = 560, 320
-_COLUMNS_A_CHART = 7
+_WIDTH, _HEIGHT = 480, 280
 
 
-def lay_out(page: Page, data: Cells, fit: FinalFit, steps: Cells, likelihood: Cells) -> Page:
-    """Adds the charts below all else on `page`, and returns the sheet of their figures."""
+def lay_out(corner: Cells, data: Cells, fit: FinalFit, steps: Cells, likelihood: Cells) -> Page:
+    """Adds the charts from `corner` down, and returns the sheet of their figures."""
     behind = Page("Chart data", theme.WORKING_TAB, [16, *[13] * 4])
     behind.title("The figures behind the chart")
     curves = _curves(behind, data, fit)
     behind.look.print_area = Area.at(0, len(fit.means) + 6)  # an empty cell, so nothing prints
 
-    row, left = page.row + 5, steps.area.left
+    page, (row, left, _, _) = corner.page, corner.area
     name = likelihood[0].moved(-1).source
     climb = Series(
         "scatter",
@@ -42,8 +41,8 @@ def lay_out(page: Page, data: Cells, fit: FinalFit, steps: Cells, likelihood: Ce
             _HEIGHT,
         ),
         Chart(
-            row,
-            left + _COLUMNS_A_CHART,
+            row + _HEIGHT // ROW_PIXELS + 1,
+            left,
             "The log-likelihood, step by step",
             "The log-likelihood in each row of the table above.",
             Axis("Step", "0"),

@@ -12,9 +12,10 @@ from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.start import Statistics
+from xlgmm.layouts.bin_edges import BINS_FOR_A_CUBE_ROOT, FEWEST_BINS, MOST_BINS, UNEVEN_STEPS
 from xlgmm.layouts.page import Cells, Page
 
-_MOST_BINS = 92  # 60 are wanted at most; rounding the width down can add half as many
+_ROWS = MOST_BINS * 3 // 2 + 3  # rounding the width down can add half as many bins again
 
 
 @dataclass(frozen=True)
@@ -33,21 +34,23 @@ def lay_out(plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: F
     lower, upper = _neighbours(plan, pages, page, statistics, fit)
     grain = page.line("Rounding step")
     grain.fill(f"MIN({upper}-{lower},({largest}-{smallest})/4)", style, array=(1, 1))
-    wanted = page.line("Bins wanted").fill(f"MIN(60,MAX(10,3.5*{pages.n}^(1/3)))", theme.WHOLE)
+    wanted = page.line("Bins wanted").fill(
+        f"MIN({MOST_BINS},MAX({FEWEST_BINS},{BINS_FOR_A_CUBE_ROOT}*{pages.n}^(1/3)))", theme.WHOLE
+    )
     # Here and in the axis, 1E-9 stops rounding noise from settling a tie.
     steps = f"MAX(1,ROUND(({largest}-{smallest})/{wanted}/{grain}+1E-9,0))"
     width = page.line("Bin width").fill(f"{grain}*{steps}", style)
     step = None
     if plan.log:
         note = "0 where the values double or the like, as dilutions do."
-        is_even = f"{upper[0, 0]}-{lower[0, 0]}>1.2*{grain}"
+        is_even = f"{upper[0, 0]}-{lower[0, 0]}>{UNEVEN_STEPS}*{grain}"
         step = page.line("Rounding step, in units", note=note)
         step.fill(f"IF({is_even},MIN(EXP({upper})-EXP({lower})),0)", theme.TINY, array=(1, 1))
     low, high = page.line("The bars start at"), page.line("The bars end at")
     misfit = page.line("Misfit", note="The largest gap in cumulative share, times the root of n.")
     page.row += 1
 
-    table = page.table(_MOST_BINS + 1, header_lines=2)
+    table = page.table(_ROWS, header_lines=2)
     number = table.numbered("Bin").down
     edge = f"{smallest}-{grain}/2+({number}-1)*{width}"
     end = f"{largest}+{width}/2"

@@ -1,5 +1,7 @@
 """The Choice of k sheet: how well other numbers of clusters fit."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from xlgmm.layouts import theme
@@ -70,7 +72,7 @@ def _all_candidates(plan: Plan, snapshot: Snapshot, page: Page) -> None:
         used = (one.k, one.covariance) == (plan.k, plan.covariance)
         parts = ["used here"] * used + ["lowest BIC"] * (one is best)
         remarks.append(", ".join(parts + ["no sound fit"] * (not one.usable)) or None)
-    table.add("Note", align="left").put(remarks, theme.WORDS)
+    table.add("Note", align="left").put(remarks, replace(theme.WORDS, wrap=False))
     table.body.highlight(f'AND({ks.down}={plan.k},{shapes.down}="{plan.covariance}")', theme.CHOSEN)
 
     def line(name: Cells, rows: slice, column: Cells, index: int) -> Series:

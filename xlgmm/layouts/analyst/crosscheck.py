@@ -33,7 +33,7 @@ def compare_with_engine(analysis: Analysis, snapshot: Snapshot, values: Values) 
     for step in range(steps.count):
         following, likelihood = em_step(sample, model_at(step), floors)
         compare.likelihood(steps.of_step(steps.log_likelihood, step), likelihood, sample.total)
-        slack = 1 + 1e-5 * digits_lost(sample, following) if plan.schedule.refits else 1
+        slack = 1 + 1e-5 * digits_lost(sample, following, floors) if plan.schedule.refits else 1
         for columns, expected, scale in (
             (steps.weights, following.weights, slack),
             (steps.means, following.means, slack * following.sds),

@@ -5,6 +5,7 @@ from typing import Any
 
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.assemble import Analysis
+from xlgmm.layouts.analyst.pages import OVERVIEW
 from xlgmm.layouts.page import Cells, Formula, Page, either
 from xlgmm.sheet.look import Axis, Chart, Series
 
@@ -25,7 +26,7 @@ def lay_out(
     """Returns the page and the names that it defines."""
     first = next(iter(analyses.values())).plan
     label_width = min(40, max(14, len(by) + 3, *(len(label) + 3 for label in analyses)))
-    page = Page("Overview", theme.RESULT_TAB, [label_width, 10, 10, 10, *[13] * 7])
+    page = Page(OVERVIEW, theme.RESULT_TAB, [label_width, 10, 10, 10, *[13] * 7])
     page.look.landscape = True
     page.title(f"Clusters in {', '.join(first.rows.names)}, by {by}")
     page.paragraph(
@@ -72,6 +73,8 @@ class _GroupTable:
         self.weights = table.add(*(f"Weight {j + 1}" for j in range(k)))
         centre = "Median" if first.log else "Mean"
         self._centres = table.add(*(f"{centre} {j + 1}" for j in range(k if first.d == 1 else 0)))
+        self._cautions = table.add("Cautions", width=16)
+        self._cautions.highlight(f'{self._cautions.each}<>""', theme.CAUTION)
         self.body = table.body
         for row, analysis in enumerate(analyses):
             self._fill(row, analysis)
@@ -83,6 +86,7 @@ class _GroupTable:
         label.put(pages.group.label, replace(theme.LABEL, colour=theme.LINK.colour))
         label.page.look.links[label.area[:2]] = pages.tops["Summary"].source
         self.checks[row].show(either(pages.ok, "OK", "FAILS"))
+        self._cautions[row].show(either(f'{pages.cautions}<>""', "See its summary"))
         self._counts[row].show(pages.n, theme.WHOLE)
         for j in range(plan.k):
             self.weights[row, j].show(Formula(fit.weights[j]), theme.PERCENT)

@@ -11,6 +11,7 @@ from xlgmm.layouts.page import Cells, Formula, Page
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.model import Formulas
 
+OVERVIEW = "Overview"
 FRONT, DATA, WORKINGS = "", " data", " workings"
 """The endings of a group's three tab names."""
 
@@ -69,6 +70,7 @@ class Pages:
         self.has_calls = self.name("has_calls")
         self.as_built = self.name("as_built")
         self.misfit = self.name("misfit")
+        self.cautions = self.name("cautions")
         self.verdict = self.name("verdict")
         self.grey = self.name("gmm_grey")
         self.ok = self.name("gmm_ok")

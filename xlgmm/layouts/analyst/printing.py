@@ -38,7 +38,7 @@ def leave_out(page: Page) -> None:
 def cut_to_a_page(page: Page, columns: int | None = None) -> None:
     look, extent = page.look, _extent(page)
     right = columns - 1 if columns else extent.right
-    if look.charts:
+    if look.charts and not columns:
         right = max(chart.column + chart.width // _PLAIN_COLUMN for chart in look.charts)
     width = sum(look.widths.get(column, 8.43) * 7 + 5 for column in range(right + 1))
     room = max(width, _LEAST_WIDTH[look.landscape]) * _HEIGHT_PER_WIDTH[look.landscape]

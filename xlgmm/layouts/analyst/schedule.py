@@ -27,7 +27,8 @@ _ASKED_FOR_SECONDS = 60.0
 
 _MOVE = 0.03  # a large edit, in deviations or as a share of the rows
 _FAINTEST_SCORE = -600  # the steps' densities vanish at -690
-_MOST_DIGITS_LOST = 1e5  # of 1e16, which leaves a step's sums ten good digits
+_MOST_DIGITS_LOST = 1e6  # of 1e16, which leaves a variance ten good digits
+_PILE_ALLOWANCE = 100  # a cluster of tied values takes its variance from the floor, not the sums
 _MOST_STEPS_TO_GO = 1000
 
 
@@ -74,8 +75,8 @@ def for_fit(
 
     if best.k > _MOST_LIVE_CLUSTERS[best.d == 1]:
         return typed_in("There are too many clusters for formulas to fit.")
-    if not _is_within_reach(sample, best) or (
-        stepwise and not _is_within_reach(sample, solution.start)
+    if not _is_within_reach(sample, best, floors) or (
+        stepwise and not _is_within_reach(sample, solution.start, floors)
     ):
         return typed_in("Some values lie too far out for formulas to fit them exactly.")
     if stepwise and solution.iterations:
@@ -121,18 +122,20 @@ def _live(sample: Sample, best: Mixture, floors: NDArray[np.float64], most: int)
     return Schedule(steps, start, not even_serves)
 
 
-def digits_lost(sample: Sample, model: Mixture) -> float:
+def digits_lost(sample: Sample, model: Mixture, floors: NDArray[np.float64]) -> float:
     """By how much a live step magnifies rounding: it takes variances from sums about the mean."""
     centre = np.average(sample.values, axis=0, weights=sample.counts)
     correlations = model.covariances / model.sds[:, :, None] / model.sds[:, None, :]
     reach = 1 + (((model.means - centre) / model.sds) ** 2).max(axis=1)
+    if model.d == 1:
+        reach[model.sds[:, 0] <= floors * (1 + 1e-9)] /= _PILE_ALLOWANCE
     return float((reach * np.linalg.cond(correlations)).max())
 
 
-def _is_within_reach(sample: Sample, model: Mixture) -> bool:
+def _is_within_reach(sample: Sample, model: Mixture, floors: NDArray[np.float64]) -> bool:
     densities = model.log_density(sample.values)
     return bool(
-        digits_lost(sample, model) < _MOST_DIGITS_LOST
+        digits_lost(sample, model, floors) < _MOST_DIGITS_LOST
         and np.abs(densities).max() < -_FAINTEST_SCORE
     )
 
@@ -199,7 +202,7 @@ def _try(
     enough, before = math.inf, 0.0
     for step in range(1, most + 1):
         try:
-            if watched and not _is_within_reach(sample, model):
+            if watched and not _is_within_reach(sample, model, floors):
                 return _Trial()
             following, _ = em_step(sample, model, floors)
         except (XlgmmError, np.linalg.LinAlgError):

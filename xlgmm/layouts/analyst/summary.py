@@ -9,15 +9,17 @@ from xlgmm.layouts.analyst.as_built import AsBuilt
 from xlgmm.layouts.analyst.cutoffs import RATE, Cutoffs
 from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.fit import Fit
-from xlgmm.layouts.analyst.pages import Pages
+from xlgmm.layouts.analyst.pages import OVERVIEW, Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.scoring import Scoring
 from xlgmm.layouts.analyst.wording import percent
 from xlgmm.layouts.page import Cells, Formula, Table, either, words
+from xlgmm.sheet.address import Area
 from xlgmm.sheet.look import ROW_PIXELS, Chart, Style
 
 NO_DATA = "No data yet. Paste your values into the yellow cells of the Data sheet."
 _GUIDE = {
+    OVERVIEW: "All the groups side by side.",
     "Data": "Your rows, with each one's cluster. Change, clear or add values in the yellow cells.",
     "Cutoffs": "All cutoff rules side by side. Choose the rule and the grey zone here.",
     "New values": "Type values to see their probabilities, without changing the fit.",
@@ -86,7 +88,7 @@ class Summary:
         cautions = finding.cautions(plan, pages, self.fit, self.cutoffs, self.as_built, single_bic)
         typed = sum(map(len, plan.snapshot.warnings)) if plan.snapshot else 0
         cell = page.paragraph(cautions, replace(theme.PROSE, size=10), max(typed + 20, 200))
-        cell.highlight(f'{cell}<>""', theme.CAUTION)
+        pages.define(pages.cautions, cell.highlight(f'{cell}<>""', theme.CAUTION))
 
         self._clusters()
         if self.cutoffs:
@@ -118,9 +120,12 @@ class Summary:
         page = self.page
         page.row = _guide_row(self.plan)
         page.heading("In this workbook")
+        places = {title: top.source for title, top in self.pages.tops.items()}
+        if self.pages.group:
+            places[OVERVIEW] = OVERVIEW, Area.at(0, 0)
         for title, purpose in _GUIDE.items():
-            if title in self.pages.tops:
-                page.look.links[page.row, 0] = self.pages.tops[title].source
+            if title in places:
+                page.look.links[page.row, 0] = places[title]
                 page.at(page.row, 0).put(title, theme.LINK)
                 page.at(page.row, 1).put(purpose, Style(colour=theme.GREY))
                 page.row += 1
