@@ -69,11 +69,11 @@ def workbook(plan: Walkthrough) -> bytes:
         *([cell[-1] for cell in cells] for cells in (steps.weights, steps.means, steps.sds))
     )
     _convergence_note(page, steps)
-    beside_tables = page.at(page.row - 1, _STEP_COLUMN + 3 * last.k + 5)
     new_point = cluster_table(page, _STEP_COLUMN + 1, data, plan.new_point, final, style)
     sorted_fit = cutoff_table(page, _STEP_COLUMN + 1, final, new_point, style)
-    behind = walkthrough_charts.lay_out(beside_tables, data, final, steps.numbers, steps.likelihood)
-    page.look.pages_wide = 1 + steps.width // 22
+    corner = page.at(page.row + 4, _STEP_COLUMN)
+    behind = walkthrough_charts.lay_out(corner, data, final, steps.numbers, steps.likelihood)
+    page.look.pages_wide, page.look.pages_tall = 1 + steps.width // 22, 1 + page.row // 55
 
     named = {"gmm_data": data, "gmm_columns": data[0].moved(-1), "gmm_loglik": steps.likelihood[-1]}
     names = {name: str(cells) for name, cells in (named | sorted_fit).items()}

@@ -4,14 +4,15 @@ from xlgmm.layouts import theme
 from xlgmm.layouts.page import Cells, Page
 from xlgmm.layouts.walkthrough_results import FinalFit
 from xlgmm.sheet.address import Area
-from xlgmm.sheet.look import ROW_PIXELS, Axis, Chart, Series
+from xlgmm.sheet.look import Axis, Chart, Series
 
 _CURVE_POINTS = 201
 _WIDTH, _HEIGHT = 480, 280
+_COLUMNS_A_CHART = 6
 
 
 def lay_out(corner: Cells, data: Cells, fit: FinalFit, steps: Cells, likelihood: Cells) -> Page:
-    """Adds the charts from `corner` down, and returns the sheet of their figures."""
+    """Adds the charts side by side from `corner`, and returns the sheet of their figures."""
     behind = Page("Chart data", theme.WORKING_TAB, [16, *[13] * 4])
     behind.title("The figures behind the chart")
     curves = _curves(behind, data, fit)
@@ -41,8 +42,8 @@ def lay_out(corner: Cells, data: Cells, fit: FinalFit, steps: Cells, likelihood:
             _HEIGHT,
         ),
         Chart(
-            row + _HEIGHT // ROW_PIXELS + 1,
-            left,
+            row,
+            left + _COLUMNS_A_CHART,
             "The log-likelihood, step by step",
             "The log-likelihood in each row of the table above.",
             Axis("Step", "0"),

@@ -39,7 +39,8 @@ def lay_out(
     chart_row = page.row + 1
     page.leave_room(_CHART_HEIGHT + 30)
     groups = _GroupTable(page, by, list(analyses.values()))
-    _add_charts(page, chart_row, groups)
+    is_signed = any((analysis.plan.rows.values < 0).any() for analysis in analyses.values())
+    _add_charts(page, chart_row, groups, is_signed)
 
     page.row += 1
     unfitted = page.line("Not fitted").put(float(len(failures.reasons)))
@@ -101,7 +102,7 @@ class _GroupTable:
                 cells[row, 1:].fill(rules.interval[j].each, theme.working(style))
 
 
-def _add_charts(page: Page, row: int, groups: _GroupTable) -> None:
+def _add_charts(page: Page, row: int, groups: _GroupTable, is_signed: bool) -> None:
     def chart(title: str, columns: list[Cells], y: Axis, column: int, width: int) -> Chart:
         series = tuple(
             Series("column", cells[0].moved(-1).source, x, cells.source, theme.cluster_colour(j))
@@ -118,7 +119,6 @@ def _add_charts(page: Page, row: int, groups: _GroupTable) -> None:
     page.look.charts.append(replace(weights, columns="stacked"))
     if groups.cutoffs:
         values = [cells[:, 0] for cells in groups.cutoffs]
-        cutoffs = chart(
-            "The cutoffs in each group", values, Axis("Cutoff"), split, page.pixels() - left
-        )
+        axis = Axis("Cutoff", bounds=(None if is_signed else 0, None))  # bars start at 0
+        cutoffs = chart("The cutoffs in each group", values, axis, split, page.pixels() - left)
         page.look.charts.append(replace(cutoffs, columns="apart"))
