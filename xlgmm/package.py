@@ -190,7 +190,8 @@ def has_password(content: bytes) -> bool:
 
 def damaged(name: str) -> XlgmmError:
     return XlgmmError(
-        f"{name} is damaged or is not a workbook; open it in Excel and save it again as .xlsx."
+        f"{name} is damaged or is not a workbook as Excel writes them; open it in Excel and save "
+        "it again as .xlsx."
     )
 
 

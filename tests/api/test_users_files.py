@@ -17,16 +17,31 @@ def exports(data_folder):
     ("name", "left_out"),
     [
         ("clean.csv", None),
-        ("ditto-marks.csv", None),
         ("footer-statistics.csv", "rows 52 and 53"),
         ("footer-settings.csv", "rows 53 and 54"),
-        ("second-header.csv", "row 2"),
     ],
 )
 def test_the_same_fit_as_from_a_clean_file(exports, name, left_out):
     fit = xlgmm.fit(exports / name)
     assert (fit.n, fit.k, round(fit.cutoffs[0].value, 2)) == (50, 2, 13.17)
     assert fit.notes == [f"Left out {left_out}, as not part of the table's data."] * bool(left_out)
+
+
+def test_a_second_line_of_the_header_is_asked_about(exports):
+    with pytest.raises(XlgmmError, match=r"row 2 .*if not, pass --data-rows 3-52;"):
+        xlgmm.fit(exports / "second-header.csv")
+    fit = xlgmm.fit(exports / "second-header.csv", data_rows="3-52")
+    assert (fit.n, round(fit.cutoffs[0].value, 2)) == (50, 13.17)
+
+
+def test_ditto_marks_are_named(exports):
+    with pytest.raises(XlgmmError, match=r"Row 12 .*ditto"):
+        xlgmm.fit(exports / "ditto-marks.csv")
+
+
+def test_a_column_can_be_given_beside_a_file(exports):
+    fit = xlgmm.fit(exports / "footer-settings.csv", counts=[2] * 50, k=2)
+    assert fit.n == 100
 
 
 def test_garbled_names_are_blamed_on_the_encoding(exports):
@@ -46,7 +61,8 @@ def test_the_table_that_has_the_column(exports):
 
 
 def test_texts_in_an_unusual_part_of_a_workbook(exports):
-    assert xlgmm.fit(exports / "strings-outside-xl.xlsx").n == 6
+    with pytest.raises(XlgmmError, match="save it again"):
+        xlgmm.fit(exports / "strings-outside-xl.xlsx")
 
 
 def test_shares_give_nothing_that_needs_the_number_of_values(exports):
@@ -57,13 +73,20 @@ def test_shares_give_nothing_that_needs_the_number_of_values(exports):
     assert "BIC " not in str(fit.tables()[0])
 
 
-@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
-def test_what_a_sheet_hides_stays_out(exports, tmp_path, recalculate, kind):
+@pytest.mark.parametrize("kind", ["xls", "ods"])
+def test_other_formats_carry_only_the_named_columns(exports, recalculate, kind):
+    (source,) = recalculate([exports / "hidden-column.xlsx"], to=kind)
+    fit = xlgmm.fit(source, column="OD")
+    assert "Left out 2 possibly hidden columns" in fit.notes[-1]
+    assert list(xlgmm.predict(fit, source))[:2] == ["OD", "p_cluster_1"]
+    assert list(xlgmm.predict(fit, source, keep="code"))[:3] == ["code", "OD", "p_cluster_1"]
+
+
+def test_what_a_sheet_hides_stays_out(exports, tmp_path):
     book = openpyxl.load_workbook(exports / "hidden-column.xlsx")
     book.active.row_dimensions[5].hidden = True
     book.create_sheet("First", 0).append(["Read me"])
     book.save(source := tmp_path / "hidden.xlsx")
-    source = source if kind == "xlsx" else recalculate([source], to=kind)[0]
     fit = xlgmm.fit(source)
     assert fit.columns == ["OD"]
     assert fit.notes[1:] == [

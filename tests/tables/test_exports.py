@@ -112,16 +112,48 @@ EXPORTS = {
     "another table with no gap": [*TABLE, ["id", "y"], *rows(IDS, Y)],
     "a shorter table beside": beside(TABLE, SHORT),
     "a longer table beside": [["Run", 4, "Gain", 80], [], *beside(SHORT + [["", ""]] * 9, TABLE)],
-    "statistics beside": beside(TABLE, [[], ["Mean", MEAN], ["SD", SD]]),
+    "statistics beside": beside(TABLE, [["", ""], ["Mean", MEAN], ["SD", SD]]),
+    "a cutoff below codes": [*TABLE, ["Cut-off", 15]],
+    "a cutoff below names": [HEAD, *NAMED, [], ["Cut-off", 15]],
+    "statistics below a gap": [*TABLE, [], ["n", 30], ["Mean", MEAN], ["Hajonta", SD]],
     # These only look as if they had something to leave out.
     "gaps": [HEAD, *CODED[:10], [], *CODED[10:27], [], [], *CODED[27:]],
     "a gap among names": [HEAD, *NAMED[:27], [], *NAMED[27:]],
     "controls last": [HEAD, *rows([*IDS[:28], "Pos control", "Neg control"], X)],
     "no id at the end": [HEAD, *rows([*IDS[:28], "", ""], X)],
     "another scheme of ids": [HEAD, *rows(IDS[:22] + NAMES, X)],
+    "controls between": [HEAD, *rows([*IDS[:9], "Blank", "Max", *IDS[11:]], X)],
+    "ragged columns": [["y", "x"], *rows(Y[:24] + [""] * 6, X)],
     "ratings": [HEAD, *rows(["Good", "Poor", "Average"] * 10, X)],
     "analytes": [HEAD, *rows([*NAMES[:28], "Total protein", "Mean cell volume"], X)],
     "sections": [HEAD, *groups(lambda g, ids, x: [[g], *rows(ids, x), []])],
+}
+
+# The exports that raise a question, and which of its answers is the true one.
+NOT_DATA, DATA, PAGES = 0, -1, -1
+ASKED = {
+    "statistics in Polish": NOT_DATA,
+    "statistics below names": NOT_DATA,
+    "statistics with no labels": NOT_DATA,
+    "statistics with row numbers": NOT_DATA,
+    "count and range": NOT_DATA,
+    "statistics on top": NOT_DATA,
+    "total on top": NOT_DATA,
+    "pivot with subtotals": NOT_DATA,
+    "compact pivot": NOT_DATA,
+    "subtotals in German": NOT_DATA,
+    "averages of groups": NOT_DATA,
+    "medians of groups": NOT_DATA,
+    "counts of groups": NOT_DATA,
+    "means of groups in Russian": NOT_DATA,
+    "a cutoff below codes": NOT_DATA,
+    "a cutoff below names": NOT_DATA,
+    "pages": PAGES,
+    "pages with numbers": PAGES,
+    "pages with units": PAGES,
+    "controls last": DATA,
+    "no id at the end": DATA,
+    "another scheme of ids": DATA,
 }
 
 
@@ -144,36 +176,51 @@ def values(request, tmp_path):
     return run
 
 
-@pytest.mark.parametrize("name", EXPORTS)
+def answers(error):
+    """The options that a question offers, in its order."""
+    ways = re.findall(r"--(header|data-rows) (\d+(?:[-,]\d+)*)", str(error))
+    return [{"header": int(v)} if name == "header" else {"data_rows": v} for name, v in ways]
+
+
+@pytest.mark.parametrize("name", [name for name in EXPORTS if name not in ASKED])
 def test_the_records_are_found_and_nothing_else(values, name):
     assert values(EXPORTS[name]) == X
 
 
+@pytest.mark.parametrize("name", ASKED)
+def test_the_answer_to_a_question_gives_the_records(values, name):
+    with pytest.raises(XlgmmError) as raised:
+        values(EXPORTS[name])
+    assert values(EXPORTS[name], **answers(raised.value)[ASKED[name]]) == X
+
+
 @pytest.mark.parametrize(
-    ("lines", "answers"),
+    ("lines", "readings"),
     [
         ([["Read 1"], *TABLE, [], ["Read 2"], HEAD, *rows(IDS, Y)], [X, Y]),
-        ([["Males"], *TABLE[:16], [], ["Females"], HEAD, *CODED[15:]], [X[:15], X[15:]]),
+        ([["Males"], *TABLE[:16], [], ["Females"], HEAD, *CODED[15:]], [X[:15], X[15:], X]),
         ([["x"], *rows(X), ["x"], *rows(Y)], [X, Y]),
         ([*TABLE, ["Gain", 100]], [X, [*X, 100]]),
         ([*TABLE, [], ["Blank", 9.5], ["Control", 21]], [X, [*X, 9.5, 21]]),
         ([["id", "age", "x"], ["Out of", "", 100], *rows(NAMES, Y, X)], [X, [100, *X]]),
         ([HEAD, ["Upper", 80], ["Lower", 5], *CODED], [X, [80, 5, *X]]),
-        ([HEAD, *NAMED, [], ["Ann", "y"], *rows(NAMES, Y)], None),
     ],
 )
-def test_each_answer_to_a_question_gives_one_reading(values, lines, answers):
+def test_each_answer_to_a_question_gives_one_reading(values, lines, readings):
     with pytest.raises(XlgmmError) as raised:
         values(lines)
-    ways = re.findall(r"--(header|data-rows) ([\d-]+)", str(raised.value))
-    options = [{"header": int(v)} if name == "header" else {"data_rows": v} for name, v in ways]
-    if answers is None:  # the lower table has no column x
-        options, answers = options[1:], [X]
-    assert [values(lines, **option) for option in options] == answers
+    assert [values(lines, **option) for option in answers(raised.value)] == readings
+
+
+def test_a_header_that_could_be_a_record_is_not_skipped_unasked(values):
+    lines = [HEAD, *NAMED, [], ["Ann", "y"], *rows(NAMES, Y)]
+    with pytest.raises(XlgmmError, match="--header 33") as raised:
+        values(lines)
+    assert values(lines, **answers(raised.value)[1]) == X
 
 
 def test_data_rows_can_join_two_tables(values):
-    assert values([*TABLE, [], HEAD, *rows(IDS, Y)], data_rows="2-63") == X + Y
+    assert values([*TABLE, [], HEAD, *rows(IDS, Y)], data_rows="2-31,34-63") == X + Y
 
 
 def test_data_rows_may_start_in_the_empty_rows_on_top(values):

@@ -107,7 +107,7 @@ def test_merged_group_labels_do_not_lose_the_rows_below_them():
 
 def test_a_frame_that_ends_in_a_total_is_not_trimmed_unasked():
     frame = {"id": ["a", "b", "Total"], "x": [1, 4, 5]}
-    with pytest.raises(XlgmmError, match=r"Row 3 .*Total"):
+    with pytest.raises(XlgmmError, match=r"row 3 .*Total"):
         choose(frame)
     assert choose(frame, missing=["Total"]).used.tolist() == [True, True, False]
 

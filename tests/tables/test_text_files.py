@@ -152,8 +152,8 @@ YEARS = "site,2020\nA,1.5\nB,2.5\nC,4\nD,2\n"
         ("id;x\nA;1.234\nB;2.345\n", "--decimal", {"decimal": "."}, [1.234, 2.345]),
         ("Assay\nx\n1\n5\n", "--header 2", {"header": 2}, [1, 5]),
         (YEARS, "--header 1", {"header": 1}, [1.5, 2.5, 4, 2]),
-        (YEARS, "--data-rows 1-5", {"data_rows": "1-5"}, [2020, 1.5, 2.5, 4, 2]),
-        (YEARS, "may not be data", {"header": 0}, [2020, 1.5, 2.5, 4, 2]),
+        (YEARS, "2020", {"data_rows": "1-5"}, [2020, 1.5, 2.5, 4, 2]),
+        (YEARS, "--header 0", {"header": 0}, [2020, 1.5, 2.5, 4, 2]),
         ("x\nn.d.\n1\n5\n", 'Row 2 .*--missing "n.d."', {"missing": ["N.D."]}, [1, 5]),
     ],
 )
@@ -231,17 +231,43 @@ def test_labels_that_only_resemble_summaries(choose):
 @pytest.mark.parametrize(
     "content",
     [
-        f"id,x\n{FIVE},17\n",
-        f"id,x\n{FIVE}Razem,17\n",
+        f"id,x\n{FIVE}Total,17\n",
         f"id,x\n{FIVE}Mean:,3\n",
-        f"id,x\n{FIVE}\nSD,1.7\n",
-        f"id,x\nTotal,17\n{FIVE}",
+        f"id,x\n{FIVE}\nMean,3.4\nSD,1.7\n",
         f"id,x\n,mg/L\n{FIVE}",
-        "x\n1.5\n2.5\n4\n3\n6\n17\n",
     ],
 )
 def test_a_short_table_is_trimmed_too(choose, content):
     assert used(choose(content)) == [1.5, 2.5, 4, 3, 6]
+
+
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        (f"id,x\n{FIVE},17\n", "2-6"),
+        (f"id,x\n{FIVE}Razem,17\n", "2-6"),
+        (f"id,x\n{FIVE}\n,3.4\n", "2-7"),
+        (f"id,x\n{FIVE}\nSD,1.7\n", "2-7"),
+        (f"id,x\nTotal,17\n{FIVE}", "3-7"),
+        ("x\n1.5\n2.5\n4\n3\n6\n17\n", "2-6"),
+    ],
+)
+def test_a_short_table_is_asked_about_too(choose, content, rows):
+    with pytest.raises(XlgmmError, match=f"if not, pass --data-rows {rows};"):
+        choose(content)
+    assert used(choose(content, data_rows=rows)) == [1.5, 2.5, 4, 3, 6]
+
+
+def test_skipping_one_summary_does_not_let_the_next_through(choose):
+    content = "id,x\n" + f"{FIVE}Mean,3.4\nSD,1.7\n" * 3
+    with pytest.raises(XlgmmError, match=r"rows 8 and 15 .*SD"):
+        choose(content, missing=["Mean"])
+    assert len(used(choose(content, missing=["Mean", "SD"]))) == 15
+
+
+def test_a_subtotal_far_up_is_asked_about(choose):
+    with pytest.raises(XlgmmError, match=r"row 7 .*North total"):
+        choose(f"id,x\n{FIVE}North total,17\n{FIVE * 4}")
 
 
 def test_a_declared_summary_is_skipped(choose):
@@ -252,11 +278,10 @@ def test_a_declared_summary_is_skipped(choose):
 
 @pytest.mark.parametrize("rows", [(3,), (3, 4), (3, 9), (0, 700), (511, 512, 1199)])
 @pytest.mark.parametrize("line", ['S{},{},",ok', 'S{},{},ok,"', 'S{},{},","', '"S, {}",{},ok,"'])
-def test_a_ditto_mark_is_only_a_mark(choose, line, rows):
+def test_a_ditto_mark_is_refused_by_its_row(choose, line, rows):
     lines = [(line if i in rows else "S{},{},a,b").format(i, i % 7 + 0.5) for i in range(1200)]
-    selection = choose("\n".join(["id,x,site,note", *lines]), "x")
-    assert used(selection) == [i % 7 + 0.5 for i in range(1200)]
-    assert (selection.table.text("site") + selection.table.text("note")).count('"') >= len(rows)
+    with pytest.raises(XlgmmError, match=f"Row {rows[0] + 2} .*ditto"):
+        choose("\n".join(["id,x,site,note", *lines]), "x")
 
 
 def test_an_open_quotation_never_swallows_rows(choose):

@@ -4,13 +4,15 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import date, datetime
-from typing import Literal, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
 from xlgmm.errors import printable
 
 Cell = float | int | str | bool | date | None
-Kind = Literal["empty", "missing", "number", "result", "label"]
-"""A result is text that stands in for a measurement, such as <0.5; a label is any other text."""
+# The kinds of cell. A result stands in for a measurement, as <0.5 does. The last three are labels,
+# such as "S12", "Total" and "Gain:".
+EMPTY, MISSING, NUMBER, RESULT, CODE, WORD, CAPTION = range(7)
 
 UNCALCULATED = "#UNCALCULATED!"
 NA_MARKERS = frozenset(
@@ -18,7 +20,7 @@ NA_MARKERS = frozenset(
 )
 
 _RESULT = re.compile(
-    r"[<>≤≥~≈]=?\s*(?:[-+.,\d].*|[lu]?lo[dq])|#[a-z/0]+[!?]|[-–—?*#]+|[-+]?(?:inf|infinity|∞)"
+    r"[<>≤≥~≈]=?\s*(?:[-+.,\d].*|[lu]?lo[dq])|#[a-z/0]+[!?]|[-–—]|[?*#]+|[-+]?(?:inf|infinity|∞)"
     r"|n\.?d\.?|n/d|bdl|bql|blq|undetermined|undetected|not detected|(?:below|above) .*"
     r"|[-+]?\d+[.,]\d+\W*[^\d]{0,12}|[-+]?\d+ [^\d\s]{1,8}",
     re.IGNORECASE,
@@ -33,7 +35,9 @@ _PLAIN_FORMS = str.maketrans(
 _CURRENCY = r"[A-Z]{0,2}\$|[£¥￥₠-₿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|kr\.?|zł|Kč"
 
 
-def _spelling(decimal: str, group: str) -> re.Pattern[str]:
+@cache
+def _spelling(decimal: str) -> re.Pattern[str]:
+    group = "," if decimal == "." else "."
     lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if group == "," else ""
     return re.compile(
         rf"""(?P<sign>[-+]?) (?:(?P<before>{_CURRENCY})\ *(?P<late_sign>-?))?
@@ -46,9 +50,6 @@ def _spelling(decimal: str, group: str) -> re.Pattern[str]:
     )
 
 
-_SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
-
-
 class Spelled(NamedTuple):
     value: float
     unit: str
@@ -59,7 +60,7 @@ def read_number(text: str, decimal: str) -> Spelled | None:
     """The number that the text spells with this decimal mark, such as -$1,234.50 or 12,5 %."""
     text = (text if text.isascii() else text.translate(_PLAIN_FORMS)).strip()
     bracketed = text.startswith("(") and text.endswith(")")
-    match = _SPELLINGS[decimal].fullmatch(f"-{text[1:-1]}" if bracketed else text)
+    match = _spelling(decimal).fullmatch(f"-{text[1:-1]}" if bracketed else text)
     if not match:
         return None
     sign, before, late_sign, whole, _, fraction, exponent, after = match.groups("")
@@ -77,17 +78,21 @@ def decimal_marks(text: str) -> str:
     return "".join(mark for mark in ".," if read_number(text, mark))
 
 
-def kind_of(cell: Cell) -> Kind:
-    if cell is None:
-        return "empty"
-    if not isinstance(cell, str):
-        return "number" if type(cell) in (float, int) else "label"
-    text = cell.strip()
+def any_number(text: str) -> Spelled | None:
+    return read_number(text, ".") or read_number(text, ",")
+
+
+def kind_of(cell: Cell) -> int:
+    text = as_text(cell).strip()
     if text.lower() in NA_MARKERS:
-        return "missing" if text else "empty"
-    if read_number(text, ".") or read_number(text, ","):
-        return "number"
-    return "result" if _RESULT.fullmatch(text) else "label"
+        return MISSING if text else EMPTY
+    if any_number(text):
+        return NUMBER
+    if _RESULT.fullmatch(text):
+        return RESULT
+    if text.endswith((":", "=")) or text.startswith(("# ", "##")):
+        return CAPTION
+    return CODE if re.search(r"\d", text) else WORD
 
 
 def as_text(cell: Cell, decimal: str = ".") -> str:

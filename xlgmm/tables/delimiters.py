@@ -3,15 +3,11 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
 from xlgmm.errors import XlgmmError
-from xlgmm.tables.cells import decimal_marks, kind_of, quoted
-
-if TYPE_CHECKING:
-    from _csv import Reader
+from xlgmm.tables.cells import CODE, MISSING, NUMBER, WORD, decimal_marks, kind_of, quoted
 
 _ONE_COLUMN = ""
 _NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
@@ -22,13 +18,11 @@ def named_delimiter(name: str) -> str:
         return _ONE_COLUMN
     delimiter = _NAMES.get(name.lower(), name)
     if len(delimiter) != 1 or delimiter in '"\r\n':
-        raise XlgmmError(
-            "--delimiter must be one character, or tab, comma, semicolon, space or none."
-        )
+        raise XlgmmError("--delimiter takes one character, tab, comma, semicolon, space or none.")
     return delimiter
 
 
-def split(lines: Iterable[str], delimiter: str, strict: bool = False) -> "Reader":
+def split(lines: Iterable[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
     if delimiter == " ":
         lines = (line.strip(" \t\r\n").replace("\t", " ") for line in lines)
     return csv.reader(lines, delimiter=delimiter or "\x1f", skipinitialspace=True, strict=strict)
@@ -50,12 +44,8 @@ def detect_delimiter(head: list[str], name: str, decimal: str | None) -> str:
             break
         if delimiter in ", " and _is_one_column(lines, body, delimiter, name, decimal):
             break
-        numbers = Counter(
-            column
-            for row in rows
-            for column, cell in enumerate(row)
-            if kind_of(cell) in ("number", "missing")
-        )
+        cells = (cell for row in rows for cell in enumerate(row))
+        numbers = Counter(column for column, cell in cells if kind_of(cell) in (NUMBER, MISSING))
         if 2 * max(numbers.values(), default=0) > len(rows):
             return delimiter
         fallback = fallback or delimiter.strip(" ")
@@ -64,9 +54,8 @@ def detect_delimiter(head: list[str], name: str, decimal: str | None) -> str:
 
 def _is_aligned(lines: list[str], rows: list[list[str]]) -> bool:
     """Whether spaces part columns, and not a value from its unit or the words of a sentence."""
-    is_quantity = all(
-        len(row) == 2 and kind_of(row[0]) == "number" and kind_of(row[1]) == "label" for row in rows
-    )
+    kinds = (list(map(kind_of, row)) for row in rows)
+    is_quantity = all(row in ([NUMBER, WORD], [NUMBER, CODE]) for row in kinds)
     has_plain_header = re.fullmatch(r'\s*[\w."]+\s+[\w."]+\s*', lines[0])
     return len(set(map(len, rows))) <= 2 and (not is_quantity or bool(has_plain_header))
 
@@ -79,7 +68,7 @@ def _is_one_column(
     def is_number(line: str) -> bool:
         return not set(decimal_marks(line)).isdisjoint(decimal or ".,")
 
-    titles = list(takewhile(lambda line: kind_of(line) == "label", lines))
+    titles = list(takewhile(lambda line: kind_of(line) >= CODE, lines))
     header = titles[-1] if titles and not titles[-1].lstrip("-")[0].isdigit() else ""
     numbers = [line.strip() for line in lines if is_number(line)]
     is_whole_header = bool(header) and len(next(split([header], delimiter))) < 2
@@ -88,7 +77,7 @@ def _is_one_column(
     if is_whole_header or decimal == delimiter:
         return True
     rest = lines[len(titles) if header else 0 :]
-    if any(delimiter in line.strip() and kind_of(line) == "label" for line in rest):
+    if any(delimiter in line.strip() and kind_of(line) >= CODE for line in rest):
         return False
     all_parted = all(delimiter in line for line in numbers)
     if delimiter == "," and header and ", " not in header:

@@ -1,119 +1,104 @@
-"""The one block of a grid that is the table, or a question if two could be meant."""
+"""The one table of a grid that is meant, or a question if two could be."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from xlgmm.errors import XlgmmError
-from xlgmm.tables.blocks import Block, Panel, side_by_side
-from xlgmm.tables.cells import as_text, counted, listed, name_key, quoted
-from xlgmm.tables.kinds import Kinds, any_in_row, kinds_of
-from xlgmm.tables.records import records_of
-from xlgmm.tables.summaries import MENTION
-from xlgmm.tables.table import Grid, Table, name_columns
+from xlgmm.tables.cells import NUMBER, as_text, listed, quoted
+from xlgmm.tables.headers import FEW_ROWS, Headers
+from xlgmm.tables.kinds import Kinds, kinds_of
+from xlgmm.tables.records import beyond, records_of
+from xlgmm.tables.summaries import STATISTIC, labelled
+from xlgmm.tables.table import MOST_RUNS, Grid, Rows, Table, name_columns, row_list, rows_advice
 
 
-def find_table(
-    grid: Grid, header: int | None, rows: range | None, wanted: Sequence[str], decimal: str | None
-) -> Table:
-    """`header` and `rows` are the user's word on where the table is, as the file numbers rows."""
-    kinds = kinds_of(grid)
-    filled = np.flatnonzero(kinds.any(axis=1))
-    if not len(filled):
+def find_table(grid: Grid, header: int | None, spans: list[slice], wanted: Sequence[str]) -> Table:
+    """`header` and the `spans` of rows are the user's word on where the table is."""
+    kinds, rows = kinds_of(grid), np.arange(grid.height)
+    if not kinds.any():
         raise XlgmmError(f"{grid.name} is empty; give a file with a column of numbers.")
-    top, bottom = (filled[[0, -1]] + grid.first_row).tolist()
-    for option, row in ("--header", header), ("--data-rows", rows and max(rows[0], top)):
-        if row and not top <= row <= bottom:
-            raise XlgmmError(f"{option} must name a row of {grid.name} from {top} to {bottom}.")
-    given = rows and range(rows.start - grid.first_row, min(rows.stop, bottom + 1) - grid.first_row)
-    keys = set(map(name_key, wanted))
-
-    def blocks_in(panels: list[range]) -> dict[Block, Table]:
-        blocks = [b for p in panels for b in Panel(grid, kinds, p, keys).blocks(header)]
-        if given:
-            blocks = [b for b in blocks if given[0] in b.rows] or blocks[-1:]
-            blocks = [
-                replace(b, rows=range(b.rows.start, max(b.rows.stop, given.stop))) for b in blocks
-            ]
-        return {block: _table(grid, kinds, block, decimal) for block in blocks}
-
-    tables = blocks_in(panels := side_by_side(kinds))
-    if len(panels) > 1 and not any(table.has(wanted) for table in tables.values()):
-        whole = blocks_in([range(grid.width)])
-        tables = whole if any(table.has(wanted) for table in whole.values()) else tables
-    block = _chosen(tables, wanted)
-    table = records_of(tables[block], kinds, block.header, wanted, given, ask_name=header is None)
-    if table.rows and block.header is None and header is None:
-        table.notes.append(f"{grid.name} has no header, so row {table.row_number(0)} is data.")
-    if beside := int(np.delete(kinds.any(axis=0), block.columns).sum()):
-        table.notes.append(f"Left out {counted(beside, 'column')} beside the table.")
-    inside = any_in_row(kinds[:, block.columns.start : block.columns.stop])
-    inside[table.grid_rows] = False
-    if block.header is not None:
-        inside[block.header] = False
-    if inside.any():
-        # Notes go into workbooks, so they must not quote what was left out.
-        left_out = grid.row_list(np.flatnonzero(inside))
-        table.notes.append(f"Left out {left_out}, as not part of the table's data.")
+    for option, row in ("--header", header or 1), *(("--data-rows", s.start + 1) for s in spans):
+        if not 1 <= row <= grid.height:
+            raise XlgmmError(f"{option} must name a row of {grid.name} from 1 to {grid.height}.")
+    headers = Headers(grid, kinds, wanted).find()
+    if header is not None:
+        headers = [header - 1, *(row for row in headers if 0 < header <= row)]
+    starts = dict([*pairwise([*headers, grid.height])][: None if header is None else 1])
+    if spans:
+        given = np.unique(np.concatenate([rows[span] for span in spans]))
+        top = given[(kinds[given] == NUMBER).any(axis=1).argmax()]
+        at = max((start for start in starts if start <= top), default=headers[0])
+        table = _table(grid, kinds, at, given[given > at])
+    else:
+        tables = {at: _table(grid, kinds, at, rows[at + 1 : end]) for at, end in starts.items()}
+        at = _chosen(tables, kinds, wanted)
+        table = replace(records_of(tables[at], kinds, wanted), may_hold_summaries=True)
+        if at < 0 and header is None and table.rows and table.has(wanted):
+            _refuse_number_as_name(table)
+            table.notes.append(f"{grid.name} has no header, so row {table.row_number(0)} is data.")
+    _check_alignment(table, kinds, at)
+    left_out = kinds.any(axis=1) & (rows != at)
+    left_out[table.grid_rows] = False
+    if left_out.any():  # Notes go into workbooks, so they must not quote what was left out.
+        table.notes.append(f"Left out {row_list(rows[left_out])}, as not part of the table's data.")
     return table
 
 
-def _table(grid: Grid, kinds: Kinds, block: Block, decimal: str | None) -> Table:
-    """Names are made across the whole row, so that two tables side by side share none."""
-    row = block.header
-    labels = [""] * grid.width if row is None else grid.row_texts(row, range(grid.width))
-    is_used = any_in_row(kinds[block.rows.start : block.rows.stop].T)
-    columns = [c for c, label in enumerate(labels) if label.strip() or is_used[c]]
+def _table(grid: Grid, kinds: Kinds, header: int, rows: Rows) -> Table:
+    labels = grid.row(header)
+    columns = [c for c, label in enumerate(labels) if label or kinds[rows, c].any()]
     names = name_columns([labels[column] for column in columns], columns)
-    names = {name: column for name, column in names.items() if column in block.columns}
-    return Table(grid, names, block.rows, grid.name, decimal, [*filter(None, [grid.encoding_note])])
+    return Table(grid, names, rows, [*filter(None, [grid.encoding_note])])
 
 
-def _chosen(tables: dict[Block, Table], wanted: Sequence[str]) -> Block:
-    """The block with the wanted columns. Settings and statistics do not compete with data."""
+def _chosen(tables: dict[int, Table], kinds: Kinds, wanted: Sequence[str]) -> int:
+    """The header of the table with the wanted columns. Details and statistics do not compete."""
+    has_number = np.asarray((kinds == NUMBER).any(axis=1))
+    having = {at: table for at, table in tables.items() if table.has(wanted)}
+    sizes = {at: has_number[table.grid_rows].sum() for at, table in (having or tables).items()}
+    if np.count_nonzero([*sizes.values()]) > 1:
+        sizes = {at: size - labelled(tables[at], STATISTIC).sum() for at, size in sizes.items()}
+    largest = max(sizes, key=lambda at: (sizes[at] > 0, at >= 0, sizes[at], at))
+    is_like = {at: table.names == tables[largest].names for at, table in having.items()}
+    rivals = [at for at in having if at >= 0 and (is_like[at] or sizes[at] > FEW_ROWS)]
+    if len(rivals) < 2:
+        return largest
+    ways = [f"--header {at + 1} ({listed([*map(quoted, tables[at].names)], 4)})" for at in rivals]
+    advice = f"choose one with {' or '.join(ways[:6])}"
+    first, *others = pages = [records_of(tables[at], kinds, wanted) for at in rivals[:MOST_RUNS]]
+    rows = np.concatenate([np.setdiff1d(page.grid_rows, page.doubtful) for page in pages])
+    # Pages have the same names, and their labels go on where those of two readings would repeat.
+    go_on = len(set(replace(first, grid_rows=rows).column(first.names[0]))) == len(rows)
+    if go_on and len(rivals) < MOST_RUNS and all(page.names == first.names for page in others):
+        advice += f"; only if they are pages of one table, {rows_advice(rows)}"
+    raise XlgmmError(f"{first.source_name} has {len(rivals)} tables that could be meant; {advice}.")
 
-    def is_details(block: Block) -> bool:
-        firsts = map(as_text, tables[block].grid.pick(block.columns[0], block.rows[:30]))
-        tells = [t.endswith(":") or bool(MENTION.fullmatch(t)) for t in firsts if t.strip()]
-        return 2 * sum(tells) > len(tells)
 
-    having = [block for block, table in tables.items() if wanted and table.has(wanted)]
-    blocks = having or list(tables)
-    if len(blocks) > 1:
-        blocks = [block for block in blocks if not is_details(block)] or blocks
-    largest = max(blocks, key=lambda block: block.size * (1 if block.header is None else 2))
-    rivals = [
-        block
-        for block in blocks
-        if tables[block].names == tables[largest].names
-        or (block.size > 2 and (having or 4 * block.size > largest.size))
-    ]
-    if len(rivals) > 1:
-        raise _which_table({block: tables[block] for block in rivals}, wanted)
-    return largest
+def _refuse_number_as_name(table: Table) -> None:
+    """Stop at a whole number on top, such as a year, that is three ranges from those below it."""
+    is_first, row = np.arange(table.rows) == 0, table.row_number(0)
+    for name in table.names:
+        text = as_text(table.sample(name, 1)[0]).strip()
+        if text.isdecimal() and beyond(table, name, is_first, ~is_first) > 3:
+            advice = f"pass --header {row} if it is a column's name, or --header 0 if it is a value"
+            raise XlgmmError(f"Row {row} of {table.source_name} has {quoted(text)}; {advice}.")
 
 
-def _which_table(tables: dict[Block, Table], wanted: Sequence[str]) -> XlgmmError:
-    first = next(iter(tables.values()))
-    grid, rivals, having = first.grid, list(tables), first.has(wanted)
-
-    def way(block: Block) -> str:
-        if block.header is not None:
-            return f"--header {block.header + grid.first_row}"
-        return f"--data-rows {tables[block].row_number(0)}-{tables[block].row_number(-1)}"
-
-    ways = {way(block): block for block in rivals}
-    if len(ways) < len(rivals):
-        names = [quoted(name) for block in rivals for name in tables[block].names]
-        return XlgmmError(
-            f"{grid.name} has tables side by side; choose with --column from {listed(names)}."
+def _check_alignment(table: Table, kinds: Kinds, header: int) -> None:
+    """Refuse lines of text whose cells cannot be matched to the columns."""
+    grid, rows = table.grid, np.asarray(table.grid_rows)
+    if not grid.lengths or not table.rows:
+        return
+    first = rows[0] if header < 0 else header
+    wrong = np.asarray(kinds[:, grid.lengths[first] :].any(axis=1))
+    if grid.delimiter == " ":  # an empty cell leaves no trace, so a short row is doubtful too
+        wrong = kinds.any(axis=1) & np.not_equal(grid.lengths, grid.lengths[first])
+    for row in rows[wrong[rows]][:1]:
+        raise XlgmmError(
+            f"Row {row + 1} of {grid.name} has {grid.lengths[row]} cells where row {first + 1} has "
+            f'{grid.lengths[first]}; put quotes around any value with "{grid.delimiter}" in it '
+            "and name every column, or set --delimiter or --header."
         )
-    choices = [
-        f"{how} ({listed(list(map(quoted, tables[b].names)), 4)})" for how, b in ways.items()
-    ]
-    which = f"{'with' if having else 'and none has'} {listed(list(map(quoted, wanted)))}"
-    return XlgmmError(
-        f"{grid.name} has {len(rivals)} tables{f' {which}' * bool(wanted)}; "
-        f"choose one with {' or '.join(choices[:6])}{' and so on' * (len(choices) > 6)}."
-    )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from functools import reduce
 from numbers import Real
 from typing import Any
 
@@ -13,36 +14,37 @@ from xlgmm.errors import XlgmmError
 from xlgmm.tables.cells import Cell, as_text
 from xlgmm.tables.table import Column, Grid, Table, as_list, name_columns
 
-_NAME = "the data"
+_WRONG_SHAPE = (
+    "The data must be a file's path, a list of numbers, rows of equal length, "
+    "a dict of columns or a data frame."
+)
 
 
 def table_from(source: Any, decimal: str | None) -> Table:
     labelled = _labelled_columns(source)
     indexes = [values.index for _, values in labelled if _is_series(values)]
-    index = indexes[0] if indexes else None
-    for other in indexes:
-        index = index if other.equals(index) else other.union(index)
+    index = reduce(lambda a, b: a if b.equals(a) else b.union(a), indexes) if indexes else None
     columns = [_column(aligned(values, index, str(name), whole=False)) for name, values in labelled]
-    heights = {len(column) for column in columns}
-    if len(heights) > 1:
+    if len(heights := set(map(len, columns))) > 1:
         raise XlgmmError("The columns differ in length; give each a value or None in every row.")
-    grid = Grid(_NAME, max(heights, default=0), len(columns), lambda c, a, b: columns[c][a:b])
-    labels = ["" if label is None else str(label) for label, _ in labelled]
-    positions = name_columns(labels, range(grid.width))
-    return Table(grid, positions, range(grid.height), _NAME, decimal, in_memory=True, index=index)
+    grid = Grid("the data", max(heights, default=0), len(columns), lambda c, a, b: columns[c][a:b])
+    grid.stated_decimal = decimal
+    names = name_columns(["" if n is None else str(n) for n, _ in labelled], range(grid.width))
+    return Table(grid, names, range(grid.height), in_memory=True, index=index)
 
 
 def with_column(table: Table, name: str, values: Any) -> Table:
     """The table with one more column, which was given beside it."""
-    column = _column(aligned(values, table.index, name))
+    grid, column = table.grid, _column(aligned(values, table.index, name))
     if len(column) != table.rows:
-        raise XlgmmError(
-            f"There are {table.rows} rows, so give as many {name}s, not {len(column)}."
-        )
-    if table.grid.delimiter is not None:
-        column = [as_text(cell, table.decimal) for cell in as_list(column)]
+        raise XlgmmError(f"There are {table.rows} rows; give as many {name}s, not {len(column)}.")
+    if not table.in_memory:  # the file's other rows need cells too
+        by_row = dict(zip(table.grid_rows, as_list(column), strict=True))
+        column = [as_text(by_row.get(row), table.decimal) for row in range(grid.height)]
+    at = max(grid.width, *table.positions.values()) + 1
+    wider = replace(grid, read=lambda c, a, b: column[a:b] if c == at else grid.read(c, a, b))
     name = name if name not in table.names else f"{name} (given)"
-    return replace(table, added=table.added | {name: column})
+    return replace(table, grid=wider, positions=table.positions | {name: at})
 
 
 def aligned(values: Any, index: Any, name: str, whole: bool = True) -> Any:
@@ -62,14 +64,13 @@ def _is_series(values: Any) -> bool:
 
 
 def _labelled_columns(source: Any) -> list[tuple[Any, Any]]:
-    if isinstance(source, Mapping):
+    is_frame = hasattr(type(source), "columns")
+    if isinstance(source, Mapping) or (is_frame and hasattr(type(source), "items")):
         return list(source.items())
-    if hasattr(source, "to_numpy"):
-        if not hasattr(type(source), "columns"):
-            return [(getattr(source, "name", None), source)]
-        if hasattr(type(source), "items"):
-            return list(source.items())
+    if is_frame:
         return [(name, source[name]) for name in source.columns]
+    if hasattr(source, "to_numpy"):
+        return [(getattr(source, "name", None), source)]
     array = _array(source)
     if array.dtype.names:
         return [(name, array[name]) for name in array.dtype.names]
@@ -89,19 +90,19 @@ def _array(values: Any) -> np.ndarray[Any, Any]:
     if hasattr(values, "__array__"):
         return np.asarray(values)
     if not isinstance(values, Iterable) or isinstance(values, str | bytes):
-        raise _wrong_shape()
+        raise XlgmmError(_WRONG_SHAPE)
     values = list(values)
     try:
         # Left to infer a type, NumPy would turn True into 1, and numbers beside text into text.
         return np.array(values, float if set(map(type, values)) == {float} else object)
     except ValueError as error:
-        raise _wrong_shape() from error
+        raise XlgmmError(_WRONG_SHAPE) from error
 
 
 def _column(values: Any) -> Column:
     array = _array(values)
     if array.ndim != 1:
-        raise _wrong_shape()
+        raise XlgmmError(_WRONG_SHAPE)
     if array.dtype.kind in "fiu":
         return array
     if array.dtype.kind in "Mm":
@@ -111,23 +112,13 @@ def _column(values: Any) -> Column:
 
 
 def _cell(value: Any) -> Cell:
-    if isinstance(value, np.generic):
-        value = value.item()
+    value = value.item() if isinstance(value, np.generic) else value
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return None
-    if isinstance(value, bool | date):
-        return value
-    if isinstance(value, int):
-        return int(value)
+    if isinstance(value, int | date):
+        return value if isinstance(value, bool | date) else int(value)
     if isinstance(value, Real | Decimal):
         return None if value != value else float(value)
     if isinstance(value, list | tuple | np.ndarray):
-        raise _wrong_shape()
+        raise XlgmmError(_WRONG_SHAPE)
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-
-
-def _wrong_shape() -> XlgmmError:
-    return XlgmmError(
-        "The data must be a file's path, a list of numbers, rows of equal length, "
-        "a dict of columns or a data frame."
-    )

@@ -41,10 +41,8 @@ def _write(
     # Another locale's Excel splits at the other marks, which could start a cell with a formula.
     marks, text = {"\t", ",", ";"} - {delimiter, decimal}, "".join(map("".join, columns))
     quote = quote or (any(mark in text for mark in marks) and bool(_SPLIT_FORMULA.search(text)))
-    writer = csv.writer(
-        file, delimiter=delimiter, quoting=csv.QUOTE_ALL if quote else csv.QUOTE_MINIMAL
-    )
-    writer.writerows(zip(*columns, strict=True))
+    quoting: Any = csv.QUOTE_ALL if quote else csv.QUOTE_MINIMAL
+    csv.writer(file, delimiter=delimiter, quoting=quoting).writerows(zip(*columns, strict=True))
 
 
 def _fields(cells: Any, decimal: str) -> list[str]:
@@ -61,7 +59,6 @@ def _fields(cells: Any, decimal: str) -> list[str]:
             texts = list(map(spelled.__getitem__, texts))
         elif kinds != {str}:
             texts = [as_text(cell, decimal) for cell in texts]
-    joined = "\0".join(["", *texts, ""])
-    if _MAY_HOLD_FORMULA.search(joined):
+    if _MAY_HOLD_FORMULA.search("\0".join(["", *texts, ""])):
         texts = [f"'{t}" if _FORMULA.match(t) and not decimal_marks(t) else t for t in texts]
     return texts

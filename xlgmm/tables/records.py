@@ -1,168 +1,127 @@
-"""Which rows of a block are records, and which are units, captions, statistics or settings.
+"""Which rows below a header are records, judged by their labels and by blank rows.
 
-A row with a number is left out only on signs that agree. Where they are weaker, the user is asked.
+The key is the column that labels the rows. A row is odd if its key breaks the pattern of the
+others, as Total and an empty cell do below S48 and S49. Odd rows between records are data, such as
+controls. At either end they are left out where that is plain, and are otherwise doubtful.
 """
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from xlgmm.errors import XlgmmError
-from xlgmm.tables.body import Body
-from xlgmm.tables.cells import quoted
-from xlgmm.tables.footers import Footer
-from xlgmm.tables.kinds import EMPTY, NUMBER, Kinds, Mask, any_in_row
-from xlgmm.tables.summaries import is_total, mentions_in, summaries_in
-from xlgmm.tables.table import SAMPLE_ROWS, Table
+from xlgmm.tables import cells
+from xlgmm.tables.cells import CAPTION, CODE, EMPTY, MISSING, NUMBER, RESULT, WORD
+from xlgmm.tables.kinds import Kinds
+from xlgmm.tables.summaries import FOOT_ROWS, MENTION, STATISTIC, TOTAL, labelled
+from xlgmm.tables.table import SAMPLE_ROWS, Mask, Table
 
-_MARGIN = 4  # rows that may stand above or below the records of a page
-
-
-def records_of(
-    block: Table,
-    kinds: Kinds,
-    header: int | None,
-    wanted: Sequence[str],
-    given: range | None,
-    ask_name: bool,
-) -> Table:
-    """The block's records, with any empty rows among them. `given` fixes the first and last.
-
-    With `ask_name`, a first row that could be a header of numbers is not taken for data unasked.
-    """
-    kinds = kinds[:, list(block.positions.values())]
-    kept, span = np.zeros(len(kinds), bool), block.grid_rows
-    assert isinstance(span, range)
-    rows = span.start + np.flatnonzero(any_in_row(kinds[span.start : span.stop]))
-    if len(rows):
-        body = Body(replace(block, grid_rows=rows), kinds.T.take(rows, axis=1).T, wanted)
-        is_record = np.isin(rows, given) if given else np.ones(len(rows), bool)
-        if body.valued.any():
-            with np.errstate(all="ignore"):
-                inner, sure, doubtful = _judged(body, header, ask_name and header is None)
-            if given:
-                at = np.flatnonzero((sure | doubtful) & is_record)
-                between = slice(at.min(initial=len(rows)), at.max(initial=0))
-                is_record[between] &= inner[between]
-            elif doubtful.any():
-                raise _question(body, sure, doubtful, header)
-            else:
-                is_record = sure
-        if len(records := rows[is_record]):
-            _check_alignment(body, is_record, header)
-            kept[records[0] : records[-1] + 1] = True
-            kept[rows[~is_record]] = False
-    return replace(block, grid_rows=np.flatnonzero(kept))
+_STEADY = 0.7  # the share of one kind that makes a pattern, with room for a mean to three rows
+_FAR = 0.5  # of the records' range: a control seldom lies so far outside it, and a setting often
 
 
-def _judged(body: Body, header: int | None, ask_name: bool) -> tuple[Mask, Mask, Mask]:
-    """The rows that could be records wherever they stood, those that are, and those in doubt."""
-    mentions = mentions_in(body)
-    summaries, margins = summaries_in(body, mentions), _page_margins(body, header)
-    headings = body.unlike & ~any_in_row(body.kinds[:, body.measures])
-    headings[headings] = np.count_nonzero(body.kinds[headings], axis=1) == 1
-    inner = ~(summaries | headings | margins | body.captioned)
-    kept, doubtful = inner.copy(), np.zeros(len(body), bool)
-
-    footer = Footer(body, body.valued & ~margins, summaries, mentions)
-    kept[footer.start :], doubtful[footer.doubtful] = False, True
-    first = int(body.valued.argmax())
-    leads = [row for row in range(min(first, SAMPLE_ROWS)) if _is_lead(body, row, first, header)]
-    kept[: max(leads, default=-1) + 1] = False
-
-    others = body.valued & kept & ~doubtful
-    if others[first]:
-        top = slice(first, first + max(1, int(body.odd[first : first + _MARGIN + 1].argmin())))
-        others[top] = False
-        is_alone = body.odd[first] and not body.odd[others].any()
-        is_far = is_alone and any(body.is_far(row, others) for row in range(first, top.stop))
-        is_whole = any(body.texts(first)[column].isdecimal() for column in body.measures)
-        if is_total(body, first, others) or (is_far and is_whole and body.nameless[top].all()):
-            kept[: first + 1] = False  # a total on top, or a header's second line such as 450
-        elif is_far:
-            doubtful[top] = True
-        elif ask_name and is_whole and body.is_far(first, others, 3, 4):
-            doubtful[first] = True
-    return inner, kept & ~doubtful, doubtful
+def records_of(table: Table, kinds: Kinds, wanted: Sequence[str]) -> Table:
+    """The table without its units, captions and footer, and with its doubtful rows marked."""
+    span, is_filled = np.asarray(table.grid_rows), np.asarray(kinds.any(axis=1))
+    is_caption = kinds[span, min(table.positions.values(), default=0)] == CAPTION
+    span = span[~is_caption] if is_caption.sum() < _STEADY * len(span) else span
+    table = replace(table, grid_rows=(rows := span[is_filled[span]]))
+    kinds = kinds.T[list(table.positions.values())].take(rows, axis=1).T
+    if not (kinds == NUMBER).any():
+        return table
+    body = _Body(table, kinds, wanted, after_gap=~is_filled[rows - 1])
+    first, last = body.ends()
+    start, stop = body.start(first), body.stop(last)
+    doubtful = body.named | body.suspect
+    # Many odd rows are another scheme of labels, unless a blank row sets them off.
+    doubtful[:first] |= body.valued[:first].sum() <= FOOT_ROWS
+    foot = slice(last + 1, stop)
+    doubtful[foot] |= body.valued[foot].sum() <= FOOT_ROWS or body.after_gap[foot][:1].any()
+    span = span[(rows[start] <= span) & (span <= rows[stop - 1])]
+    return replace(table, grid_rows=span, odd=rows[body.odd], doubtful=rows[doubtful])
 
 
-def _is_lead(body: Body, row: int, first: int, header: int | None) -> bool:
-    """Whether a row above the first number is a title, a rule or a row of units."""
-    texts = body.texts(row)
-    if len(texts) > 1 and not "".join(texts).strip("-=_"):
-        return True
-    if not (body.worded[row] or texts[body.measures[0]] == "-"):
-        return header is None and bool(body.after_gap[row + 1 : first + 1].any())
-    is_alike = (body.kinds[row] == body.kinds[first])[body.keys].any()
-    is_odd = body.thin[row] or (body.is_named and len(texts) > 1 and not is_alike)
-    return bool(is_odd) and NUMBER not in body.kinds[row]
+class _Body:
+    """The filled rows of a table, and the signs by which some differ from the rest."""
+
+    def __init__(self, table: Table, kinds: Kinds, wanted: Sequence[str], after_gap: Mask) -> None:
+        measures, self.key, usual, near = _roles(table, kinds, wanted)
+        self.table, self.measure, self.after_gap = table, table.names[measures[0]], after_gap
+        self.valued = ((kinds[:, measures] == NUMBER) | (kinds[:, measures] == RESULT)).any(axis=1)
+        self.odd = ~np.isin(self.key, (MISSING, usual, CODE if usual == WORD else usual))
+        self.coded = (self.key == usual) & (usual in (NUMBER, CODE))
+        # A remark has text in place of its value, and is not labelled as a record is.
+        self.remark = (kinds[:, measures] >= CODE).any(axis=1) & ~self.valued
+        self.remark &= self.odd | (usual == EMPTY and len(table.names) > 1)
+        widths = np.count_nonzero(kinds, axis=1)
+        self.suspect = labelled(near, MENTION) & (self.odd | (widths < np.median(widths)))
+        self.named = labelled(near, TOTAL) | (self.odd & labelled(near, MENTION, share=0))
+        for row in np.flatnonzero(labelled(near, STATISTIC)[1:]) + 1:  # such as SD below Mean
+            self.named[row] |= self.named[row - 1] and (kinds[row] == kinds[row - 1]).all()
+
+    def ends(self) -> tuple[int, int]:
+        """The first and the last row that are plainly records."""
+        plain = self.valued & ~self.named
+        low = np.cumsum(self.after_gap) - self.after_gap[: self.valued.argmax() + 1].sum() > 0
+        count = (low := low & self.valued).sum()
+        # Below a gap, a lone row or a few that stray outside the range need codes to be records.
+        if 0 < count <= min(FOOT_ROWS, len(low) / 4) and (
+            count == 1 or beyond(self.table, self.measure, low, ~low) > 0
+        ):
+            plain &= ~low | self.coded
+        if not len(rows := np.flatnonzero(plain & ~self.odd)):
+            return 0, len(plain) - 1
+        if EMPTY in self.key[rows[0] : rows[-1]][plain[rows[0] : rows[-1]]]:  # keys are optional
+            rows = np.flatnonzero(plain & (~self.odd | (self.key == EMPTY)))
+        return rows[0], rows[-1]
+
+    def start(self, first: int) -> int:
+        """Below the units, and below any title that a blank row sets off."""
+        is_title = ~self.valued & ~self.coded & np.roll(self.after_gap, -1)
+        return int(max(np.flatnonzero((self.remark | is_title)[:first]), default=-1)) + 1
+
+    def stop(self, last: int) -> int:
+        """Where a footer plainly starts: at a summary, a remark, or settings below a gap."""
+        at = np.arange(len(self.odd))
+        is_note = self.after_gap & (at > at[self.valued][-1])
+        is_foot = ~self.coded & (self.named | self.remark | is_note)
+        for gap in np.flatnonzero(self.after_gap & self.odd & (at > last))[:FOOT_ROWS]:
+            is_far = beyond(self.table, self.measure, at >= gap, at <= last) > _FAR
+            is_foot[gap] |= is_far or (self.named | self.remark)[gap:].any()
+        return int(min(np.flatnonzero(is_foot & (at > last)), default=len(at)))
 
 
-def _page_margins(body: Body, header: int | None) -> Mask:
-    """Each repeat of the header, and the lines around it that differ only by the page."""
-    grid = body.table.grid
-    margins, repeats = np.zeros(len(body), bool), np.flatnonzero(body.worded | body.unlike)
-    if header is None:
-        return margins
-    columns = list(body.table.positions.values())
-    for column in columns:
-        (name,) = grid.pick(column, range(header, header + 1))
-        repeats = repeats[
-            np.array([c == name for c in grid.pick(column, body.rows[repeats])], bool)
-        ]
-    margins[repeats] = True
-    for lead in range(min(_MARGIN, int(body.valued.argmax()))):  # such as a row of units
-        below = repeats[repeats + lead + 1 < len(body)] + lead + 1
-        margins[below] |= (body.kinds[below] == body.kinds[lead]).all(axis=1)
-
-    def wording(texts: list[str]) -> str:
-        return re.sub(r"[-\d.,]", "", "\0".join(texts))
-
-    lines = defaultdict(list)
-    for stop in [*repeats, len(body)] if len(repeats) else []:
-        for row in range(max(0, stop - _MARGIN), stop):
-            lines[wording(body.texts(row))].append(row)
-    above = range(max(0, header - _MARGIN), header)
-    titles = {wording(grid.row_texts(row, columns)) for row in above}
-    for line, rows in lines.items():
-        steps = np.nan_to_num(np.diff(body.figures[0][rows]))
-        is_record = line == wording(body.texts(int(body.valued.argmax())))
-        if not is_record and (len(rows) > 1 or line in titles) and np.isin(steps, (0, 1)).all():
-            margins[rows] = line in titles or body.odd[rows].all() or margins[rows]
-    return margins
+def _roles(
+    table: Table, kinds: Kinds, wanted: Sequence[str]
+) -> tuple[list[int], Kinds, int, Table]:
+    """The columns to fit; the key's kinds and its usual one; the table less any beside it."""
+    numbered = np.flatnonzero((kinds == NUMBER).any(axis=1))
+    top = numbered[: np.clip(len(numbered) // 2, 5, SAMPLE_ROWS)]  # a footer may be long
+    shares = np.array([(kinds[top] == kind).mean(axis=0) for kind in range(CAPTION + 1)])
+    usual, places = shares.argmax(axis=0), list(table.positions.values())
+    numeric = np.flatnonzero(shares[NUMBER] > shares[CODE:].sum(axis=0)).tolist()
+    asked = [table.names.index(table.find(name)) for name in wanted if table.has([name])]
+    # Unless it is asked for, a first column of numbers may only count the rows.
+    measures = [c for c in asked if c in numeric] or [c for c in numeric if c] or [0]
+    panels = np.subtract(places, range(len(places)))  # an empty column parts two tables
+    near = np.flatnonzero(panels == panels[measures[0]]).tolist()
+    near = near if len(near) > 1 else list(range(len(places)))
+    beside = replace(table, positions={table.names[c]: places[c] for c in near})
+    # Among nothing but numbers, only whole ones on the left can be labels.
+    row, has_labels = table.grid.row(table.grid_rows[top[-1]]), usual.max() >= CODE
+    ids = [c for c in numeric if c < measures[0] and (has_labels or row[places[c]].isdecimal())]
+    steady = [c for c in near if c not in measures and shares[usual[c], c] >= _STEADY]
+    if not (keys := [c for c in steady if usual[c] >= CODE or c in ids]):
+        return measures, np.zeros(table.rows, np.uint8), EMPTY, beside
+    # Labels stand on the left, and codes show a break best.
+    key = min(keys, key=lambda c: (c > measures[0], usual[c] != CODE, usual[c]))
+    return measures, kinds[:, key], usual[key], beside
 
 
-def _question(body: Body, sure: Mask, doubtful: Mask, header: int | None) -> XlgmmError:
-    table, first = body.table, int(doubtful.argmax())
-
-    def span(rows: Mask) -> str:
-        return "--data-rows {}-{}".format(*map(table.row_number, np.flatnonzero(rows)[[0, -1]]))
-
-    example = " ".join(body.texts(first))
-    is_name = (header is None and not sure[:first].any()) or not sure.any()
-    without = f"--header {table.row_number(first)}" if is_name else span(sure)
-    return XlgmmError(
-        f"In {table.source_name}, {table.row_list(doubtful)} ({quoted(example)}) "
-        f"may not be data; pass {without} if not, or {span(sure | doubtful)} if so."
-    )
-
-
-def _check_alignment(body: Body, is_record: Mask, header: int | None) -> None:
-    """Refuse lines of text whose cells cannot be matched to the columns."""
-    grid, rows = body.table.grid, body.rows[is_record]
-    if grid.lengths is None:
-        return
-    first = rows[0] if header is None else header
-    beyond = [column >= grid.lengths[first] for column in body.table.positions.values()]
-    wrong = (body.kinds[:, beyond] != EMPTY).any(axis=1)[is_record]
-    if grid.delimiter == " ":  # an empty cell leaves no trace, so a short row is doubtful too
-        wrong = grid.lengths[rows] != grid.lengths[first]
-    for row in rows[wrong][:1]:
-        raise XlgmmError(
-            f"Row {row + 1} of {grid.name} has {grid.lengths[row]} cells where row {first + 1} has "
-            f'{grid.lengths[first]}; put quotes around any value with "{grid.delimiter}" in it '
-            "and name every column, or set --delimiter or --header."
-        )
+def beyond(table: Table, name: str, rows: Mask, others: Mask) -> float:
+    """How far the numbers in some rows reach outside the range of others, in such ranges."""
+    texts = (map(cells.as_text, table.only(part).sample(name)) for part in (rows, others))
+    own, rest = ([number.value for number in map(cells.any_number, t) if number] for t in texts)
+    if not own or len(rest) < 4:
+        return 0
+    return max(max(own) - max(rest), min(rest) - min(own)) / (max(rest) - min(rest) or 1)

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,21 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlgmm.errors import XlgmmError
-from xlgmm.tables.cells import (
-    NA_MARKERS,
-    Cell,
-    as_text,
-    decimal_marks,
-    listed,
-    name_key,
-    quoted,
-)
+from xlgmm.tables.cells import NA_MARKERS, Cell, as_text, decimal_marks, listed, name_key, quoted
 
 MAX_COLUMNS = 16_384
 SAMPLE_ROWS = 300
+BATCH = 512  # rows; few enough to stay in the processor's cache
+MOST_RUNS = 100  # of rows that a message spells out
 
 Column = list[Cell] | NDArray[np.number]
 Rows = range | NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Floats = NDArray[np.float64]
 
 # Only what a spreadsheet would show again as it was typed: not 007, +44, 1E5 or 16 digits.
 _PLAIN_NUMBER = re.compile(
@@ -43,65 +39,49 @@ class Grid:
     height: int
     width: int
     read: Callable[[int, int, int], Column]
-    first_row: int = 1
+    batches: Callable[[int], Iterable[str]] = lambda column: ()
+    """A file's whole column as pieces of text, with a zero character between their cells."""
     delimiter: str | None = None
     """None unless the cells were text in a file, and "" if it had one column."""
-    text: Callable[[int], str] | None = None
-    """A text file's whole column, with a zero character between its cells."""
-    lengths: NDArray[np.int32] | None = None
+    lengths: Sequence[int] = ()
     """How many cells each line of a text file has."""
+    stated_decimal: str | None = None
     encoding_note: str = ""
     hidden_rows: Collection[int] = ()
     hidden_columns: Collection[int] | None = ()
     """None if there is no telling."""
-    codes: Mapping[int, Mapping[int, str]] = field(default_factory=dict)
-    """By column and row, the numbers that a sheet shows as codes, such as 00501."""
-    floats: dict[tuple[int, str], NDArray[np.float64]] = field(default_factory=dict)
-    """Columns of text that have been converted already, by their decimal mark."""
 
-    def pick(self, column: int, rows: Rows) -> Column:
-        """The cells in some ascending rows."""
-        start, stop = (int(rows[0]), int(rows[-1]) + 1) if len(rows) else (0, 0)
-        if stop - start > 1000 * len(rows):
-            return [cell for row in rows for cell in as_list(self.read(column, row, row + 1))]
-        cells = self.read(column, start, stop)
-        return cells if len(cells) == len(rows) else [cells[i] for i in np.subtract(rows, start)]
-
-    def row_texts(self, row: int, columns: Iterable[int]) -> list[str]:
-        return [as_text(as_list(self.read(c, row, row + 1))[0]).strip() for c in columns]
-
-    def row_list(self, rows: NDArray[np.intp]) -> str:
-        """Such as "rows 3, 5 and 8 to 20"."""
-        starts = np.flatnonzero(np.diff(rows, prepend=-2) != 1)
-        runs = np.split(rows + self.first_row, starts[1:9])
-        shown = [
-            str(name)
-            for run in runs[:8]
-            for name in (run if len(run) < 4 else [f"{run[0]} to {run[-1]}"])
-        ]
-        more = [f"{len(run):,} more" for run in runs[8:]]
-        return f"row{'s' * (len(rows) > 1)} {listed(shown + more)}"
+    def row(self, row: int) -> list[str]:
+        """The texts of a row, and blanks for row -1."""
+        cells = (as_list(self.read(column, row, row + 1))[0] for column in range(self.width))
+        return [as_text(cell).strip() for cell in cells] if row >= 0 else [""] * self.width
 
 
 @dataclass(eq=False)
 class Table:
-    """Some rows of a grid. `positions` gives the grid's column for each name."""
+    """Some rows of a grid, counted from 0. `positions` gives the grid's column for each name."""
 
     grid: Grid
     positions: dict[str, int]
     grid_rows: Rows
-    source_name: str
-    stated_decimal: str | None = None
     notes: list[str] = field(default_factory=list)
+    odd: Rows = range(0)
+    """The grid's rows whose labels break the pattern of the others."""
+    doubtful: Rows = range(0)
+    """The grid's rows that may not be data."""
+    may_hold_summaries: bool = False
+    """Not if the user has said which rows are data."""
     in_memory: bool = False
     index: Any = None
     """The index of the pandas object that the table came from."""
-    added: dict[str, Column] = field(default_factory=dict)
-    """Columns that were given beside the source."""
+
+    @property
+    def source_name(self) -> str:
+        return self.grid.name
 
     @property
     def names(self) -> list[str]:
-        return [*self.positions, *self.added]
+        return list(self.positions)
 
     @property
     def rows(self) -> int:
@@ -109,34 +89,33 @@ class Table:
 
     def row_number(self, index: int) -> int:
         """A row's number as the user sees it in their file."""
-        return self.grid.first_row + int(self.grid_rows[index])
+        return int(self.grid_rows[index]) + 1
 
-    def row_list(self, rows: NDArray[np.bool_]) -> str:
-        return self.grid.row_list(np.asarray(self.grid_rows)[rows])
+    def row_list(self, rows: Mask) -> str:
+        return row_list(self.only(rows).grid_rows)
+
+    def only(self, rows: Mask) -> "Table":
+        return replace(self, grid_rows=np.asarray(self.grid_rows)[rows])
 
     def has(self, names: Sequence[str]) -> bool:
         keys = list(map(name_key, self.names))
         return all(name in self.positions or keys.count(name_key(name)) == 1 for name in names)
 
     def find(self, name: str) -> str:
-        name = str(name)
-        if name in self.positions or name in self.added:
+        if (name := str(name)) in self.positions:
             return name
         if self.has([name]):
             return next(known for known in self.names if name_key(known) == name_key(name))
-        raise XlgmmError(
-            f"{self.source_name} has no column {quoted(name)}; choose from "
-            f"{listed(list(map(quoted, self.names)))}. {self.grid.encoding_note}".strip()
-        )
-
-    def is_hidden(self, name: str) -> bool:
-        return self.positions.get(name) in (self.grid.hidden_columns or ())
+        choices = f"choose from {listed(list(map(quoted, self.names)))}. {self.grid.encoding_note}"
+        raise XlgmmError(f"{self.source_name} has no column {quoted(name)}; {choices.strip()}")
 
     def column(self, name: str, part: slice = slice(None)) -> Column:
         """The cells as they were read, or an array where the source was one."""
-        if name in self.added:
-            return self.added[name][part]
-        return self.grid.pick(self.positions[self.find(name)], self.grid_rows[part])
+        rows = self.grid_rows[part]
+        start, stop = (int(rows[0]), int(rows[-1]) + 1) if len(rows) else (0, 0)
+        cells = self.grid.read(self.positions[self.find(name)], start, stop)
+        is_unbroken = len(cells) == len(rows)
+        return cells if is_unbroken else [cells[i] for i in np.subtract(rows, start).tolist()]
 
     def sample(self, name: str, rows: int = 60) -> list[Cell]:
         """The first and the last rows of a column."""
@@ -147,20 +126,15 @@ class Table:
         """The cells as typed."""
         if self.grid.delimiter is not None:
             return self.column(name)  # type: ignore[return-value]
-        return [as_text(cell, self.decimal) for cell in self._shown(name)]
+        return [as_text(cell, self.decimal) for cell in as_list(self.column(name))]
 
     def cells(self, name: str) -> list[Cell]:
         """The cells as a spreadsheet should hold them, so that nothing about them is lost."""
         if self.grid.delimiter is None:
-            return list(map(_exact, self._shown(name)))
+            return list(map(_exact, as_list(self.column(name))))
         texts = self.text(name)
         numbers = _plain_numbers(texts, self.decimal)
         return [numbers.get(text, text or None) for text in texts]
-
-    def _shown(self, name: str) -> list[Cell]:
-        cells = as_list(self.column(name))
-        codes = self.grid.codes.get(self.positions.get(name, -1))
-        return list(map(codes.get, self.grid_rows, cells)) if codes else cells
 
     @cached_property
     def evident_decimal(self) -> str | None:
@@ -174,20 +148,36 @@ class Table:
         return evident.pop() if len(evident) == 1 else None
 
     @property
-    def usual_decimal(self) -> str:
-        return "," if self.grid.delimiter == ";" else "."
-
-    @property
     def decimal(self) -> str:
         """The decimal mark in which to write numbers beside this table's own."""
         evident = self.evident_decimal if self.grid.delimiter is not None else None
-        return self.stated_decimal or evident or self.usual_decimal
+        return self.grid.stated_decimal or evident or ("," if self.grid.delimiter == ";" else ".")
 
 
 def as_list(column: Column) -> list[Cell]:
     if isinstance(column, list):
         return column
     return [None if cell != cell else cell for cell in column.tolist()]
+
+
+def row_list(rows: Rows) -> str:
+    """Such as "rows 3, 5 and 8 to 20"."""
+    shown: list[str] = []
+    for first, last in _runs(rows):
+        shown += [f"{first} to {last}"] if last - first > 2 else map(str, range(first, last + 1))
+    return f"row{'s' * (len(rows) > 1)} {listed(shown, 12)}"
+
+
+def rows_advice(rows: Rows) -> str:
+    """How to have exactly these rows read."""
+    runs = [f"{first}-{last}" for first, last in _runs(rows)]
+    return "delete the others" if runs[MOST_RUNS:] else f"pass --data-rows {','.join(runs)}"
+
+
+def _runs(rows: Rows) -> Iterable[tuple[int, int]]:
+    """The first and last number of each run of rows."""
+    numbers = np.add(rows, 1)
+    return zip(np.setdiff1d(numbers, numbers + 1), np.setdiff1d(numbers, numbers - 1), strict=True)
 
 
 def name_columns(labels: Sequence[str], positions: Sequence[int]) -> dict[str, int]:
@@ -204,16 +194,10 @@ def name_columns(labels: Sequence[str], positions: Sequence[int]) -> dict[str, i
 
 
 def check_size(name: str, rows: int, columns: int, most_cells: int) -> None:
-    if columns > MAX_COLUMNS:
-        raise XlgmmError(
-            f"{name} has more than {MAX_COLUMNS:,} columns, which is the limit; "
-            "put the values down a column, one to a row."
-        )
-    if rows * columns > most_cells:
-        raise XlgmmError(
-            f"{name} spans more than {most_cells:,} cells, which is the limit; "
-            "save only the rows and columns that you need, as CSV."
-        )
+    if columns > MAX_COLUMNS or rows * columns > most_cells:
+        limit = f"{MAX_COLUMNS:,} columns" if columns > MAX_COLUMNS else f"{most_cells:,} cells"
+        advice = "save only the values that you need as CSV, one to a row"
+        raise XlgmmError(f"{name} spans more than {limit}, which is the limit; {advice}.")
 
 
 def _exact(cell: Cell) -> Cell:
