@@ -135,7 +135,6 @@ ASKED = {
     "statistics in Polish": NOT_DATA,
     "statistics below names": NOT_DATA,
     "statistics with no labels": NOT_DATA,
-    "statistics with row numbers": NOT_DATA,
     "count and range": NOT_DATA,
     "statistics on top": NOT_DATA,
     "total on top": NOT_DATA,

@@ -151,9 +151,10 @@ YEARS = "site,2020\nA,1.5\nB,2.5\nC,4\nD,2\n"
         ("x\n987\n1.234\n", "Row 3 .*--decimal", {"decimal": ","}, [987, 1234]),
         ("id;x\nA;1.234\nB;2.345\n", "--decimal", {"decimal": "."}, [1.234, 2.345]),
         ("Assay\nx\n1\n5\n", "--header 2", {"header": 2}, [1, 5]),
-        (YEARS, "--header 1", {"header": 1}, [1.5, 2.5, 4, 2]),
+        (YEARS, "row 1 .*--data-rows 2-5", {"data_rows": "2-5"}, [1.5, 2.5, 4, 2]),
+        (YEARS, "2020", {"header": 1}, [1.5, 2.5, 4, 2]),
         (YEARS, "2020", {"data_rows": "1-5"}, [2020, 1.5, 2.5, 4, 2]),
-        (YEARS, "--header 0", {"header": 0}, [2020, 1.5, 2.5, 4, 2]),
+        (YEARS, "2020", {"header": 0}, [2020, 1.5, 2.5, 4, 2]),
         ("x\nn.d.\n1\n5\n", 'Row 2 .*--missing "n.d."', {"missing": ["N.D."]}, [1, 5]),
     ],
 )

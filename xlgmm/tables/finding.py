@@ -7,12 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from xlgmm.errors import XlgmmError
-from xlgmm.tables.cells import NUMBER, as_text, listed, quoted
+from xlgmm.tables.cells import NUMBER, listed, quoted
 from xlgmm.tables.headers import FEW_ROWS, Headers
 from xlgmm.tables.kinds import Kinds, kinds_of
-from xlgmm.tables.records import beyond, records_of
+from xlgmm.tables.records import records_of
 from xlgmm.tables.summaries import STATISTIC, labelled
-from xlgmm.tables.table import MOST_RUNS, Grid, Rows, Table, name_columns, row_list, rows_advice
+from xlgmm.tables.table import MOST_RUNS, Grid, Rows, Table, name_columns
 
 
 def find_table(grid: Grid, header: int | None, spans: list[slice], wanted: Sequence[str]) -> Table:
@@ -35,15 +35,16 @@ def find_table(grid: Grid, header: int | None, spans: list[slice], wanted: Seque
     else:
         tables = {at: _table(grid, kinds, at, rows[at + 1 : end]) for at, end in starts.items()}
         at = _chosen(tables, kinds, wanted)
-        table = replace(records_of(tables[at], kinds, wanted), may_hold_summaries=True)
-        if at < 0 and header is None and table.rows and table.has(wanted):
-            _refuse_number_as_name(table)
+        lacks_header = at < 0 and header is None
+        table = records_of(tables[at], kinds, wanted, lacks_header)
+        if lacks_header and table.rows:
             table.notes.append(f"{grid.name} has no header, so row {table.row_number(0)} is data.")
     _check_alignment(table, kinds, at)
     left_out = kinds.any(axis=1) & (rows != at)
     left_out[table.grid_rows] = False
     if left_out.any():  # Notes go into workbooks, so they must not quote what was left out.
-        table.notes.append(f"Left out {row_list(rows[left_out])}, as not part of the table's data.")
+        where = replace(table, grid_rows=rows).row_list(left_out)
+        table.notes.append(f"Left out {where}, as not part of the table's data.")
     return table
 
 
@@ -69,22 +70,13 @@ def _chosen(tables: dict[int, Table], kinds: Kinds, wanted: Sequence[str]) -> in
     ways = [f"--header {at + 1} ({listed([*map(quoted, tables[at].names)], 4)})" for at in rivals]
     advice = f"choose one with {' or '.join(ways[:6])}"
     first, *others = pages = [records_of(tables[at], kinds, wanted) for at in rivals[:MOST_RUNS]]
-    rows = np.concatenate([np.setdiff1d(page.grid_rows, page.doubtful) for page in pages])
+    rows = np.concatenate([np.setdiff1d(page.grid_rows, page.doubtful or ()) for page in pages])
+    joined = replace(first, grid_rows=rows)
     # Pages have the same names, and their labels go on where those of two readings would repeat.
-    go_on = len(set(replace(first, grid_rows=rows).column(first.names[0]))) == len(rows)
+    go_on = len(set(joined.column(first.names[0]))) == len(rows)
     if go_on and len(rivals) < MOST_RUNS and all(page.names == first.names for page in others):
-        advice += f"; only if they are pages of one table, {rows_advice(rows)}"
+        advice += f"; only if they are pages of one table, {joined.rows_advice()}"
     raise XlgmmError(f"{first.source_name} has {len(rivals)} tables that could be meant; {advice}.")
-
-
-def _refuse_number_as_name(table: Table) -> None:
-    """Stop at a whole number on top, such as a year, that is three ranges from those below it."""
-    is_first, row = np.arange(table.rows) == 0, table.row_number(0)
-    for name in table.names:
-        text = as_text(table.sample(name, 1)[0]).strip()
-        if text.isdecimal() and beyond(table, name, is_first, ~is_first) > 3:
-            advice = f"pass --header {row} if it is a column's name, or --header 0 if it is a value"
-            raise XlgmmError(f"Row {row} of {table.source_name} has {quoted(text)}; {advice}.")
 
 
 def _check_alignment(table: Table, kinds: Kinds, header: int) -> None:
@@ -97,8 +89,6 @@ def _check_alignment(table: Table, kinds: Kinds, header: int) -> None:
     if grid.delimiter == " ":  # an empty cell leaves no trace, so a short row is doubtful too
         wrong = kinds.any(axis=1) & np.not_equal(grid.lengths, grid.lengths[first])
     for row in rows[wrong[rows]][:1]:
-        raise XlgmmError(
-            f"Row {row + 1} of {grid.name} has {grid.lengths[row]} cells where row {first + 1} has "
-            f'{grid.lengths[first]}; put quotes around any value with "{grid.delimiter}" in it '
-            "and name every column, or set --delimiter or --header."
-        )
+        found = f"has {grid.lengths[row]} cells where row {first + 1} has {grid.lengths[first]}"
+        advice = f'quote any value with "{grid.delimiter}" in it, and name every column'
+        raise XlgmmError(f"Row {row + 1} of {grid.name} {found}; {advice}, or set --delimiter.")

@@ -4,30 +4,24 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from functools import partial
 from typing import cast
 
 import numpy as np
 
-from xlgmm.errors import XlgmmError
 from xlgmm.tables import cells
 from xlgmm.tables.cells import Cell, as_text, counted, decimal_marks, kind_of, quoted, read_number
-from xlgmm.tables.table import Floats, Table, rows_advice
+from xlgmm.tables.table import Floats, Table
 
 _VOTES = 25  # so that one slip does not settle the decimal mark
 _THREE_DIGITS = re.compile(r"\D*\d{3}\D*")
-
-
-def cell_error(table: Table, name: str, index: int, complaint: str) -> XlgmmError:
-    text = as_text(cast(Cell, table.column(name, slice(index, index + 1))[0]))
-    where = f"Row {table.row_number(index)} of {table.source_name}"
-    return XlgmmError(f"{where} has {quoted(text)} in column {quoted(name)}, {complaint}.")
 
 
 class Numbers:
     """`values` is NaN where a cell is missing; `gaps` counts those cells by what they held."""
 
     def __init__(self, table: Table, name: str, missing: Sequence[str]) -> None:
-        self._table, self._name = table, name
+        self._table, self._name, self._error = table, name, partial(table.error_at, name)
         self._markers = cells.NA_MARKERS | {marker.strip().lower() for marker in missing}
         self.gaps: Counter[str] = Counter()
         self.notes: list[str] = []
@@ -139,13 +133,10 @@ class Numbers:
             advice = f"put a value in place of the limit, or {skip} (which biases the fit)"
         elif kind_of(text) >= cells.CODE and not table.in_memory and index + 1 < table.rows:
             # Skipping a header would pool two tables, so that reading is offered first.
-            above = f" for the table below it, or {rows_advice(table.grid_rows[:index])}"
+            above = f" for the table below it, or {table.only(slice(index)).rows_advice()}"
             naming = f"pass --header {table.row_number(index)}{above * (index > 0)}"
             advice = f"if it is a column's name, {naming}; if not, {advice}"
         return f"which is not a number; {advice}"
-
-    def _error(self, index: int, complaint: str) -> XlgmmError:
-        return cell_error(self._table, self._name, index, complaint)
 
     def _note(self, predicate: str) -> None:
         self.notes.append(f"Column {quoted(self._name)} {predicate}.")

@@ -52,10 +52,8 @@ def aligned(values: Any, index: Any, name: str, whole: bool = True) -> Any:
     if index is None or not _is_series(values) or values.index.equals(index):
         return values
     if not values.index.is_unique or (whole and not index.isin(values.index).all()):
-        raise XlgmmError(
-            f"The index of the {name} Series repeats or lacks labels of the data's index; give it "
-            "the same index, or pair the rows by position with .to_numpy()."
-        )
+        advice = "give it the same index, or pair the rows by position with .to_numpy()"
+        raise XlgmmError(f"The index of the {name} Series repeats or lacks labels; {advice}.")
     return values.reindex(index)
 
 

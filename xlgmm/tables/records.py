@@ -18,9 +18,10 @@ from xlgmm.tables.table import SAMPLE_ROWS, Mask, Table
 
 _STEADY = 0.7  # the share of one kind that makes a pattern, with room for a mean to three rows
 _FAR = 0.5  # of the records' range: a control seldom lies so far outside it, and a setting often
+_NAME = 3  # such ranges: so far out, a whole number on top may be a name, such as a year
 
 
-def records_of(table: Table, kinds: Kinds, wanted: Sequence[str]) -> Table:
+def records_of(table: Table, kinds: Kinds, wanted: Sequence[str], unnamed: bool = False) -> Table:
     """The table without its units, captions and footer, and with its doubtful rows marked."""
     span, is_filled = np.asarray(table.grid_rows), np.asarray(kinds.any(axis=1))
     is_caption = kinds[span, min(table.positions.values(), default=0)] == CAPTION
@@ -32,48 +33,53 @@ def records_of(table: Table, kinds: Kinds, wanted: Sequence[str]) -> Table:
     body = _Body(table, kinds, wanted, after_gap=~is_filled[rows - 1])
     first, last = body.ends()
     start, stop = body.start(first), body.stop(last)
-    doubtful = body.named | body.suspect
+    doubtful, foot, is_first = body.named | body.suspect, slice(last + 1, stop), rows == rows[first]
     # Many odd rows are another scheme of labels, unless a blank row sets them off.
     doubtful[:first] |= body.valued[:first].sum() <= FOOT_ROWS
-    foot = slice(last + 1, stop)
     doubtful[foot] |= body.valued[foot].sum() <= FOOT_ROWS or body.after_gap[foot][:1].any()
+    if unnamed and table.only(is_first).text(body.measure)[0].strip().isdecimal():
+        doubtful[first] |= body.beyond(is_first, ~is_first) > _NAME
     span = span[(rows[start] <= span) & (span <= rows[stop - 1])]
-    return replace(table, grid_rows=span, odd=rows[body.odd], doubtful=rows[doubtful])
+    return replace(table, grid_rows=span, odd=rows[body.odd], doubtful=rows[doubtful].tolist())
 
 
 class _Body:
     """The filled rows of a table, and the signs by which some differ from the rest."""
 
     def __init__(self, table: Table, kinds: Kinds, wanted: Sequence[str], after_gap: Mask) -> None:
-        measures, self.key, usual, near = _roles(table, kinds, wanted)
-        self.table, self.measure, self.after_gap = table, table.names[measures[0]], after_gap
+        measures, key, usual, near = _roles(table, kinds, wanted)
+        self.table, self.after_gap, self.has_words = table, after_gap, usual == WORD
+        self.measure, self.key = table.names[measures[0]], table.names[key]
         self.valued = ((kinds[:, measures] == NUMBER) | (kinds[:, measures] == RESULT)).any(axis=1)
-        self.odd = ~np.isin(self.key, (MISSING, usual, CODE if usual == WORD else usual))
-        self.coded = (self.key == usual) & (usual in (NUMBER, CODE))
+        alike = [MISSING, usual, CODE] if self.has_words else [MISSING, usual]
+        self.odd = ~np.isin(kinds[:, key], alike) & (usual != EMPTY)
+        self.coded = (kinds[:, key] == usual) & (usual in (NUMBER, CODE))
         # A remark has text in place of its value, and is not labelled as a record is.
         self.remark = (kinds[:, measures] >= CODE).any(axis=1) & ~self.valued
         self.remark &= self.odd | (usual == EMPTY and len(table.names) > 1)
-        widths = np.count_nonzero(kinds, axis=1)
-        self.suspect = labelled(near, MENTION) & (self.odd | (widths < np.median(widths)))
-        self.named = labelled(near, TOTAL) | (self.odd & labelled(near, MENTION, share=0))
+        widths, mentions = np.count_nonzero(kinds, axis=1), labelled(near, MENTION)
+        self.suspect = mentions & (self.odd | (widths < np.median(widths)))
+        self.suspect &= self.suspect.sum() > _STEADY * mentions.sum()  # or the word is a record's
+        self.named = labelled(near, TOTAL) | (self.odd & self.suspect)
         for row in np.flatnonzero(labelled(near, STATISTIC)[1:]) + 1:  # such as SD below Mean
             self.named[row] |= self.named[row - 1] and (kinds[row] == kinds[row - 1]).all()
 
     def ends(self) -> tuple[int, int]:
         """The first and the last row that are plainly records."""
         plain = self.valued & ~self.named
-        low = np.cumsum(self.after_gap) - self.after_gap[: self.valued.argmax() + 1].sum() > 0
-        count = (low := low & self.valued).sum()
-        # Below a gap, a lone row or a few that stray outside the range need codes to be records.
-        if 0 < count <= min(FOOT_ROWS, len(low) / 4) and (
-            count == 1 or beyond(self.table, self.measure, low, ~low) > 0
-        ):
-            plain &= ~low | self.coded
+        low = self.valued & (np.cumsum(self.after_gap & (np.cumsum(self.valued) > 1)) > 0)
+        # Words show no pattern, so below a gap a lone row, or a few that stray, may be a footer.
+        is_few = self.has_words and 0 < low.sum() <= min(FOOT_ROWS, len(low) / 4)
+        if is_few and (low.sum() == 1 or self.beyond(low, ~low) > 0):
+            plain &= ~low
         if not len(rows := np.flatnonzero(plain & ~self.odd)):
             return 0, len(plain) - 1
-        if EMPTY in self.key[rows[0] : rows[-1]][plain[rows[0] : rows[-1]]]:  # keys are optional
-            rows = np.flatnonzero(plain & (~self.odd | (self.key == EMPTY)))
-        return rows[0], rows[-1]
+        # An odd label that also stands between records is one of theirs, as a control's is.
+        odd = np.flatnonzero(is_odd := plain & self.odd)
+        labels = self.table.only(is_odd).text(self.key)
+        inside = set(labels[slice(*odd.searchsorted(rows[[0, -1]]))])
+        rows = np.append(rows, odd[[label in inside for label in labels]])
+        return rows.min(), rows.max()
 
     def start(self, first: int) -> int:
         """Below the units, and below any title that a blank row sets off."""
@@ -86,15 +92,21 @@ class _Body:
         is_note = self.after_gap & (at > at[self.valued][-1])
         is_foot = ~self.coded & (self.named | self.remark | is_note)
         for gap in np.flatnonzero(self.after_gap & self.odd & (at > last))[:FOOT_ROWS]:
-            is_far = beyond(self.table, self.measure, at >= gap, at <= last) > _FAR
+            is_far = self.beyond(at >= gap, at <= last) > _FAR
             is_foot[gap] |= is_far or (self.named | self.remark)[gap:].any()
         return int(min(np.flatnonzero(is_foot & (at > last)), default=len(at)))
 
+    def beyond(self, rows: Mask, others: Mask) -> float:
+        """How far the numbers in some rows reach outside the range of others, in such ranges."""
+        samples = (self.table.only(part).sample(self.measure) for part in (rows, others))
+        own, rest = ([n.value for c in s if (n := cells.any_number(str(c)))] for s in samples)
+        if not own or len(rest) < 4:
+            return 0
+        return max(max(own) - max(rest), min(rest) - min(own)) / (max(rest) - min(rest) or 1)
 
-def _roles(
-    table: Table, kinds: Kinds, wanted: Sequence[str]
-) -> tuple[list[int], Kinds, int, Table]:
-    """The columns to fit; the key's kinds and its usual one; the table less any beside it."""
+
+def _roles(table: Table, kinds: Kinds, wanted: Sequence[str]) -> tuple[list[int], int, int, Table]:
+    """The columns to fit; the key and its usual kind, or EMPTY; the table less any beside it."""
     numbered = np.flatnonzero((kinds == NUMBER).any(axis=1))
     top = numbered[: np.clip(len(numbered) // 2, 5, SAMPLE_ROWS)]  # a footer may be long
     shares = np.array([(kinds[top] == kind).mean(axis=0) for kind in range(CAPTION + 1)])
@@ -112,16 +124,7 @@ def _roles(
     ids = [c for c in numeric if c < measures[0] and (has_labels or row[places[c]].isdecimal())]
     steady = [c for c in near if c not in measures and shares[usual[c], c] >= _STEADY]
     if not (keys := [c for c in steady if usual[c] >= CODE or c in ids]):
-        return measures, np.zeros(table.rows, np.uint8), EMPTY, beside
+        return measures, 0, EMPTY, beside
     # Labels stand on the left, and codes show a break best.
     key = min(keys, key=lambda c: (c > measures[0], usual[c] != CODE, usual[c]))
-    return measures, kinds[:, key], usual[key], beside
-
-
-def beyond(table: Table, name: str, rows: Mask, others: Mask) -> float:
-    """How far the numbers in some rows reach outside the range of others, in such ranges."""
-    texts = (map(cells.as_text, table.only(part).sample(name)) for part in (rows, others))
-    own, rest = ([number.value for number in map(cells.any_number, t) if number] for t in texts)
-    if not own or len(rest) < 4:
-        return 0
-    return max(max(own) - max(rest), min(rest) - min(own)) / (max(rest) - min(rest) or 1)
+    return measures, key, usual[key], beside

@@ -4,14 +4,13 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from xlgmm.errors import XlgmmError
 from xlgmm.tables import cells
 from xlgmm.tables.cells import as_text, counted, kind_of, listed, name_key, quoted
-from xlgmm.tables.numbers import Numbers, cell_error
+from xlgmm.tables.numbers import Numbers
 from xlgmm.tables.summaries import declared_summaries, refuse_doubtful
 from xlgmm.tables.table import SAMPLE_ROWS, Floats, Mask, Table, as_list
 
@@ -21,99 +20,109 @@ _NO_LOGARITHM = "which has no logarithm; correct or clear it, or leave out --log
 _CODE = re.compile(r"\s*(?:0\d+|\d{16,})\s*")
 
 
-@dataclass(frozen=True, eq=False)
 class Selection:
     """Arrays have a row for each of the table's. `values` is (rows, d), and NaN where missing.
 
-    `used` leaves out the `skipped` rows, in which something is missing, and rows counted 0 times.
+    With no `columns`, it takes the only numeric one. `missing` lists more markers to skip. `used`
+    leaves out the `skipped` rows, in which something is missing, and rows counted 0 times.
     `carried` names the columns that may be written out, these among them.
     """
 
-    table: Table
-    columns: list[str]
-    values: Floats
-    counts: Floats | None
-    counts_column: str | None
-    by_column: str | None
-    groups: list[str] | None
-    used: Mask
-    skipped: int
-    notes: list[str]
-    carried: list[str]
+    def __init__(
+        self,
+        table: Table,
+        columns: Sequence[str] = (),
+        *,
+        counts: str | None = None,
+        by: str | None = None,
+        log: bool = False,
+        missing: Sequence[str] = (),
+        keep: Sequence[str] | None = None,
+    ) -> None:
+        if not table.rows or not table.names:
+            raise XlgmmError(f"There are no rows of values in {table.source_name}; check the data.")
+        self.table, self.notes, self.used = table, list(table.notes), np.ones(table.rows, bool)
+        self.counts_column = counts = None if counts is None else table.find(counts)
+        self.by_column = by = None if by is None else table.find(by)
+        roles = [name for name in (counts, by) if name is not None]
+        self.columns = list(map(table.find, columns)) or [_only_numeric(table, roles)]
+        if twice := [name for name, uses in Counter(self.columns + roles).items() if uses > 1]:
+            raise XlgmmError(f"Column {quoted(twice[0])} is named twice; give each one role.")
+
+        arrays = [self._numbers(name, missing) for name in self.columns]
+        self.counts = None if counts is None else self._numbers(counts, missing)
+        self._skip(summaries := declared_summaries(table, missing), "the label of a summary")
+        refuse_doubtful(table, arrays[0], self.used)
+        self.groups = None if by is None else self._groups(by, missing)
+        self.skipped = int(np.count_nonzero(~self.used))
+        if counts is not None and self.counts is not None:
+            self._refuse(counts, (self.counts < 0) | (self.counts > 2**53), _NOT_A_COUNT)
+            self.used &= self.counts > 0
+        if not self.used.any():
+            names = listed(list(map(quoted, self.columns + roles)))
+            raise XlgmmError(f"No row of {table.source_name} has a usable value in {names}.")
+
+        self.values = arrays[0][:, None] if len(arrays) == 1 else np.column_stack(arrays)
+        for name, values in zip(self.columns, arrays, strict=True) if log else ():
+            self._refuse(name, values <= 0, _NO_LOGARITHM)
+        if (unusable := summaries | (log and (self.values <= 0).any(axis=1))).any():
+            self.values = np.where(unusable[:, None], np.nan, self.values)
+        if (unseen := self.used & np.isin(table.grid_rows, [*table.grid.hidden_rows])).any():
+            self.notes.append(f"Hidden or filtered rows are used too: {table.row_list(unseen)}.")
+        self.carried = self._carried([*self.columns, *roles], keep)
 
     @property
     def has_shares(self) -> bool:
         """Whether the counts are only proportions, which leave the number of values unknown."""
         return self.counts is not None and bool((self.counts[self.used] % 1).any())
 
+    def _numbers(self, name: str, missing: Sequence[str]) -> Floats:
+        numbers = Numbers(self.table, name, missing)
+        self.notes += numbers.notes
+        gaps = [f"{n:,} {quoted(t) if t else 'blank'}" for t, n in numbers.gaps.most_common()]
+        self._skip(np.isnan(numbers.values), f"no {quoted(name)} ({listed(gaps, 5)})")
+        return numbers.values
 
-def select(
-    table: Table,
-    columns: Sequence[str] = (),
-    *,
-    counts: str | None = None,
-    by: str | None = None,
-    log: bool = False,
-    missing: Sequence[str] = (),
-    keep: Sequence[str] | None = None,
-) -> Selection:
-    """With no `columns`, takes the only numeric one. `missing` lists more markers to skip."""
-    if not table.rows or not table.names:
-        raise XlgmmError(f"There are no rows of values in {table.source_name}; check the data.")
-    counts, by = (None if name is None else table.find(name) for name in (counts, by))
-    roles = [name for name in (counts, by) if name is not None]
-    names = list(map(table.find, columns)) or [_only_numeric(table, roles)]
-    if repeated := [name for name, uses in Counter(names + roles).items() if uses > 1]:
-        raise XlgmmError(f"Column {quoted(repeated[0])} is named twice; give each column one role.")
+    def _groups(self, name: str, missing: Sequence[str]) -> list[str]:
+        """Each row's label. Rows without one are skipped."""
+        texts = self.table.text(name)
+        labels = {text: unicodedata.normalize("NFC", " ".join(text.split())) for text in set(texts)}
+        groups = [labels[text] for text in texts]
+        blank = np.fromiter((not group for group in groups), bool) & self.used
+        if 2 * blank.sum() >= self.used.sum():
+            self._refuse(name, blank, "like most rows; unmerge that column and fill in every row")
+        unlabelled = np.fromiter(map({"", *missing}.__contains__, groups), bool)
+        self._skip(unlabelled & self.used, f"no {quoted(name)}")
+        seen: dict[str, str] = {}
+        for label in sorted(set(labels.values())):
+            if (alike := seen.setdefault(name_key(label), label)) != label:
+                self.notes.append(
+                    f"{quoted(alike)} and {quoted(label)} are fitted as separate groups."
+                )
+        return groups
 
-    notes, used = list(table.notes), ~(summaries := declared_summaries(table, missing))
-    read = {name: Numbers(table, name, missing) for name in [*names, *filter(None, [counts])]}
-    for name, numbers in read.items():
-        notes += numbers.notes
-        gaps = [
-            f"{n:,} {quoted(text) if text else 'blank'}" for text, n in numbers.gaps.most_common()
-        ]
-        _skip(
-            table, np.isnan(numbers.values), f"no {quoted(name)} ({listed(gaps, 5)})", used, notes
-        )
-    _skip(table, summaries, "the label of a summary", used, notes)
-    refuse_doubtful(table, read[names[0]].values, used)
-    groups = None if by is None else _groups(table, by, missing, used, notes)
-    skipped, weights = int(np.count_nonzero(~used)), None
-    if counts is not None:
-        weights = read[counts].values
-        _refuse(table, counts, used & ((weights < 0) | (weights > 2**53)), _NOT_A_COUNT)
-        used &= weights > 0
-    if not used.any():
-        shown = listed(list(map(quoted, names + roles)))
-        raise XlgmmError(f"No row of {table.source_name} has a usable value in {shown}.")
+    def _carried(self, named: list[str], keep: Sequence[str] | None) -> list[str]:
+        table, hidden = self.table, self.table.grid.hidden_columns
+        named += map(table.find, keep or ())
+        if keep is None and hidden is not None:
+            named += [name for name, column in table.positions.items() if column not in hidden]
+        if keep is None and (count := len(table.names) - len(set(named))):
+            what = counted(count, "hidden column" if hidden else "possibly hidden column")
+            self.notes.append(f"Left out {what}; --keep names the columns to carry along.")
+        return [name for name in table.names if name in named]
 
-    arrays = [read[name].values for name in names]
-    values = arrays[0][:, None] if len(names) == 1 else np.column_stack(arrays)
-    for name in names if log else ():
-        _refuse(table, name, used & (read[name].values <= 0), _NO_LOGARITHM)
-    if (unusable := summaries | (log and (values <= 0).any(axis=1))).any():
-        values = np.where(unusable[:, None], np.nan, values)
-    if (unseen := used & np.isin(table.grid_rows, [*table.grid.hidden_rows])).any():
-        notes.append(f"Hidden or filtered rows are used too: {table.row_list(unseen)}.")
-    carried = _carried(table, names + roles, keep, notes)
-    return Selection(
-        table, names, values, weights, counts, by, groups, used, skipped, notes, carried
-    )
+    def _skip(self, rows: Mask, what: str) -> None:
+        if count := int(np.count_nonzero(rows)):
+            self.used &= ~rows
+            where = self.table.row_list(rows)
+            self.notes.append(f"Skipped {counted(count, 'row')} with {what}: {where}.")
+
+    def _refuse(self, name: str, wrong: Mask, complaint: str) -> None:
+        if (wrong := wrong & self.used).any():
+            raise self.table.error_at(name, int(wrong.argmax()), complaint)
 
 
-def _carried(
-    table: Table, named: list[str], keep: Sequence[str] | None, notes: list[str]
-) -> list[str]:
-    hidden = table.grid.hidden_columns
-    if keep is None and hidden is not None:
-        named = named + [name for name, column in table.positions.items() if column not in hidden]
-    named = named + [table.find(name) for name in keep or ()]
-    carried = [name for name in table.names if name in named]
-    if keep is None and (count := len(table.names) - len(carried)):
-        what = counted(count, "hidden column" if hidden else "possibly hidden column")
-        notes.append(f"Left out {what}; --keep names the columns to carry along.")
-    return carried
+select = Selection
 
 
 def _only_numeric(table: Table, taken: list[str]) -> str:
@@ -151,34 +160,3 @@ def _is_row_counter(table: Table, name: str) -> bool:
     texts = list(filter(None, (as_text(cell).strip() for cell in table.sample(name)[:50])))
     counts = list(map(str, range(len(texts) + 1)))
     return len(texts) > 1 and texts in (counts[:-1], counts[1:])
-
-
-def _groups(
-    table: Table, name: str, missing: Sequence[str], used: Mask, notes: list[str]
-) -> list[str]:
-    """Each row's label. Takes rows without one out of `used`."""
-    texts = table.text(name)
-    labels = {text: unicodedata.normalize("NFC", " ".join(text.split())) for text in set(texts)}
-    groups = [labels[text] for text in texts]
-    blank = np.fromiter((not group for group in groups), bool) & used
-    if 2 * blank.sum() >= used.sum():
-        _refuse(table, name, blank, "like most rows; unmerge that column and fill in every row")
-    unlabelled = np.fromiter(map({"", *missing}.__contains__, groups), bool) & used
-    _skip(table, unlabelled, f"no {quoted(name)}", used, notes)
-    spellings: dict[str, str] = {}
-    for label in sorted(set(labels.values())):
-        if (other := spellings.setdefault(name_key(label), label)) != label:
-            notes.append(f"{quoted(other)} and {quoted(label)} are fitted as separate groups.")
-    return groups
-
-
-def _refuse(table: Table, name: str, wrong: Mask, complaint: str) -> None:
-    if wrong.any():
-        raise cell_error(table, name, int(wrong.argmax()), complaint)
-
-
-def _skip(table: Table, rows: Mask, what: str, used: Mask, notes: list[str]) -> None:
-    """Take rows out of `used`, and say so."""
-    if count := int(np.count_nonzero(rows)):
-        used &= ~rows
-        notes.append(f"Skipped {counted(count, 'row')} with {what}: {table.row_list(rows)}.")

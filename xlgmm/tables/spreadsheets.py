@@ -13,7 +13,7 @@ from xlgmm.errors import XlgmmError
 from xlgmm.package import ZIP_FILE, damaged, encrypted, has_password, open_package
 from xlgmm.tables.cells import Cell, as_text, listed, name_key, quoted
 from xlgmm.tables.table import BATCH, Grid, check_size
-from xlgmm.tables.unseen import Unseen, unseen_in
+from xlgmm.tables.unseen import unseen_in
 
 MAX_CELLS = 20_000_000
 
@@ -44,32 +44,31 @@ class Spreadsheet:
 
     def grid(self, sheet: str) -> Grid:
         name = f"sheet {quoted(sheet)} of {self.name}" if len(self.sheets) > 1 else self.name
-        unseen = Unseen()
-        if self._is_xlsx:
+        columns: list[list[Cell]] = []
+
+        def batches(at: int) -> Iterator[str]:
+            texts = ["1" if type(c) is float else as_text(c).replace("\0", "") for c in columns[at]]
+            return ("\0".join(texts[row : row + BATCH]) for row in range(0, len(texts), BATCH))
+
+        grid = Grid(name, 0, 0, lambda c, a, b: columns[c][a:b], batches, hidden_columns=None)
+        texts = {}
+        if self._is_xlsx:  # other formats would each need a reader of their own
             with open_package(io.BytesIO(self._content), self.name) as package:
-                unseen = unseen_in(package, sheet, name, MAX_CELLS)
+                texts = unseen_in(package, sheet, grid, MAX_CELLS)
         progress.report(f"Reading {name}")
         with self._refusing_damage():
             cells = self._book.get_sheet_by_name(sheet, load_merged_cells=False)
             check_size(name, cells.height, cells.width, MAX_CELLS)
             rows: list[list[Any]] = cells.to_python(preserve_errors=True, empty_as_none=True)
         top, left = cells.start or (0, 0)
-        height = max([top + len(rows), *(row + 1 for row, _ in unseen.texts)])
-        width = max([left + cells.width, *(column + 1 for _, column in unseen.texts)])
-        check_size(name, height, width, MAX_CELLS)
-        columns: list[list[Cell]] = [[None] * height for _ in range(width)]
+        grid.height = max([top + len(rows), *(row + 1 for row, _ in texts)])
+        grid.width = max([left + cells.width, *(column + 1 for _, column in texts)])
+        check_size(name, grid.height, grid.width, MAX_CELLS)
+        columns += ([None] * grid.height for _ in range(grid.width))
         for column, found in zip(columns[left:], zip(*rows, strict=True), strict=False):
             column[top : top + len(rows)] = _plain(found)
-        for (row, at), text in unseen.texts.items():
+        for (row, at), text in texts.items():
             columns[at][row] = text
-
-        def batches(at: int) -> Iterator[str]:
-            texts = ["1" if type(c) is float else as_text(c).replace("\0", "") for c in columns[at]]
-            return ("\0".join(texts[start : start + BATCH]) for start in range(0, height, BATCH))
-
-        grid = Grid(name, height, width, lambda at, start, stop: columns[at][start:stop], batches)
-        grid.hidden_rows = unseen.hidden_rows
-        grid.hidden_columns = unseen.hidden_columns if self._is_xlsx else None
         return grid
 
     @contextmanager

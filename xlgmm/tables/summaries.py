@@ -8,11 +8,12 @@ import numpy as np
 
 from xlgmm.errors import XlgmmError
 from xlgmm.tables.cells import quoted
-from xlgmm.tables.table import SAMPLE_ROWS, Floats, Mask, Table, rows_advice
+from xlgmm.tables.table import SAMPLE_ROWS, Floats, Mask, Table
 
 FOOT_ROWS = 10  # the most that a footer has, unless a blank row sets it off
 _CATEGORY = 0.3  # a word on this share of the rows is a category, as Total is beside Dissolved
 _FEWEST = 5  # different values; fewer add up by chance
+_LONGEST = 20_000  # rows in which subtotals are sought, as that takes a step for each
 _ROUNDING = 1e-3  # of a sum; or of the deviation, for a mean
 
 _TOTALS = (
@@ -41,18 +42,18 @@ def declared_summaries(table: Table, missing: Sequence[str]) -> Mask:
     """The rows labelled with a word such as Total that the user has declared skippable."""
     words = [re.escape(word.strip()) for word in missing if STATISTIC.search(word)]
     forms = [rf"(?<!\w){w}(?!\w)" if MENTION.search(w) else rf"^\W*{w}\W*$" for w in words]
-    if not forms:
-        return np.zeros(table.rows, bool)
-    return labelled(table, re.compile("|".join(forms), re.I), share=1)
+    pattern = re.compile("|".join(forms), re.I)
+    return labelled(table, pattern, share=1) if forms else np.zeros(table.rows, bool)
 
 
 def refuse_doubtful(table: Table, values: Floats, used: Mask) -> None:
     """Ask about the rows that are about to be fitted, but may not be data."""
     rows, is_low = np.asarray(table.grid_rows), np.arange(table.rows) >= table.rows - FOOT_ROWS
-    odd, doubtful = np.isin(rows, table.odd), np.isin(rows, table.doubtful)
+    doubtful = np.zeros(table.rows, bool)
     if table.in_memory:
         doubtful[is_low] = labelled(table.only(is_low), TOTAL, share=0)
-    elif table.may_hold_summaries and used.any():
+    elif table.doubtful is not None and used.any():
+        odd, doubtful = np.isin(rows, table.odd), np.isin(rows, table.doubtful)
         with np.errstate(all="ignore"):
             doubtful[used] |= _by_value(values[used], [odd[used], labelled(table, MENTION)[used]])
         if is_low[first := doubtful.argmax()] and 2 * first > table.rows:  # a footer goes on
@@ -60,7 +61,7 @@ def refuse_doubtful(table: Table, values: Floats, used: Mask) -> None:
             doubtful |= odd & is_low
     if (doubtful := doubtful & used).any():
         example = quoted(" ".join(filter(None, table.grid.row(rows[doubtful.argmax()]))))
-        advice = f"if not, {rows_advice(rows[~doubtful])}; if so, {rows_advice(rows)}"
+        advice = f"if not, {table.only(~doubtful).rows_advice()}; if so, {table.rows_advice()}"
         if table.in_memory:
             advice = "drop such a row, or skip it by its label, as with --missing Total"
         where = f"In {table.source_name}, {table.row_list(doubtful)} ({example})"
@@ -70,14 +71,11 @@ def refuse_doubtful(table: Table, values: Floats, used: Mask) -> None:
 def _by_value(x: Floats, groups: list[Mask]) -> Mask:
     """Totals; a mean in the last three rows; and each group that starts with a sum or mean."""
     at, found = np.arange(len(x)), np.zeros(len(x), bool)
-    for order in (
-        at,
-        at[::-1],
-        np.roll(at[::-1], -1),
-    ):  # totals may be on top, with a grand total below
+    # Totals may also stand above their runs, and then a grand total may end the table.
+    for order in (at, at[::-1], np.roll(at[::-1], -1)) if len(x) <= _LONGEST else ():
         found[order[_totals(x[order])]] = True
     # A row that stands out already may be rounded more coarsely.
-    suspects = [(group, 20 * _ROUNDING) for group in groups]
+    suspects = [(group, 10 * _ROUNDING) for group in groups]
     for rows, tolerance in suspects + [(at == row, _ROUNDING) for row in at[_FEWEST:][-3:]]:
         above, value = x[: rows.argmax()], x[rows.argmax()]
         if len(above) > 2 and value not in above:
@@ -87,14 +85,11 @@ def _by_value(x: Floats, groups: list[Mask]) -> Mask:
 
 
 def _totals(x: Floats) -> list[int]:
-    """The sums, if the values fall into runs that each end in theirs, and up to two rows left over."""
-    is_sum = np.abs(x[1:] - np.cumsum(x)[:-1]) < _ROUNDING * np.abs(x[1:])
-    is_sum &= np.abs(x[1:]) > 2 * np.maximum.accumulate(np.abs(x))[:-1]
-    if not any(len(set(x[: row + 1])) >= _FEWEST for row in np.flatnonzero(is_sum)):
-        return []
+    """The sums, and up to two rows left over, if the values fall into runs that end in theirs."""
     sums, total = [-1], 0.0
     for row, value in enumerate(x.tolist()):
         if row - sums[-1] > 3 and abs(total - value) < _ROUNDING * abs(value):
             sums, total = [*sums, row], -value
         total += value
-    return [*sums[1:], *range(sums[-1] + 1, len(x))] if len(x) - sums[-1] <= 3 else []
+    is_whole = len(x) - sums[-1] <= 3 and len(np.unique(x)) > 2 * _FEWEST
+    return [*sums[1:], *range(sums[-1] + 1, len(x))] if is_whole else []

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -47,8 +47,8 @@ class Grid:
     """How many cells each line of a text file has."""
     stated_decimal: str | None = None
     encoding_note: str = ""
-    hidden_rows: Collection[int] = ()
-    hidden_columns: Collection[int] | None = ()
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] | None = field(default_factory=set)
     """None if there is no telling."""
 
     def row(self, row: int) -> list[str]:
@@ -67,10 +67,8 @@ class Table:
     notes: list[str] = field(default_factory=list)
     odd: Rows = range(0)
     """The grid's rows whose labels break the pattern of the others."""
-    doubtful: Rows = range(0)
-    """The grid's rows that may not be data."""
-    may_hold_summaries: bool = False
-    """Not if the user has said which rows are data."""
+    doubtful: list[int] | None = None
+    """The grid's rows that may not be data. None where the user has said which rows are."""
     in_memory: bool = False
     index: Any = None
     """The index of the pandas object that the table came from."""
@@ -92,9 +90,27 @@ class Table:
         return int(self.grid_rows[index]) + 1
 
     def row_list(self, rows: Mask) -> str:
-        return row_list(self.only(rows).grid_rows)
+        """Such as "rows 3, 5 and 8 to 20"."""
+        ends = self.only(rows).runs()
+        runs = ([f"{a} to {b}"] if b - a > 2 else range(a, b + 1) for a, b in ends)
+        return f"row{'s' * int(rows.sum() > 1)} {listed([str(n) for run in runs for n in run], 12)}"
 
-    def only(self, rows: Mask) -> "Table":
+    def rows_advice(self) -> str:
+        """How to have exactly these rows read."""
+        runs = [f"{first}-{last}" for first, last in self.runs()]
+        return "delete the others" if runs[MOST_RUNS:] else f"pass --data-rows {','.join(runs)}"
+
+    def runs(self) -> Iterable[tuple[int, int]]:
+        """The first and the last number of each run of rows."""
+        numbers = np.add(self.grid_rows, 1)
+        return zip(*(np.setdiff1d(numbers, numbers + step, True) for step in (1, -1)), strict=True)
+
+    def error_at(self, name: str, index: int, complaint: str) -> XlgmmError:
+        text = as_text(as_list(self.column(name, slice(index, index + 1)))[0])
+        where = f"Row {self.row_number(index)} of {self.source_name}"
+        return XlgmmError(f"{where} has {quoted(text)} in column {quoted(name)}, {complaint}.")
+
+    def only(self, rows: Mask | slice) -> "Table":
         return replace(self, grid_rows=np.asarray(self.grid_rows)[rows])
 
     def has(self, names: Sequence[str]) -> bool:
@@ -155,29 +171,7 @@ class Table:
 
 
 def as_list(column: Column) -> list[Cell]:
-    if isinstance(column, list):
-        return column
-    return [None if cell != cell else cell for cell in column.tolist()]
-
-
-def row_list(rows: Rows) -> str:
-    """Such as "rows 3, 5 and 8 to 20"."""
-    shown: list[str] = []
-    for first, last in _runs(rows):
-        shown += [f"{first} to {last}"] if last - first > 2 else map(str, range(first, last + 1))
-    return f"row{'s' * (len(rows) > 1)} {listed(shown, 12)}"
-
-
-def rows_advice(rows: Rows) -> str:
-    """How to have exactly these rows read."""
-    runs = [f"{first}-{last}" for first, last in _runs(rows)]
-    return "delete the others" if runs[MOST_RUNS:] else f"pass --data-rows {','.join(runs)}"
-
-
-def _runs(rows: Rows) -> Iterable[tuple[int, int]]:
-    """The first and last number of each run of rows."""
-    numbers = np.add(rows, 1)
-    return zip(np.setdiff1d(numbers, numbers + 1), np.setdiff1d(numbers, numbers - 1), strict=True)
+    return column if isinstance(column, list) else [None if c != c else c for c in column.tolist()]
 
 
 def name_columns(labels: Sequence[str], positions: Sequence[int]) -> dict[str, int]:
