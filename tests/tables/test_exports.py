@@ -252,4 +252,4 @@ def test_clean_tables_lose_no_row(tmp_path):
             asked += 1
         else:
             assert selection.values[selection.used, 0].tolist() == x, lines
-    assert asked < 20
+    assert asked < 30

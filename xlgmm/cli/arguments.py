@@ -44,7 +44,7 @@ def add_data(parser: argparse.ArgumentParser) -> None:
     )
     add_option(group, "--sheet", metavar="NAME", help="the sheet to read")
     add_option(group, "--header", type=int, metavar="ROW", help="the row of names, or 0 for none")
-    add_option(group, "--data-rows", metavar="FIRST-LAST", help="where the data start and end")
+    add_option(group, "--data-rows", metavar="ROWS", help="the rows of data, as in 3-20,23-52")
     add_option(group, "--delimiter", metavar="MARK", help="what separates the columns")
     add_option(group, "--decimal", metavar="MARK", help="the decimal mark: . or ,")
     add_option(group, "--encoding", metavar="NAME", help="of a text file, such as cp1252")

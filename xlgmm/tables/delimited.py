@@ -40,11 +40,12 @@ def text_grid(
             head[0] = f'""{mark}{head[0]}'
         rows = split(chain(head, lines), mark, strict=bool(mark))
         rows = _unswallowed(rows, mark, name) if b'"' in content else rows
+        has_zeros = 0 in content  # as UTF-16 has, but no cell may
         while batch := list(islice(rows, BATCH)):
             batches.append(list(map("\0".join, zip_longest(*batch, fillvalue=""))))
             lengths += map(len, batch)
             check_size(name, len(lengths), len(batches[-1]), MAX_CELLS)
-            if any(text.count("\0") >= len(batch) for text in batches[-1]):
+            if has_zeros and any(text.count("\0") >= len(batch) for text in batches[-1]):
                 raise UnicodeError
             progress.report(f"Reading {name}", stream.tell(), len(content))
     except (UnicodeError, LookupError, csv.Error) as error:
@@ -60,9 +61,11 @@ def text_grid(
 
     def read(column: int, start: int, stop: int) -> list[Any]:
         first, end = start // BATCH, -(-stop // BATCH)
-        return "\0".join(columns[column][first:end]).split("\0")[start % BATCH :][: stop - start]
+        cells = "\0".join(columns[column][first:end]).split("\0")
+        del cells[stop - first * BATCH :], cells[: start - first * BATCH]
+        return cells
 
-    grid = Grid(name, height, width, read, columns.__getitem__, mark, lengths, decimal)
+    grid = Grid(name, height, width, read, columns.__getitem__, mark, lengths)
     if encoding == "Windows-1252" and not content.isascii():
         advice = "if its letters look wrong, name its encoding, as in --encoding cp1251"
         grid.encoding_note = f"{name} was read as Western European text; {advice}."

@@ -9,10 +9,10 @@ import numpy as np
 from xlgmm.errors import XlgmmError
 from xlgmm.tables.cells import NUMBER, listed, quoted
 from xlgmm.tables.headers import FEW_ROWS, Headers
-from xlgmm.tables.kinds import Kinds, kinds_of
+from xlgmm.tables.kinds import kinds_of
 from xlgmm.tables.records import records_of
 from xlgmm.tables.summaries import STATISTIC, labelled
-from xlgmm.tables.table import MOST_RUNS, Grid, Rows, Table, name_columns
+from xlgmm.tables.table import MOST_RUNS, Grid, Kinds, Rows, Table, name_columns
 
 
 def find_table(grid: Grid, header: int | None, spans: list[slice], wanted: Sequence[str]) -> Table:

@@ -6,8 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from xlgmm.tables.cells import CAPTION, CODE, NUMBER, WORD, name_key
-from xlgmm.tables.kinds import Kinds
-from xlgmm.tables.table import SAMPLE_ROWS, Grid
+from xlgmm.tables.table import SAMPLE_ROWS, Grid, Kinds
 
 FEW_ROWS = 2  # so few rows with numbers are details such as "Plate, 3", and not a table
 _NEAR = 8  # rows with numbers that show what a table looks like
@@ -18,16 +17,17 @@ class Headers:
         self._grid, self._kinds, self._wanted = grid, kinds, set(map(name_key, wanted))
         self._widths = np.count_nonzero(kinds, axis=1)
         self._has_number = np.asarray((kinds == NUMBER).any(axis=1))
-        self._numbered = np.flatnonzero(self._has_number)
+        self._numbered, self._blanks = map(np.flatnonzero, (self._has_number, self._widths == 0))
 
     def find(self) -> list[int]:
         """The first is -1, for whatever stands above every header."""
         if not len(self._numbered):
             return [-1, int(self._widths.argmax())]
-        # Far down, only two rows in a row with no number are worth a look, or one with two names.
+        # Far down, a row is worth a look only below a blank row or a title, or with two names.
         rows = np.flatnonzero((~self._has_number & (self._widths > 0))[: self._numbered[-1]])
         below = self._kinds[self._numbered[self._numbered.searchsorted(rows)]]
-        rows = rows[~self._has_number[rows - 1] | (_names(self._kinds[rows], below) > 1)]
+        is_set_off = ~self._has_number[rows - 1] & (self._widths[rows - 1] < self._widths[rows])
+        rows = rows[is_set_off | (_names(self._kinds[rows], below) > 1)]
         top = range(min(SAMPLE_ROWS, self._numbered[-1]))
         headers, candidates = [-1], sorted(filter(self._has_names, {*top, *rows.tolist()}))
         values = np.setdiff1d(self._numbered, candidates, assume_unique=True)
@@ -50,7 +50,7 @@ class Headers:
 
     def _merit(self, row: int) -> tuple[bool, float, int, bool]:
         """The wanted names count most, then the columns named, a later paragraph and no caption."""
-        paragraph = int(np.count_nonzero(self._widths[:row] == 0))
+        paragraph = int(self._blanks.searchsorted(row))
         return self._has_wanted(row), self._share(row), paragraph, self._kinds[row, 0] != CAPTION
 
     def _share(self, row: int) -> float:

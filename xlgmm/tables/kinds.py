@@ -3,16 +3,13 @@
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xlgmm.tables.cells import CODE, WORD, kind_of
-from xlgmm.tables.table import Grid
+from xlgmm.tables.cells import CODE, NUMBER, WORD, kind_of
+from xlgmm.tables.table import Grid, Kinds
 
-Kinds = NDArray[np.uint8]
-
-_SAME_DIGITS = str.maketrans("023456789", "111111111")
+_SAME_DIGITS = bytes.maketrans(b"023456789", b"111111111")
 _MOST_SHAPES = 400  # only names and random codes vary so much, and they need no close look
-_kind_of_shape = lru_cache(4096)(kind_of)
+_kind = lru_cache(4096)(lambda shape: kind_of(shape.decode()))
 
 
 def kinds_of(grid: Grid) -> Kinds:
@@ -23,10 +20,13 @@ def kinds_of(grid: Grid) -> Kinds:
 
 def _kinds(batch: str) -> bytes:
     """A cell's shape is its text with every digit as 1. Most columns have only a few."""
-    shapes, kind = batch.translate(_SAME_DIGITS).split("\0"), _kind_of_shape
-    if len(distinct := set(shapes)) > _MOST_SHAPES:
-        return bytes(
-            [(CODE if "1" in s else WORD) if s.strip("1.,- ") else kind(s) for s in shapes]
-        )
-    kinds = bytes(set(map(kind, distinct)))
-    return kinds * len(shapes) if len(kinds) == 1 else bytes(map(kind, shapes))
+    text = f"{batch}\0".encode(errors="replace").translate(_SAME_DIGITS)
+    first, codes = text[: text.index(0)], np.frombuffer(text, np.uint8)
+    count = len(codes) - np.count_nonzero(codes)
+    is_numeric = _kind(first) == NUMBER and len(text.translate(None, b"1.,-")) == count
+    if (is_numeric and (codes[1:] | codes[:-1]).all()) or text == (first + b"\0") * count:
+        return bytes([_kind(first)]) * count  # all are numbers and none is empty, or all are alike
+    if len(distinct := set(shapes := text[:-1].split(b"\0"))) > _MOST_SHAPES:
+        label = {True: CODE, False: WORD}
+        return bytes([label[ord("1") in s] if s.strip(b"1.,-") else _kind(s) for s in shapes])
+    return bytes(map({shape: _kind(shape) for shape in distinct}.__getitem__, shapes))

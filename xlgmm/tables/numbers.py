@@ -153,4 +153,4 @@ def _floats(texts: list[str], decimal: str) -> Floats:
             values.extend(remaining)
         except ValueError:
             values.append(np.nan)
-    return np.array(values, np.float64)
+    return np.fromiter(values, np.float64, len(values))

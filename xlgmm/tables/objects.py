@@ -41,7 +41,7 @@ def with_column(table: Table, name: str, values: Any) -> Table:
     if not table.in_memory:  # the file's other rows need cells too
         by_row = dict(zip(table.grid_rows, as_list(column), strict=True))
         column = [as_text(by_row.get(row), table.decimal) for row in range(grid.height)]
-    at = max(grid.width, *table.positions.values()) + 1
+    at = max([grid.width, *table.positions.values()]) + 1
     wider = replace(grid, read=lambda c, a, b: column[a:b] if c == at else grid.read(c, a, b))
     name = name if name not in table.names else f"{name} (given)"
     return replace(table, grid=wider, positions=table.positions | {name: at})
@@ -81,8 +81,7 @@ def _labelled_columns(source: Any) -> list[tuple[Any, Any]]:
 
 
 def _array(values: Any) -> np.ndarray[Any, Any]:
-    if hasattr(values, "to_numpy"):
-        return values.to_numpy()
+    values = values.to_numpy() if hasattr(values, "to_numpy") else values
     if np.ma.isMaskedArray(values):
         return np.where(np.ma.getmaskarray(values), np.nan, values.data)
     if hasattr(values, "__array__"):

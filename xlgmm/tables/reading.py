@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -15,7 +15,7 @@ from xlgmm.tables.delimited import text_grid
 from xlgmm.tables.finding import find_table
 from xlgmm.tables.headers import FEW_ROWS
 from xlgmm.tables.objects import table_from
-from xlgmm.tables.spreadsheets import Spreadsheet
+from xlgmm.tables.spreadsheets import sheet_grids
 from xlgmm.tables.table import Grid, Table
 
 MAX_FILE_BYTES = 1_000_000_000
@@ -52,18 +52,18 @@ def read_table(
     spans = [] if data_rows is None else list(map(_span, str(data_rows).split(",")))
     content = _content(path, name)
 
+    def table_in(grid: Grid) -> Table:
+        return find_table(replace(grid, stated_decimal=decimal), header, spans, wanted)
+
     if content.startswith((ZIP_FILE, COMPOUND_FILE)):
-        book = Spreadsheet(content, name)
-        titles = book.visible if sheet is None else [book.find(sheet)]
-        grids = {title: replace(book.grid(title), stated_decimal=decimal) for title in titles}
-        return _from_sheets(grids, name, header, spans, wanted)
+        return _from_sheets(sheet_grids(content, name, sheet), name, wanted, table_in)
     if path and path.suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".ods"):
         raise damaged(name)
     if content[:200].lstrip().lower().startswith(_NOT_TABLES):
         raise XlgmmError(f"{name} is a document, not a table; save its data as CSV or .xlsx.")
     if sheet is not None:
         raise XlgmmError(f"{name} is text and has no sheets; leave out --sheet.")
-    return find_table(text_grid(content, name, encoding, delimiter, decimal), header, spans, wanted)
+    return table_in(text_grid(content, name, encoding, delimiter, decimal))
 
 
 def _span(text: str) -> slice:
@@ -85,13 +85,12 @@ def _content(path: Path | None, name: str) -> bytes:
 
 
 def _from_sheets(
-    grids: dict[str, Grid], name: str, header: int | None, spans: list[slice], wanted: Sequence[str]
+    sheets: dict[str, Grid], name: str, wanted: Sequence[str], table_in: Callable[[Grid], Table]
 ) -> Table:
-    tables: dict[str, Table] = {}
-    refusals: dict[str, XlgmmError] = {}
-    for title in (title for title, grid in grids.items() if grid.height):
+    tables, refusals = dict[str, Table](), dict[str, XlgmmError]()
+    for title in (title for title, grid in sheets.items() if grid.height):
         try:
-            tables[title] = find_table(grids[title], header, spans, wanted)
+            tables[title] = table_in(sheets[title])
         except XlgmmError as error:
             refusals[title] = error
     merits = {title: _merit(table, wanted) for title, table in tables.items()}
@@ -99,8 +98,8 @@ def _from_sheets(
     # A sheet that raises a question may be the one that is meant.
     rivals = [title for title, merit in merits.items() if merit == best >= (True, 1)] + [*refusals]
     if len(rivals) > 1:
-        sheets = listed(list(map(quoted, rivals)))
-        raise XlgmmError(f"{name} has data on the sheets {sheets}; choose one with --sheet.")
+        titles = listed(list(map(quoted, rivals)))
+        raise XlgmmError(f"{name} has data on the sheets {titles}; choose one with --sheet.")
     if refusals or not tables:
         raise next(iter(refusals.values()), XlgmmError(f"{name} has no data; check --sheet."))
     table = tables[max(merits, key=merits.__getitem__)]

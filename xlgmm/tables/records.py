@@ -12,9 +12,8 @@ import numpy as np
 
 from xlgmm.tables import cells
 from xlgmm.tables.cells import CAPTION, CODE, EMPTY, MISSING, NUMBER, RESULT, WORD
-from xlgmm.tables.kinds import Kinds
 from xlgmm.tables.summaries import FOOT_ROWS, MENTION, STATISTIC, TOTAL, labelled
-from xlgmm.tables.table import SAMPLE_ROWS, Mask, Table
+from xlgmm.tables.table import SAMPLE_ROWS, Kinds, Mask, Table
 
 _STEADY = 0.7  # the share of one kind that makes a pattern, with room for a mean to three rows
 _FAR = 0.5  # of the records' range: a control seldom lies so far outside it, and a setting often

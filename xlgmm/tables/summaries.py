@@ -31,7 +31,8 @@ def labelled(table: Table, pattern: re.Pattern[str], share: float = _CATEGORY) -
     """The rows with a label that has the pattern. A long column that has any has some at an end."""
     rows = np.zeros(table.rows, bool)
     for name in table.names:
-        if any(pattern.search(c) for c in set(table.sample(name, SAMPLE_ROWS)) if type(c) is str):
+        sample = [cell for cell in table.sample(name, SAMPLE_ROWS) if type(cell) is str]
+        if "".join(sample).strip("0123456789.,-") and any(map(pattern.search, sample)):
             uses, most = Counter(texts := table.text(name)), max(1, share * table.rows)
             found = {text for text, count in uses.items() if count <= most and pattern.search(text)}
             rows |= np.fromiter(map(found.__contains__, texts), bool)

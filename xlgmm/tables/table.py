@@ -21,6 +21,7 @@ MOST_RUNS = 100  # of rows that a message spells out
 Column = list[Cell] | NDArray[np.number]
 Rows = range | NDArray[np.intp]
 Mask = NDArray[np.bool_]
+Kinds = NDArray[np.uint8]
 Floats = NDArray[np.float64]
 
 # Only what a spreadsheet would show again as it was typed: not 007, +44, 1E5 or 16 digits.
@@ -103,7 +104,8 @@ class Table:
     def runs(self) -> Iterable[tuple[int, int]]:
         """The first and the last number of each run of rows."""
         numbers = np.add(self.grid_rows, 1)
-        return zip(*(np.setdiff1d(numbers, numbers + step, True) for step in (1, -1)), strict=True)
+        firsts, lasts = (np.setdiff1d(numbers, numbers + step, True).tolist() for step in (1, -1))
+        return zip(firsts, lasts, strict=True)
 
     def error_at(self, name: str, index: int, complaint: str) -> XlgmmError:
         text = as_text(as_list(self.column(name, slice(index, index + 1)))[0])
