@@ -115,6 +115,7 @@ EXPORTS = {
     "statistics beside": beside(TABLE, [["", ""], ["Mean", MEAN], ["SD", SD]]),
     "a cutoff below codes": [*TABLE, ["Cut-off", 15]],
     "a cutoff below names": [HEAD, *NAMED, [], ["Cut-off", 15]],
+    "quartiles": [*TABLE, [], ["Q1", 10.1], ["Median", 15.2], ["Q3", 20.3]],
     "statistics below a gap": [*TABLE, [], ["n", 30], ["Mean", MEAN], ["Hajonta", SD]],
     # These only look as if they had something to leave out.
     "gaps": [HEAD, *CODED[:10], [], *CODED[10:27], [], [], *CODED[27:]],
@@ -147,6 +148,7 @@ ASKED = {
     "means of groups in Russian": NOT_DATA,
     "a cutoff below codes": NOT_DATA,
     "a cutoff below names": NOT_DATA,
+    "quartiles": NOT_DATA,
     "pages": PAGES,
     "pages with numbers": PAGES,
     "pages with units": PAGES,

@@ -164,6 +164,11 @@ def test_a_refusal_names_the_option_that_settles_it(choose, content, message, op
     assert used(choose(content, **option)) == expected
 
 
+def test_a_few_named_settings_do_not_displace_a_table_with_no_header(choose):
+    rows = "".join(f"S{n},{n * n % 17}.5\n" for n in range(20))
+    assert len(used(choose(f"{rows}\nslope,offset\n1.5,2.5\n"))) == 20
+
+
 def test_a_wanted_name_finds_the_header(choose):
     assert used(choose("Assay\nx\n1\n5\n", "x")) == [1, 5]
     assert used(choose(YEARS, "2020")) == [1.5, 2.5, 4, 2]

@@ -37,8 +37,7 @@ _CURRENCY = r"[A-Z]{0,2}\$|[£¥￥₠-₿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|
 
 @cache
 def _spelling(decimal: str) -> re.Pattern[str]:
-    group = "," if decimal == "." else "."
-    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if group == "," else ""
+    group, lakhs = (",", r"|[1-9]\d?(?:,\d\d)+,\d{3}") if decimal == "." else (".", "")
     return re.compile(
         rf"""(?P<sign>[-+]?) (?:(?P<before>{_CURRENCY})\ *(?P<late_sign>-?))?
         (?=[{decimal}]?\d)

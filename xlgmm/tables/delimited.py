@@ -54,7 +54,7 @@ def text_grid(
             "as CSV or .xlsx, or name its encoding with --encoding, such as cp1251 or utf-16."
         ) from error
 
-    check_size(name, height := len(lengths), width := max(lengths), MAX_CELLS)
+    check_size(name, height := len(lengths), width := max(map(len, batches)), MAX_CELLS)
     for start, texts in zip(range(0, height, BATCH), batches, strict=True):
         texts += ["\0" * (min(BATCH, height - start) - 1)] * (width - len(texts))
     columns = list(zip(*batches, strict=True))

@@ -10,14 +10,12 @@ from xlgmm.errors import XlgmmError
 from xlgmm.tables.cells import CODE, MISSING, NUMBER, WORD, decimal_marks, kind_of, quoted
 
 _ONE_COLUMN = ""
-_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
+_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "none": ""}
 
 
 def named_delimiter(name: str) -> str:
-    if name.lower() == "none":
-        return _ONE_COLUMN
     delimiter = _NAMES.get(name.lower(), name)
-    if len(delimiter) != 1 or delimiter in '"\r\n':
+    if len(delimiter) > 1 or delimiter in ('"', "\r", "\n"):
         raise XlgmmError("--delimiter takes one character, tab, comma, semicolon, space or none.")
     return delimiter
 
@@ -86,7 +84,5 @@ def _is_one_column(
     elif not all_parted or any(re.search(rf"[^-+.,\d eE]|{delimiter}0\d", n) for n in numbers):
         return True
     example = next((line for line in numbers if delimiter in line), numbers[0])
-    raise XlgmmError(
-        f"In {name}, {quoted(example)} could be one number or two; pass --delimiter none for one "
-        f"column or --delimiter {'comma' if delimiter == ',' else 'space'} for two."
-    )
+    advice = f"pass --delimiter none for one, or {'comma' if delimiter == ',' else 'space'} for two"
+    raise XlgmmError(f"In {name}, {quoted(example)} could be one number or two; {advice}.")

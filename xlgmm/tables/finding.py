@@ -23,17 +23,16 @@ def find_table(grid: Grid, header: int | None, spans: list[slice], wanted: Seque
     for option, row in ("--header", header or 1), *(("--data-rows", s.start + 1) for s in spans):
         if not 1 <= row <= grid.height:
             raise XlgmmError(f"{option} must name a row of {grid.name} from 1 to {grid.height}.")
-    headers = Headers(grid, kinds, wanted).find()
+    ends = dict(pairwise([*Headers(grid, kinds, wanted).find(), grid.height]))  # by header
     if header is not None:
-        headers = [header - 1, *(row for row in headers if 0 < header <= row)]
-    starts = dict([*pairwise([*headers, grid.height])][: None if header is None else 1])
+        ends = {header - 1: min((row for row in ends if 0 < header <= row), default=grid.height)}
     if spans:
         given = np.unique(np.concatenate([rows[span] for span in spans]))
         top = given[(kinds[given] == NUMBER).any(axis=1).argmax()]
-        at = max((start for start in starts if start <= top), default=headers[0])
+        at = max((start for start in ends if start <= top), default=min(ends))
         table = _table(grid, kinds, at, given[given > at])
     else:
-        tables = {at: _table(grid, kinds, at, rows[at + 1 : end]) for at, end in starts.items()}
+        tables = {at: _table(grid, kinds, at, rows[at + 1 : end]) for at, end in ends.items()}
         at = _chosen(tables, kinds, wanted)
         lacks_header = at < 0 and header is None
         table = records_of(tables[at], kinds, wanted, lacks_header)
@@ -62,21 +61,22 @@ def _chosen(tables: dict[int, Table], kinds: Kinds, wanted: Sequence[str]) -> in
     sizes = {at: has_number[table.grid_rows].sum() for at, table in (having or tables).items()}
     if np.count_nonzero([*sizes.values()]) > 1:
         sizes = {at: size - labelled(tables[at], STATISTIC).sum() for at, size in sizes.items()}
-    largest = max(sizes, key=lambda at: (sizes[at] > 0, at >= 0, sizes[at], at))
-    is_like = {at: table.names == tables[largest].names for at, table in having.items()}
-    rivals = [at for at in having if at >= 0 and (is_like[at] or sizes[at] > FEW_ROWS)]
+    # Numbers with no header are mostly details, so they count for a quarter.
+    largest = max(sizes, key=lambda at: (sizes[at] / (4 if at < 0 else 1), at))
+    alike = [at for at in having if at >= 0 and tables[at].names == tables[largest].names]
+    rivals = sorted({largest, *alike, *(at for at in having if at >= 0 and sizes[at] > FEW_ROWS)})
     if len(rivals) < 2:
         return largest
     ways = [f"--header {at + 1} ({listed([*map(quoted, tables[at].names)], 4)})" for at in rivals]
     advice = f"choose one with {' or '.join(ways[:6])}"
-    first, *others = pages = [records_of(tables[at], kinds, wanted) for at in rivals[:MOST_RUNS]]
+    pages = [records_of(tables[at], kinds, wanted, False) for at in rivals[:MOST_RUNS]]
     rows = np.concatenate([np.setdiff1d(page.grid_rows, page.doubtful or ()) for page in pages])
-    joined = replace(first, grid_rows=rows)
+    joined = replace(pages[0], grid_rows=rows)
     # Pages have the same names, and their labels go on where those of two readings would repeat.
-    go_on = len(set(joined.column(first.names[0]))) == len(rows)
-    if go_on and len(rivals) < MOST_RUNS and all(page.names == first.names for page in others):
+    go_on = len(set(joined.column(joined.names[0]))) == len(rows)
+    if go_on and rivals == alike and len(rivals) < MOST_RUNS:
         advice += f"; only if they are pages of one table, {joined.rows_advice()}"
-    raise XlgmmError(f"{first.source_name} has {len(rivals)} tables that could be meant; {advice}.")
+    raise XlgmmError(f"{joined.source_name} has {len(rivals)} tables that may be meant; {advice}.")
 
 
 def _check_alignment(table: Table, kinds: Kinds, header: int) -> None:

@@ -20,13 +20,16 @@ def kinds_of(grid: Grid) -> Kinds:
 
 def _kinds(batch: str) -> bytes:
     """A cell's shape is its text with every digit as 1. Most columns have only a few."""
-    text = f"{batch}\0".encode(errors="replace").translate(_SAME_DIGITS)
-    first, codes = text[: text.index(0)], np.frombuffer(text, np.uint8)
-    count = len(codes) - np.count_nonzero(codes)
-    is_numeric = _kind(first) == NUMBER and len(text.translate(None, b"1.,-")) == count
-    if (is_numeric and (codes[1:] | codes[:-1]).all()) or text == (first + b"\0") * count:
-        return bytes([_kind(first)]) * count  # all are numbers and none is empty, or all are alike
-    if len(distinct := set(shapes := text[:-1].split(b"\0"))) > _MOST_SHAPES:
+    text = f"{batch}\0".encode(errors="replace")
+    codes, first = np.frombuffer(text, np.uint8), text[: text.index(0)].translate(_SAME_DIGITS)
+    count, has_blank = len(codes) - np.count_nonzero(codes), not (codes[1:] | codes[:-1]).all()
+    is_numeric = _kind(first) == NUMBER and len(text.translate(None, b"0123456789.,-")) == count
+    if (is_numeric and not has_blank) or text.translate(_SAME_DIGITS) == (first + b"\0") * count:
+        return bytes([_kind(first)]) * count
+    shapes = text[:-1].translate(_SAME_DIGITS).split(b"\0")
+    if len(distinct := set(shapes)) > _MOST_SHAPES:
         label = {True: CODE, False: WORD}
         return bytes([label[ord("1") in s] if s.strip(b"1.,-") else _kind(s) for s in shapes])
-    return bytes(map({shape: _kind(shape) for shape in distinct}.__getitem__, shapes))
+    kinds = {shape: _kind(shape) for shape in distinct}
+    is_mixed = len(set(kinds.values())) > 1
+    return bytes(map(kinds.__getitem__, shapes)) if is_mixed else bytes([_kind(first)]) * count

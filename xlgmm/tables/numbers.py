@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 from functools import partial
+from itertools import islice
 from typing import cast
 
 import numpy as np
@@ -73,34 +74,28 @@ class Numbers:
         if grouped:
             self._note(f"has thousands separators: {quoted(grouped[0])} is {grouped[1]:.15g}")
         if units:
-            bare = values[~np.isin(indices, list(units))]
-            self._check_units(
-                units, bool(np.nan_to_num(bare).any()) or len(texts) < self._table.rows
-            )
+            bare = np.nan_to_num(values[~np.isin(indices, list(units))])
+            self._check_units(units, bool(bare.any()) or len(texts) < self._table.rows)
         return values
 
     def _check_units(self, units: dict[int, str], has_bare_numbers: bool) -> None:
         first, unit = next(iter(units.items()))
-        for index in (index for index, other in units.items() if other != unit):
-            raise self._error(index, f"but rows above are in {unit}; put every value in one unit")
+        if others := [index for index, other in units.items() if other != unit]:
+            raise self._error(others[0], f"but rows above are in {unit}; put all in one unit")
         if unit == "%" and has_bare_numbers:
             raise self._error(first, "but other rows have no percent sign; write all in one way")
         self._note("is in percent: 50% is read as 50" if unit == "%" else f"is in {unit}")
 
     def _decimal_mark(self, texts: list[str], indices: Sequence[int]) -> str:
         """The mark that the first few telling values show, such as 2,5 and not 2,500."""
-        votes, doubtful = list[str](), list[int]()
-        for at in (at for at, text in enumerate(texts) if "," in text or "." in text):
-            marks = decimal_marks(texts[at])
-            votes += [marks] * (len(marks) == 1)
-            doubtful += [at] * (len(marks) == 2)
-            if len(votes) == _VOTES:
-                break
-        if not votes:
-            return self._settle(texts, doubtful[0], indices[doubtful[0]]) if doubtful else "."
-        if (decimal := max(votes, key=votes.count)) == ",":
-            self._note("has decimal commas")
-        return decimal
+        marked = (at for at, text in enumerate(texts) if "," in text or "." in text)
+        telling = (marks for at in marked if len(marks := decimal_marks(texts[at])) == 1)
+        if votes := list(islice(telling, _VOTES)):
+            if (decimal := max(votes, key=votes.count)) == ",":
+                self._note("has decimal commas")
+            return decimal
+        doubtful = (at for at, t in enumerate(texts) if ("," in t or "." in t) and decimal_marks(t))
+        return next((self._settle(texts, at, indices[at]) for at in doubtful), ".")
 
     def _settle(self, texts: list[str], at: int, index: int) -> str:
         """The decimal mark of a column in which every separator has three digits after it."""
@@ -146,7 +141,8 @@ def _floats(texts: list[str], decimal: str) -> Floats:
     """NaN where float() refuses, with no Python code run between the refusals."""
     if decimal == "," or "_" in "".join(texts):  # float() takes 1_0 for 10
         swaps = str.maketrans("_.,", "!!." if decimal == "," else "!.,")
-        texts = "\0".join(texts).translate(swaps).split("\0")[: len(texts)]
+        plain = "\0".join(texts).translate(swaps).split("\0")
+        texts = plain if len(plain) == len(texts) else [text.translate(swaps) for text in texts]
     values, remaining = list[float](), map(float, texts)
     while len(values) < len(texts):
         try:

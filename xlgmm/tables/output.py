@@ -20,9 +20,8 @@ _MAY_HOLD_FORMULA = re.compile(r"\0\s*(?:[+=@＝＋－＠]|-(?![\d.,]+(?:[eE][-+
 def csv_text(names: Sequence[str], columns: Sequence[Any], like: Table | None = None) -> bytes:
     """Columns are lists of cells or arrays. The delimiter and decimal mark are those of `like`."""
     decimal = like.decimal if like else "."
-    delimiter = like.grid.delimiter if like else None
-    if not delimiter or delimiter == " ":
-        delimiter = ";" if decimal == "," else ","
+    usual = ";" if decimal == "," else ","
+    delimiter = (like.grid.delimiter or "").strip(" ") or usual if like else usual
     header = _fields(list(names), decimal)
     written = io.StringIO()
     # Excel would take a file that starts with ID for the SYLK format.

@@ -20,7 +20,7 @@ _FAR = 0.5  # of the records' range: a control seldom lies so far outside it, an
 _NAME = 3  # such ranges: so far out, a whole number on top may be a name, such as a year
 
 
-def records_of(table: Table, kinds: Kinds, wanted: Sequence[str], unnamed: bool = False) -> Table:
+def records_of(table: Table, kinds: Kinds, wanted: Sequence[str], lacks_header: bool) -> Table:
     """The table without its units, captions and footer, and with its doubtful rows marked."""
     span, is_filled = np.asarray(table.grid_rows), np.asarray(kinds.any(axis=1))
     is_caption = kinds[span, min(table.positions.values(), default=0)] == CAPTION
@@ -36,14 +36,18 @@ def records_of(table: Table, kinds: Kinds, wanted: Sequence[str], unnamed: bool 
     # Many odd rows are another scheme of labels, unless a blank row sets them off.
     doubtful[:first] |= body.valued[:first].sum() <= FOOT_ROWS
     doubtful[foot] |= body.valued[foot].sum() <= FOOT_ROWS or body.after_gap[foot][:1].any()
-    if unnamed and table.only(is_first).text(body.measure)[0].strip().isdecimal():
+    if lacks_header and table.only(is_first).text(body.measure)[0].strip().isdecimal():
         doubtful[first] |= body.beyond(is_first, ~is_first) > _NAME
     span = span[(rows[start] <= span) & (span <= rows[stop - 1])]
     return replace(table, grid_rows=span, odd=rows[body.odd], doubtful=rows[doubtful].tolist())
 
 
 class _Body:
-    """The filled rows of a table, and the signs by which some differ from the rest."""
+    """The filled rows of a table, with a mask for each sign by which some differ from the rest.
+
+    A row is `valued` if it has something to fit, and `coded` if its key goes on a run such as S48.
+    It is `suspect` if it mentions a summary and is odd or short, and `named` if it plainly is one.
+    """
 
     def __init__(self, table: Table, kinds: Kinds, wanted: Sequence[str], after_gap: Mask) -> None:
         measures, key, usual, near = _roles(table, kinds, wanted)
@@ -67,10 +71,10 @@ class _Body:
         """The first and the last row that are plainly records."""
         plain = self.valued & ~self.named
         low = self.valued & (np.cumsum(self.after_gap & (np.cumsum(self.valued) > 1)) > 0)
-        # Words show no pattern, so below a gap a lone row, or a few that stray, may be a footer.
-        is_few = self.has_words and 0 < low.sum() <= min(FOOT_ROWS, len(low) / 4)
-        if is_few and (low.sum() == 1 or self.beyond(low, ~low) > 0):
-            plain &= ~low
+        # A few rows below a gap may be a footer: with a summary, or as words whose values stray.
+        if 0 < low.sum() <= min(FOOT_ROWS, len(low) / 4):
+            strays = self.has_words and (low.sum() == 1 or self.beyond(low, ~low) > 0)
+            plain &= ~(low & (strays or self.named[low].any()))
         if not len(rows := np.flatnonzero(plain & ~self.odd)):
             return 0, len(plain) - 1
         # An odd label that also stands between records is one of theirs, as a control's is.
@@ -88,7 +92,7 @@ class _Body:
     def stop(self, last: int) -> int:
         """Where a footer plainly starts: at a summary, a remark, or settings below a gap."""
         at = np.arange(len(self.odd))
-        is_note = self.after_gap & (at > at[self.valued][-1])
+        is_note = self.after_gap & (at > at[self.valued].max(initial=0))
         is_foot = ~self.coded & (self.named | self.remark | is_note)
         for gap in np.flatnonzero(self.after_gap & self.odd & (at > last))[:FOOT_ROWS]:
             is_far = self.beyond(at >= gap, at <= last) > _FAR
@@ -107,13 +111,13 @@ class _Body:
 def _roles(table: Table, kinds: Kinds, wanted: Sequence[str]) -> tuple[list[int], int, int, Table]:
     """The columns to fit; the key and its usual kind, or EMPTY; the table less any beside it."""
     numbered = np.flatnonzero((kinds == NUMBER).any(axis=1))
-    top = numbered[: np.clip(len(numbered) // 2, 5, SAMPLE_ROWS)]  # a footer may be long
+    top = numbered[: np.clip(len(numbered) // 2, 5, SAMPLE_ROWS)]  # half, as a footer may be long
     shares = np.array([(kinds[top] == kind).mean(axis=0) for kind in range(CAPTION + 1)])
     usual, places = shares.argmax(axis=0), list(table.positions.values())
     numeric = np.flatnonzero(shares[NUMBER] > shares[CODE:].sum(axis=0)).tolist()
     asked = [table.names.index(table.find(name)) for name in wanted if table.has([name])]
     # Unless it is asked for, a first column of numbers may only count the rows.
-    measures = [c for c in asked if c in numeric] or [c for c in numeric if c] or [0]
+    measures = [c for c in asked if usual[c] < CODE] or [c for c in numeric if c] or [0]
     panels = np.subtract(places, range(len(places)))  # an empty column parts two tables
     near = np.flatnonzero(panels == panels[measures[0]]).tolist()
     near = near if len(near) > 1 else list(range(len(places)))
