@@ -103,6 +103,7 @@ EXPORTS = {
     ),
     "pages with units": groups(lambda g, ids, x: [HEAD, ["--", "--"], *rows(ids, x)]),
     "units": [HEAD, ["", "mg/L"], *CODED],
+    "no units": [HEAD, ["-", "-"], *CODED],
     "units of numbers": [["time", "x"], ["(s)", "(N)"], *rows(range(30), X)],
     "rule under the header": [HEAD, ["---", "-----"], *CODED, [], ["(30 rows affected)"]],
     "comment between": [["x", "id"], *rows(X[:9], IDS), ["# recalibrated"], *rows(X[9:], IDS[9:])],

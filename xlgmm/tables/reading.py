@@ -79,8 +79,7 @@ def _content(path: Path | None, name: str) -> bytes:
     count = MAX_FILE_BYTES + 1
     content = first_bytes(path, count) if path else read_up_to(sys.stdin.buffer, count)
     if len(content) == count:
-        size = f"{MAX_FILE_BYTES / 1e9:g} GB"
-        raise XlgmmError(f"{name} is over {size}, which is the limit; save fewer of its columns.")
+        raise XlgmmError(f"{name} is over {count / 1e9:g} GB, which is the limit; save less of it.")
     return content
 
 

@@ -45,20 +45,22 @@ def records_of(table: Table, kinds: Kinds, wanted: Sequence[str], lacks_header: 
 class _Body:
     """The filled rows of a table, with a mask for each sign by which some differ from the rest.
 
-    A row is `valued` if it has something to fit, and `coded` if its key goes on a run such as S48.
-    It is `suspect` if it mentions a summary and is odd or short, and `named` if it plainly is one.
+    A `valued` row has something to fit, a `keyed` one has a label, and a `coded` one a usual code.
+    A row is `suspect` if it mentions a summary and is odd or short, and `named` if it plainly is.
     """
 
     def __init__(self, table: Table, kinds: Kinds, wanted: Sequence[str], after_gap: Mask) -> None:
         measures, key, usual, near = _roles(table, kinds, wanted)
         self.table, self.after_gap, self.has_words = table, after_gap, usual == WORD
         self.measure, self.key = table.names[measures[0]], table.names[key]
-        self.valued = ((kinds[:, measures] == NUMBER) | (kinds[:, measures] == RESULT)).any(axis=1)
+        self.keyed = kinds[:, key] >= CODE
+        has_result = (kinds[:, measures] == RESULT).any(axis=1) & (self.keyed | (usual < CODE))
+        self.valued = (kinds[:, measures] == NUMBER).any(axis=1) | has_result
         alike = [MISSING, usual, CODE] if self.has_words else [MISSING, usual]
         self.odd = ~np.isin(kinds[:, key], alike) & (usual != EMPTY)
         self.coded = (kinds[:, key] == usual) & (usual in (NUMBER, CODE))
         # A remark has text in place of its value, and is not labelled as a record is.
-        self.remark = (kinds[:, measures] >= CODE).any(axis=1) & ~self.valued
+        self.remark = (kinds[:, measures] >= RESULT).any(axis=1) & ~self.valued
         self.remark &= self.odd | (usual == EMPTY and len(table.names) > 1)
         widths, mentions = np.count_nonzero(kinds, axis=1), labelled(near, MENTION)
         self.suspect = mentions & (self.odd | (widths < np.median(widths)))
@@ -92,9 +94,9 @@ class _Body:
     def stop(self, last: int) -> int:
         """Where a footer plainly starts: at a summary, a remark, or settings below a gap."""
         at = np.arange(len(self.odd))
-        is_note = self.after_gap & (at > at[self.valued].max(initial=0))
-        is_foot = ~self.coded & (self.named | self.remark | is_note)
-        for gap in np.flatnonzero(self.after_gap & self.odd & (at > last))[:FOOT_ROWS]:
+        is_note = (self.remark | self.after_gap) & (at > at[self.valued].max(initial=0))
+        is_foot = ~self.coded & (self.named | is_note)
+        for gap in np.flatnonzero(self.after_gap & self.odd & self.keyed & (at > last))[:FOOT_ROWS]:
             is_far = self.beyond(at >= gap, at <= last) > _FAR
             is_foot[gap] |= is_far or (self.named | self.remark)[gap:].any()
         return int(min(np.flatnonzero(is_foot & (at > last)), default=len(at)))
