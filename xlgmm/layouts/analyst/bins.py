@@ -6,6 +6,7 @@ moves to halfway between two possible values, and a bar's height is scaled for i
 """
 
 from dataclasses import dataclass
+from math import inf
 
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.fit import Fit
@@ -14,8 +15,6 @@ from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.start import Statistics
 from xlgmm.layouts.bin_edges import BINS_FOR_A_CUBE_ROOT, FEWEST_BINS, MOST_BINS, UNEVEN_STEPS
 from xlgmm.layouts.page import Cells, Page
-
-_ROWS = MOST_BINS * 3 // 2 + 3  # rounding the width down can add half as many bins again
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,12 @@ class Bins:
     high: Cells
     starts: Cells
     heights: Cells
+
+
+def most_wanted(plan: Plan) -> float:
+    """The number of bins wanted when the Data sheet is full. Counts may be of any size."""
+    values = len(plan.rows.values) + plan.spare_rows if plan.rows.counts is None else inf
+    return float(min(MOST_BINS, max(FEWEST_BINS, BINS_FOR_A_CUBE_ROOT * values ** (1 / 3))))
 
 
 def lay_out(plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: Fit) -> Bins:
@@ -50,7 +55,8 @@ def lay_out(plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: F
     misfit = page.line("Misfit", note="The largest gap in cumulative share, times the root of n.")
     page.row += 1
 
-    table = page.table(_ROWS, header_lines=2)
+    # Rounding the width down can add half as many bins again.
+    table = page.table(int(1.5 * most_wanted(plan)) + 3, header_lines=2)
     number = table.numbered("Bin").down
     edge = f"{smallest}-{grain}/2+({number}-1)*{width}"
     end = f"{largest}+{width}/2"

@@ -16,7 +16,7 @@ from xlgmm.layouts.analyst.start import Statistics
 from xlgmm.layouts.page import UNTHREADED, Cells, Page, number_at, words
 from xlgmm.sheet.look import Axis, Chart, Series
 
-_INTERVALS, _SLICES_PER_INTERVAL = 12, 20
+_INTERVALS = 12
 _ROUND_STEPS = [1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 15]
 
 
@@ -40,13 +40,15 @@ def lay_out(
     page.row += 1
 
     style, count_style = plan.fitted_style(), theme.number("#,##0.00")
-    table = page.table(_INTERVALS * _SLICES_PER_INTERVAL + 1, header_lines=2)
+    # Every group has a table of its own, so it is no finer than its bins need.
+    slices = 10 if pages.group and bins.most_wanted(plan) <= 25 else 20  # in each interval
+    table = page.table(_INTERVALS * slices + 1, header_lines=2)
     number = table.numbered("Slice", first=0).down
-    x = table.add("x").fill(f"{origin}+{number}*{step}/{_SLICES_PER_INTERVAL}", style).down
+    x = table.add("x").fill(f"{origin}+{number}*{step}/{slices}", style).down
     shown = f"ROUND({x},3-INT(LOG10({step})))"
     if plan.log:
         shown = f"ROUND(EXP({x}),1+({step}<0.5)+({step}<0.05)-INT({x}/LN(10)+1E-9))"
-    labels = table.add("Axis label").fill(f'IF(MOD({number},{_SLICES_PER_INTERVAL})=0,{shown},"")')
+    labels = table.add("Axis label").fill(f'IF(MOD({number},{slices})=0,{shown},"")')
     empty_bin = f"ROWS({binned.starts})"
     place = table.add("Its bin").fill(
         f"IFERROR(MATCH({x}+{width}*1E-9,{binned.starts}),{empty_bin})"
@@ -72,7 +74,7 @@ def lay_out(
         grey = table.add("Grey zone").fill(
             f"IF({in_zone}>0,{tallest},0)", count_style, array=UNTHREADED
         )
-        half = f"{step}/{2 * _SLICES_PER_INTERVAL}"
+        half = f"{step}/{2 * slices}"
         hits = (
             f"IFERROR(AND({at}>={x}-{half},{at}-{x}<{half}),FALSE)"
             for at in cutoffs.calling.cutoffs
@@ -89,7 +91,7 @@ def lay_out(
         "The data and the fitted clusters",
         "A histogram of the data with a curve for each cluster, and any cutoffs and grey zones. "
         "The tables above give the figures.",
-        Axis(title.source, label_every=_SLICES_PER_INTERVAL),
+        Axis(title.source, label_every=slices),
         Axis("Values, for a bar of even width" if plan.log else "Values in each bar"),
         (*columns, *lines),
     )
