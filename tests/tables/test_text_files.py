@@ -290,6 +290,11 @@ def test_a_ditto_mark_is_refused_by_its_row(choose, line, rows):
         choose("\n".join(["id,x,site,note", *lines]), "x")
 
 
+def test_a_column_of_ditto_marks_does_not_hide_the_delimiter(choose):
+    with pytest.raises(XlgmmError, match=r"Row 3 .*ditto"):
+        choose("site,x\nNorth,1.5\n" + '",2.5\n' * 8, "x")
+
+
 def test_an_open_quotation_never_swallows_rows(choose):
     with pytest.raises(XlgmmError, match=r"Row 3 .*quotation mark"):
         choose('id,x,note\nA,1,a\nB,2,"odd\nC,3,c\nD,4,5 in"\nE,5,e\n')

@@ -29,6 +29,7 @@ def split(lines: Iterable[str], delimiter: str, strict: bool = False) -> Iterato
 def detect_delimiter(head: list[str], name: str, decimal: str | None) -> str:
     """The first delimiter that splits most lines and leaves a column of numbers."""
     lines = [line[:2000] for line in head if line.strip()]
+    lines = [line.replace('"', "'") if line.count('"') % 2 else line for line in lines]  # unpaired
     # Titles and notes say nothing of the delimiter, and can outnumber the rows of a short table.
     body = [line for line in lines if re.search(r"\d", line)] or lines
     body = body[len(body) // 3 :][-40:]
