@@ -108,6 +108,8 @@ class DeadEnds(Evidence):
             if not move:
                 continue
             for key, node in originals(model):
+                if key.kind == "number of points":
+                    continue  # any running count reaches it, so it says nothing of the layout
                 if (record.updates or key.kind in LIKELIHOODS) and (
                     place := moved(node.places[0], move)
                 ):
