@@ -41,9 +41,9 @@ def measure(quick):
         folder = Path(scratch)
         book = folder / "book.xlsx"
 
-        def build(source, *options):
+        def build(source, *options, runs=2):
             command = [sys.executable, "-m", "xlgmm", "build", source, "-o", book, *options]
-            return run_command(command, 2)
+            return run_command(command, runs)
 
         for what, source, columns, edit_aim, build_aim in _cases(folder, quick):
             seconds, peak = build(source, *(f"--column={column}" for column in columns))
@@ -60,5 +60,5 @@ def measure(quick):
         values = np.random.default_rng(0).normal(np.tile([10, 16], 30 * groups))
         table = pd.DataFrame({"x": values, "site": np.arange(groups).repeat(60)})
         table.to_csv(folder / "groups.csv", index=False)
-        seconds, peak = build(folder / "groups.csv", "-c", "x", "--by", "site", "-k", "2")
+        seconds, peak = build(folder / "groups.csv", "-c", "x", "--by", "site", "-k", "2", runs=1)
         yield Row(f"`xlgmm build --by`, {groups} groups of 60", seconds, peak_mb=peak)

@@ -70,7 +70,7 @@ def _cells(sheet):
 
 def _recalculating(folder, gap):
     x = two_clusters(5000, gap)
-    ours = xlgmm.build(x, folder / "ours.xlsx", k=2).output
+    ours = xlgmm.build(x, folder / "ours.xlsx", k=2, init="even", iterations=150).output
     count = sum(Book(ours).steps("1: take another step"))
     peer = _cell_per_point(folder / "peer.xlsx", x, count)
 
