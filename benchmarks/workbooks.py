@@ -27,8 +27,7 @@ def measure(quick):
         folder = Path(scratch)
         for n in (1_000, 10_000) if quick else (1_000, 10_000, 100_000):
             yield _writing(folder, n)
-        for gap in (6,) if quick else (6, 3.5):
-            yield _recalculating(folder, gap)
+        yield _recalculating(folder)
 
 
 def _writing(folder, n):
@@ -68,8 +67,8 @@ def _cells(sheet):
                 yield row, column, text, None, value
 
 
-def _recalculating(folder, gap):
-    x = two_clusters(5000, gap)
+def _recalculating(folder):
+    x = two_clusters(5000, 6)
     ours = xlgmm.build(x, folder / "ours.xlsx", k=2, init="even", iterations=150).output
     count = sum(Book(ours).steps("1: take another step"))
     peer = _cell_per_point(folder / "peer.xlsx", x, count)
