@@ -12,7 +12,7 @@ from xlgmm.api.columns import points_in
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture import Mixture, Sample, fit_mixture
 from xlgmm.mixture.arrays import Floats, Indexes
-from xlgmm.mixture.sample import as_numbers
+from xlgmm.mixture.model.sample import as_numbers
 from xlgmm.tables import aligned
 
 

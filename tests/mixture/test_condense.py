@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from xlgmm.mixture import Mixture, Sample
-from xlgmm.mixture.condense import quadrature
-from xlgmm.mixture.points import Points
+from xlgmm.mixture.em.condense import quadrature
+from xlgmm.mixture.em.points import Points
 
 MODEL = Mixture.univariate([0.9, 0.1], [0, 3], [1, 0.5])
 

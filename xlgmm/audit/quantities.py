@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlgmm.mixture.shapes import Shape
+from xlgmm.mixture.model.shapes import Shape
 from xlgmm.sheet.arrays import Array
 
 ROOT_TWO_PI = math.sqrt(2 * math.pi)

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Floats, Indexes
-from xlgmm.mixture.batch import Batch, diagonal, normalize
-from xlgmm.mixture.sample import as_numbers
-from xlgmm.mixture.shapes import Shape
+from xlgmm.mixture.model.batch import Batch, diagonal, normalize
+from xlgmm.mixture.model.sample import as_numbers
+from xlgmm.mixture.model.shapes import Shape
 
 _CELLS_AT_ONCE = 1 << 16
 

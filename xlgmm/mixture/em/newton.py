@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from xlgmm.mixture.arrays import Floats
-from xlgmm.mixture.batch import Batch
-from xlgmm.mixture.converge import EPSILON, Run, accelerate, noise
-from xlgmm.mixture.em import Stepper
-from xlgmm.mixture.points import Points, feature_count
+from xlgmm.mixture.em.converge import EPSILON, Run, accelerate, noise
+from xlgmm.mixture.em.points import Points, feature_count
+from xlgmm.mixture.em.step import Stepper
+from xlgmm.mixture.model.batch import Batch
 
 _MOST_PARAMETERS = 300
 _CHEAP_JACOBIAN = 250_000  # parameters times rows

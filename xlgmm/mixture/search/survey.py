@@ -7,12 +7,12 @@ import numpy as np
 
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Floats
-from xlgmm.mixture.batch import Batch, diagonal, whiten
-from xlgmm.mixture.condense import quadrature
-from xlgmm.mixture.em import Stepper
-from xlgmm.mixture.points import Points, some_gaps
-from xlgmm.mixture.sample import Sample
-from xlgmm.mixture.shapes import Shape
+from xlgmm.mixture.em.condense import quadrature
+from xlgmm.mixture.em.points import Points, some_gaps
+from xlgmm.mixture.em.step import Stepper
+from xlgmm.mixture.model.batch import Batch, diagonal, whiten
+from xlgmm.mixture.model.sample import Sample
+from xlgmm.mixture.model.shapes import Shape
 
 MOST_CLUSTERS = 50
 MOST_COLUMNS = 50

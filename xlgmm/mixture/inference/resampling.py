@@ -8,17 +8,17 @@ import numpy as np
 
 from xlgmm import progress
 from xlgmm.mixture.arrays import Floats, Indexes
-from xlgmm.mixture.batch import Batch, outer
-from xlgmm.mixture.condense import subsample
-from xlgmm.mixture.converge import iterate
-from xlgmm.mixture.cutoff import Rule, crossings
-from xlgmm.mixture.em import Stepper
-from xlgmm.mixture.growth import surprise
-from xlgmm.mixture.newton import Linearization, parameter_count, settle
-from xlgmm.mixture.points import Points
-from xlgmm.mixture.sample import Sample, whole_number
-from xlgmm.mixture.solution import Solution
-from xlgmm.mixture.survey import Survey
+from xlgmm.mixture.em.condense import subsample
+from xlgmm.mixture.em.converge import iterate
+from xlgmm.mixture.em.newton import Linearization, parameter_count, settle
+from xlgmm.mixture.em.points import Points
+from xlgmm.mixture.em.step import Stepper
+from xlgmm.mixture.inference.cutoff import Rule, crossings
+from xlgmm.mixture.model.batch import Batch, outer
+from xlgmm.mixture.model.sample import Sample, whole_number
+from xlgmm.mixture.search.growth import surprise
+from xlgmm.mixture.search.solution import Solution
+from xlgmm.mixture.search.survey import Survey
 
 MOST_RESAMPLES = 100_000
 _SUBSAMPLE = 6000

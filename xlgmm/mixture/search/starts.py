@@ -7,13 +7,13 @@ from numpy.typing import ArrayLike
 
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Floats, Indexes
-from xlgmm.mixture.batch import Batch, diagonal
-from xlgmm.mixture.em import check_columns, weighted_moments
-from xlgmm.mixture.model import Mixture
-from xlgmm.mixture.points import Points
-from xlgmm.mixture.sample import Sample
-from xlgmm.mixture.shapes import Shape, pooled
-from xlgmm.mixture.survey import Survey
+from xlgmm.mixture.em.points import Points
+from xlgmm.mixture.em.step import check_columns, weighted_moments
+from xlgmm.mixture.model.batch import Batch, diagonal
+from xlgmm.mixture.model.mixture import Mixture
+from xlgmm.mixture.model.sample import Sample
+from xlgmm.mixture.model.shapes import Shape, pooled
+from xlgmm.mixture.search.survey import Survey
 
 START_NAMES = ("even", "article", "quantiles", "kmeans++")
 

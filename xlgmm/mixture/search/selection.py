@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlgmm.errors import XlgmmError
-from xlgmm.mixture.batch import Batch
-from xlgmm.mixture.converge import Run
-from xlgmm.mixture.em import Stepper
-from xlgmm.mixture.model import Mixture
-from xlgmm.mixture.solution import Candidate, Solution, describe
-from xlgmm.mixture.spikes import judge
-from xlgmm.mixture.survey import Survey
+from xlgmm.mixture.em.converge import Run
+from xlgmm.mixture.em.step import Stepper
+from xlgmm.mixture.model.batch import Batch
+from xlgmm.mixture.model.mixture import Mixture
+from xlgmm.mixture.search.solution import Candidate, Solution, describe
+from xlgmm.mixture.search.spikes import judge
+from xlgmm.mixture.search.survey import Survey
 
 _SAME_BIC = 1e-6
 

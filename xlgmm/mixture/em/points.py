@@ -6,7 +6,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from xlgmm.mixture.arrays import Flags, Floats, Indexes
-from xlgmm.mixture.sample import Sample
+from xlgmm.mixture.model.sample import Sample
 
 _MOST_FEATURES_KEPT = 1 << 21
 _GAPS_SEEN = 1 << 13

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Floats
-from xlgmm.mixture.em import em_step
-from xlgmm.mixture.model import Mixture
-from xlgmm.mixture.sample import Sample
+from xlgmm.mixture.em.step import em_step
+from xlgmm.mixture.model.mixture import Mixture
+from xlgmm.mixture.model.sample import Sample
 
 ANOMALY_RATE = 0.001
 

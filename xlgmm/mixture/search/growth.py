@@ -3,10 +3,10 @@
 import numpy as np
 
 from xlgmm.mixture.arrays import Floats, Indexes
-from xlgmm.mixture.batch import Batch, normalize, outer
-from xlgmm.mixture.em import weighted_moments
-from xlgmm.mixture.points import Points
-from xlgmm.mixture.shapes import Shape
+from xlgmm.mixture.em.points import Points
+from xlgmm.mixture.em.step import weighted_moments
+from xlgmm.mixture.model.batch import Batch, normalize, outer
+from xlgmm.mixture.model.shapes import Shape
 
 _TRIAL_WIDTHS = np.array([0.02, 0.1, 0.3, 0.7])  # as shares of the width of the cluster around
 _MOST_TRIALS = 128

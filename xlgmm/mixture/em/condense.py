@@ -3,7 +3,7 @@
 import numpy as np
 
 from xlgmm.mixture.arrays import Floats, Indexes
-from xlgmm.mixture.points import Points
+from xlgmm.mixture.em.points import Points
 
 _ROWS_AT_ONCE = 1 << 16
 

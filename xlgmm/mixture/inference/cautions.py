@@ -5,16 +5,16 @@ from itertools import combinations
 
 import numpy as np
 
-from xlgmm.mixture.batch import whiten
-from xlgmm.mixture.cutoff import Rule, cutoffs
 from xlgmm.mixture.doubt import Doubt
-from xlgmm.mixture.fitting import sketches
-from xlgmm.mixture.model import Mixture
-from xlgmm.mixture.sample import Sample
-from xlgmm.mixture.search import Search
-from xlgmm.mixture.selection import Entry, winner
-from xlgmm.mixture.solution import Solution
-from xlgmm.mixture.survey import Survey
+from xlgmm.mixture.inference.cutoff import Rule, cutoffs
+from xlgmm.mixture.model.batch import whiten
+from xlgmm.mixture.model.mixture import Mixture
+from xlgmm.mixture.model.sample import Sample
+from xlgmm.mixture.search.fitting import sketches
+from xlgmm.mixture.search.search import Search
+from xlgmm.mixture.search.selection import Entry, winner
+from xlgmm.mixture.search.solution import Solution
+from xlgmm.mixture.search.survey import Survey
 
 # Two like clusters that are 2 deviations apart have merged into one hump.
 _MOST_MISCALLED = 0.16

@@ -6,7 +6,7 @@ import numpy as np
 
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Flags, Floats
-from xlgmm.mixture.batch import Batch, diagonal, diagonal_matrices, whiten
+from xlgmm.mixture.model.batch import Batch, diagonal, diagonal_matrices, whiten
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlgmm.mixture.arrays import Flags, Floats
-from xlgmm.mixture.batch import Batch, diagonal, diagonal_matrices, whiten
-from xlgmm.mixture.converge import Run
-from xlgmm.mixture.em import Stepper
-from xlgmm.mixture.points import Points
+from xlgmm.mixture.em.converge import Run
+from xlgmm.mixture.em.points import Points
+from xlgmm.mixture.em.step import Stepper
+from xlgmm.mixture.model.batch import Batch, diagonal, diagonal_matrices, whiten
 
 # A cluster's narrowness is its least deviation as a share of that of the cluster around it.
 _NARROW = 0.6  # from here down it has to earn its place

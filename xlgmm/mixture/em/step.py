@@ -8,11 +8,11 @@ import numpy as np
 from xlgmm import progress
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Flags, Floats
-from xlgmm.mixture.batch import Batch, normalize, outer
-from xlgmm.mixture.model import Mixture
-from xlgmm.mixture.points import Points, feature_count, feature_pairs
-from xlgmm.mixture.sample import Sample
-from xlgmm.mixture.shapes import Shape
+from xlgmm.mixture.em.points import Points, feature_count, feature_pairs
+from xlgmm.mixture.model.batch import Batch, normalize, outer
+from xlgmm.mixture.model.mixture import Mixture
+from xlgmm.mixture.model.sample import Sample
+from xlgmm.mixture.model.shapes import Shape
 
 _CELLS_AT_ONCE = 100_000  # a block's working arrays stay in the processor's cache
 _FAINTEST = 1e-250  # a scaled density below this has lost digits to underflow

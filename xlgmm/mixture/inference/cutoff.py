@@ -11,8 +11,8 @@ import numpy as np
 
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Floats
-from xlgmm.mixture.batch import Batch
-from xlgmm.mixture.model import Mixture
+from xlgmm.mixture.model.batch import Batch
+from xlgmm.mixture.model.mixture import Mixture
 
 Converter = Callable[[float], Any]
 

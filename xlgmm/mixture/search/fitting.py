@@ -6,19 +6,19 @@ from itertools import takewhile
 from numpy.typing import ArrayLike
 
 from xlgmm.errors import XlgmmError
-from xlgmm.mixture.batch import Batch
-from xlgmm.mixture.converge import FIXED_POINT, accelerate, iterate
-from xlgmm.mixture.em import Stepper
-from xlgmm.mixture.model import Mixture
-from xlgmm.mixture.newton import settle
-from xlgmm.mixture.sample import Sample, whole_number
-from xlgmm.mixture.search import DEFAULT_STARTS, Search
-from xlgmm.mixture.selection import Entry, solution_of, table, winner
-from xlgmm.mixture.shapes import COVARIANCES
-from xlgmm.mixture.solution import Candidate, Solution
-from xlgmm.mixture.spikes import resolvable
-from xlgmm.mixture.starts import check_separable, given_start, labelled_start, named_start
-from xlgmm.mixture.survey import MOST_CLUSTERS, Survey
+from xlgmm.mixture.em.converge import FIXED_POINT, accelerate, iterate
+from xlgmm.mixture.em.newton import settle
+from xlgmm.mixture.em.step import Stepper
+from xlgmm.mixture.model.batch import Batch
+from xlgmm.mixture.model.mixture import Mixture
+from xlgmm.mixture.model.sample import Sample, whole_number
+from xlgmm.mixture.model.shapes import COVARIANCES
+from xlgmm.mixture.search.search import DEFAULT_STARTS, Search
+from xlgmm.mixture.search.selection import Entry, solution_of, table, winner
+from xlgmm.mixture.search.solution import Candidate, Solution
+from xlgmm.mixture.search.spikes import resolvable
+from xlgmm.mixture.search.starts import check_separable, given_start, labelled_start, named_start
+from xlgmm.mixture.search.survey import MOST_CLUSTERS, Survey
 
 LARGEST_AUTOMATIC_K = 9
 MOST_STARTS = 1000

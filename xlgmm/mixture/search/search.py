@@ -8,16 +8,16 @@ import numpy as np
 from xlgmm import progress
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Flags, Floats, Indexes
-from xlgmm.mixture.batch import Batch
-from xlgmm.mixture.condense import subsample
-from xlgmm.mixture.converge import Run, accelerate, iterate
-from xlgmm.mixture.em import Stepper
-from xlgmm.mixture.growth import insertions, splits, surprise
-from xlgmm.mixture.points import Points
-from xlgmm.mixture.shapes import Shape
-from xlgmm.mixture.spikes import LAST_RESORT, judge, resolvable
-from xlgmm.mixture.starts import seeded_starts
-from xlgmm.mixture.survey import Survey
+from xlgmm.mixture.em.condense import subsample
+from xlgmm.mixture.em.converge import Run, accelerate, iterate
+from xlgmm.mixture.em.points import Points
+from xlgmm.mixture.em.step import Stepper
+from xlgmm.mixture.model.batch import Batch
+from xlgmm.mixture.model.shapes import Shape
+from xlgmm.mixture.search.growth import insertions, splits, surprise
+from xlgmm.mixture.search.spikes import LAST_RESORT, judge, resolvable
+from xlgmm.mixture.search.starts import seeded_starts
+from xlgmm.mixture.search.survey import Survey
 
 DEFAULT_STARTS = 30
 _SUBSAMPLE = 1500

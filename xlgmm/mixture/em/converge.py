@@ -6,9 +6,9 @@ import numpy as np
 
 from xlgmm import progress
 from xlgmm.mixture.arrays import Flags, Floats, Indexes
-from xlgmm.mixture.batch import Batch
-from xlgmm.mixture.em import Stepper
-from xlgmm.mixture.points import Points
+from xlgmm.mixture.em.points import Points
+from xlgmm.mixture.em.step import Stepper
+from xlgmm.mixture.model.batch import Batch
 
 FIXED_POINT = 5e-11  # the largest move, in deviations, of a model that has converged
 EPSILON = float(np.finfo(float).eps)

@@ -6,8 +6,8 @@ import numpy as np
 
 from xlgmm.mixture.arrays import Floats
 from xlgmm.mixture.doubt import Doubt
-from xlgmm.mixture.model import Mixture
-from xlgmm.mixture.survey import Survey
+from xlgmm.mixture.model.mixture import Mixture
+from xlgmm.mixture.search.survey import Survey
 
 _UNLIKE_SCALES = 5
 

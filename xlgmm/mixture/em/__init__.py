@@ -1,0 +1,1 @@
+"""The EM step, and running it to an optimum."""

@@ -1,0 +1,1 @@
+"""What follows from a fit: cutoffs, intervals, tests and doubts."""

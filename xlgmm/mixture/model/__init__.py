@@ -1,0 +1,1 @@
+"""What is observed, and the mixtures that describe it."""

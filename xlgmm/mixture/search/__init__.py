@@ -1,0 +1,1 @@
+"""Finding the best optimum, of the best size and shape."""
