@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn.mixture import GaussianMixture
 
-from xlgmm.mixture import Mixture, Rule, Sample, bootstrap, cutoffs, fit_mixture
+from xlgmm.mixture import Mixture, Population, Rule, Sample, bootstrap, cutoffs, fit_mixture
 
 DATA = Path(__file__).parents[1] / "tests" / "data"
 REACHED = 0.01
@@ -79,14 +79,14 @@ def coverage():
 
 def _held(truth, n, seed):
     sample, rule = Sample(truth.sample(n, seed)), Rule("bayes")
-    intervals = bootstrap(sample, fit_mixture(sample, 2), [rule], seed=seed)
+    intervals = bootstrap(fit_mixture(sample, 2), [rule], seed=seed)
     pairs = {
         "weights": (intervals.weights, truth.weights),
         "means": (intervals.means, truth.means),
         "deviations": (intervals.sds, truth.sds),
     }
     if truth.d == 1:
-        pairs["cutoff"] = (intervals.cutoffs["bayes"], cutoffs(truth, rule)[0].value)
+        pairs["cutoff"] = (intervals.cutoffs["bayes"], cutoffs(Population(truth), rule)[0].value)
     return {
         what: (ends[..., 0] <= true) & (true <= ends[..., 1])
         for what, (ends, true) in pairs.items()

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).parents[1] / "xlgmm"
-BELOW_ALL = {"errors", "memory", "progress", "package"}
+BELOW_ALL = {"errors", "memory", "progress", "package", "special"}
 MAY_IMPORT = {
     "mixture": set(),
     "sheet": set(),

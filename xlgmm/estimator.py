@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from xlgmm.api.columns import points_in
 from xlgmm.errors import XlgmmError
-from xlgmm.mixture import Mixture, Sample, fit_mixture
+from xlgmm.mixture import Mixture, Sample, faults, fit_mixture
 from xlgmm.mixture.arrays import Floats, Indexes
 from xlgmm.mixture.model.sample import as_numbers
 from xlgmm.tables import aligned
@@ -95,7 +95,7 @@ class GaussianMixture:
         vars(self).pop("feature_names_in_", None)
         if sample.names:
             self.feature_names_in_ = np.array(sample.names, dtype=object)
-        for sentence in self.solution_.warnings:
+        for sentence in faults(self.solution_):
             warnings.warn(str(sentence), stacklevel=2)
         return self
 

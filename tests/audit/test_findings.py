@@ -18,7 +18,7 @@ from tests.audit.layouts import (
 )
 from tests.audit.mutations import cells_of
 from xlgmm.audit.audit import audit
-from xlgmm.mixture import Mixture, Rule, cutoffs
+from xlgmm.mixture import Mixture, Population, Rule, cutoffs
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.calculator import calculate
 from xlgmm.sheet.model import Formulas
@@ -199,7 +199,7 @@ def test_a_cutoff_from_the_quadratic():
 def test_a_goal_seek_cutoff():
     w, m1, v1, m2, v2 = (value(compact(), f"{column}8") for column in "ABCDE")
     model = Mixture.univariate([w, 1 - w], [m1, m2], np.sqrt([v1, v2]))
-    exact = cutoffs(model, Rule())[0].value
+    exact = cutoffs(Population(model), Rule())[0].value
     gap = "=A8*NORMDIST(I1,B8,SQRT(C8),0)-(1-A8)*NORMDIST(I1,D8,SQRT(E8),0)"
     assert "inexact-cutoff" not in warnings_of(changed(compact(), {"I1": exact, "J1": gap}))
     assert "inexact-cutoff" in warnings_of(changed(compact(), {"I1": exact + 2e-4, "J1": gap}))

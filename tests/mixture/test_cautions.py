@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from xlgmm.mixture import Mixture, Sample, advice, fit_mixture
+from xlgmm.mixture import LogScale, Mixture, Sample, Scale, doubts_about, fit_mixture, textbook
 
 
 def advise(x, k, logged=False):
     sample = x if isinstance(x, Sample) else Sample(x)
-    return " ".join(advice(sample, fit_mixture(sample, k), logged))
+    return " ".join(doubts_about(textbook(sample, LogScale() if logged else Scale(), k)))
 
 
 @pytest.mark.parametrize(

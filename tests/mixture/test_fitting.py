@@ -17,11 +17,12 @@ from xlgmm.mixture import (
     START_NAMES,
     Mixture,
     Sample,
-    compare_k,
+    faults,
     fit_mixture,
     starting_point,
     trace,
 )
+from xlgmm.mixture.search.fitting import other_sizes
 
 B = np.array([1.0, 2, 3, 11, 12, 13])
 EIGHT = Sample([6.0, 2.3, 4.2, 7.3, 1.9, 3.2, 6.8, 2.8])
@@ -86,7 +87,7 @@ def test_shift_scale_and_row_order_change_nothing(seed, d, shift, scale):
 def test_iterations_are_plain_em_from_the_start():
     solution = fit_mixture(EIGHT, 2, init="even", iterations=14)
     assert (solution.iterations, solution.converged) == (14, False)
-    assert "not converged after 14" in solution.warnings[0]
+    assert "not converged after 14" in faults(solution)[0]
     assert_allclose(solution.model.means[:, 0], [2.8807330552, 6.7002242928], atol=1e-10, rtol=0)
     assert_allclose(trace(EIGHT, solution.start, 14).models[-1].sds, solution.model.sds, rtol=1e-12)
 
@@ -152,7 +153,7 @@ def test_bic_chooses_the_shape_with_k(load):
 def test_the_table_around_a_given_k_holds_the_solution(load):
     sample = load("faithful.csv", "waiting")
     solution = fit_mixture(sample, 2, init="even", iterations=3)
-    rows = compare_k(sample, solution)
+    rows = sorted(solution.candidates + other_sizes(solution), key=lambda row: row.k)
     assert [row.k for row in rows] == [1, 2, 3, 4, 5, 6]
     assert rows[1].bic == solution.bic
     one = norm.logpdf(sample.values, *norm.fit(sample.values)).sum()
@@ -176,10 +177,10 @@ def test_hard_clusters_are_the_moments_of_their_own_rows(blobs):
 
 def test_spherical_warns_of_units_unless_standardized(blobs, largest_move):
     sample = Sample(blobs, names=("a", "b", "c"))
-    assert "column 'b'" in fit_mixture(sample, 3, "spherical").warnings[0]
+    assert "column 'b'" in faults(fit_mixture(sample, 3, "spherical"))[0]
     solution = fit_mixture(sample, 3, "spherical", standardize=True)
     scaled = fit_mixture(Sample(blobs / blobs.std(axis=0)), 3, "spherical")
-    assert solution.warnings == []
+    assert faults(solution) == []
     assert_allclose(solution.model.sds, scaled.model.sds * blobs.std(axis=0))
     assert largest_move(sample, solution) < 1e-10
 
@@ -234,9 +235,9 @@ import sys
 from xlgmm.estimator import GaussianMixture
 from xlgmm.mixture import *
 sample = Sample([1, 2, 3, 11, 12, 13, 50])
-solution = fit_mixture(sample)
-cutoffs(solution.model, Rule("specificity")), anomaly_threshold(solution.model)
-bootstrap(sample, solution, [Rule()], 20), advice(sample, solution, False)
+found = careful(sample, Scale(), "auto")
+cutoffs(found.population, Rule("specificity")), anomaly_threshold(found.solution.model)
+bootstrap(found.solution, [Rule()], 20), doubts_about(found)
 print(sorted({"scipy", "sklearn"} & set(sys.modules)))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.stats import multivariate_normal
 
 from xlgmm.errors import XlgmmError
-from xlgmm.mixture import Mixture, Sample, adapt, anomaly_threshold, log_likelihood_ratio
+from xlgmm.mixture import Mixture, Sample, adapt, anomaly_threshold
 
 B_FIT = Mixture.univariate([0.5, 0.5], [2, 12], [(2 / 3) ** 0.5] * 2)
 TILTED = Mixture([0.3, 0.7], [[4, 1], [0, 0]], [[[1, 0.8], [0.8, 1]], [[2, -1], [-1, 3]]])
@@ -59,4 +59,4 @@ def test_adapting_moves_only_the_mean_that_the_batch_belongs_to():
     adapted = adapt(B_FIT, Sample(batch), relevance=16)
     assert_allclose(adapted.means[:, 0], [2, 12.5])
     assert np.array_equal(adapted.covariances, B_FIT.covariances)
-    assert_allclose(log_likelihood_ratio(adapted, B_FIT, [13]), (1 - 0.25) / (2 * 2 / 3))
+    assert_allclose(adapted.log_density([13]) - B_FIT.log_density([13]), (1 - 0.25) / (2 * 2 / 3))

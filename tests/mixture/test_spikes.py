@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from xlgmm.mixture import Mixture, Sample, fit_mixture
+from xlgmm.mixture import Mixture, Sample, faults, fit_mixture
 
 
 @pytest.mark.parametrize("k", [2, "auto"])
@@ -12,7 +12,7 @@ def test_tied_values_give_a_finite_fit_and_a_warning(k, largest_move):
     assert_allclose(solution.model.means[:, 0], [2.5, 10])
     assert np.isfinite(solution.log_likelihood)
     assert solution.collapsed == (1,)
-    assert solution.warnings[0].startswith("Cluster 2 has no spread of its own")
+    assert faults(solution)[0].startswith("Cluster 2 has no spread of its own")
     assert largest_move(sample, solution) < 1e-10
 
 
@@ -42,13 +42,13 @@ def test_an_outlier_is_named_and_does_not_hide_the_clusters(two_humps, outlier, 
     x = np.column_stack([two_humps, np.random.default_rng(0).normal(size=250)])[:, :d]
     solution = fit_mixture(Sample(np.vstack([x, [outlier, 0][:d]])))
     assert_allclose(solution.model.means[:, 0], [0, 6, outlier], atol=0.2)
-    assert "Cluster 3 has no spread of its own: it is a single row" in solution.warnings[0]
+    assert "Cluster 3 has no spread of its own: it is a single row" in faults(solution)[0]
 
 
 def test_a_pile_of_zeros_does_not_hide_the_clusters(two_humps):
     solution = fit_mixture(Sample(np.concatenate([np.zeros(40), two_humps + 10])))
     assert_allclose(solution.model.means[:, 0], [0, 10, 16], atol=0.2)
-    assert "40 rows are tied at 0" in solution.warnings[0]
+    assert "40 rows are tied at 0" in faults(solution)[0]
 
 
 def test_a_chance_pair_is_passed_over_though_its_likelihood_is_higher(two_humps):
@@ -56,7 +56,7 @@ def test_a_chance_pair_is_passed_over_though_its_likelihood_is_higher(two_humps)
     spike = Mixture.univariate([0.59, 0.01, 0.4], [0, 0.5, 6], [1, 1e-6, 1])
     forced, default = fit_mixture(sample, init=spike), fit_mixture(sample, 3)
     assert forced.log_likelihood > default.log_likelihood + 10
-    assert "Cluster 2 is a narrow group of about 2 rows" in forced.warnings[0]
+    assert "Cluster 2 is a narrow group of about 2 rows" in faults(forced)[0]
     assert default.model.sds.min() > 0.02
     assert fit_mixture(sample).model.k == 2
 
@@ -65,7 +65,7 @@ def test_a_real_tight_cluster_is_kept_without_a_warning():
     random = np.random.default_rng(0)
     solution = fit_mixture(Sample(np.append(random.normal(0, 1e-6, 50), random.normal(1, 1, 200))))
     assert_allclose(solution.model.sds[:, 0], [1e-6, 1], rtol=0.2)
-    assert solution.warnings == []
+    assert faults(solution) == []
 
 
 @pytest.mark.parametrize("d", [1, 2])

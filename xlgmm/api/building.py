@@ -1,7 +1,8 @@
 """`build` and `template`: from data, or from none, to a workbook."""
 
 from dataclasses import replace
-from itertools import compress
+from functools import cache
+from itertools import compress, starmap
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -14,10 +15,10 @@ from xlgmm.api.options import OUTPUT_FOLDER, FilePath, FitOptions, Settings, Tar
 from xlgmm.api.results import Fit, GroupFits
 from xlgmm.api.stepwise import walkthrough_of
 from xlgmm.errors import XlgmmError
-from xlgmm.layouts.analyst import book, schedule
+from xlgmm.layouts.analyst import book, limits, schedule
 from xlgmm.layouts.analyst.overview import Failures
 from xlgmm.layouts.analyst.plan import Plan, Rows, Snapshot, offered_rules
-from xlgmm.mixture import Doubt, Rule
+from xlgmm.mixture import Doubt, LogScale, Mixture, Population, Rule, Scale
 from xlgmm.tables import Selection
 
 MAX_ROWS, MAX_CELLS, MAX_COLUMNS, MAX_GROUPS = 1_000_000, 15_000_000, 20, 100
@@ -85,7 +86,9 @@ def template(
     target = Target.of(output or OUTPUT_FOLDER / f"template-k{k}.xlsx", [".xlsx"], force)
     empty = Rows(["Value"], np.empty((0, 1)), np.empty(0) if counts else None, others={"Label": []})
     steps = schedule.for_template(rows, k)
-    plan = Plan(empty, rows, k, covariance, log, Rule.parse(settings.cutoff), settings.grey, steps)
+    curves = Mixture.univariate(np.full(k, 1 / k), range(k), np.ones(k), covariance)
+    form = Population(curves, LogScale(least_positive=1) if log else Scale())
+    plan = Plan(empty, rows, form, Rule.parse(settings.cutoff), settings.grey, steps)
     return target.write(book.single(plan).content)
 
 
@@ -103,24 +106,31 @@ def _analyst(
         selection, len(groups), spare or 0, settings.k if isinstance(settings.k, int) else 1
     )
     result = fit_selection(selection, settings, offered_rules, groups=groups, compared=True)
-    largest_k = max(fit.model.mixture.k for fit in result.fits.values())
+    largest_k = max(fit.model.population.k for fit in result.fits.values())
     _check_size(selection, len(groups), spare or 0, largest_k)
     columns = {name: table.cells(name) for name in selection.carried}
+    others = {
+        n: c for n, c in columns.items() if n not in (*selection.columns, selection.counts_column)
+    }
+    labels = _labels(selection)
+    given = table.text(name := selection.columns[0]) if labels.any() else []
+    if any(
+        label and label != text.replace(" ", "") for label, text in zip(labels, given, strict=False)
+    ):
+        others[f"{name} (as given)"] = columns[name]
 
     def plan(fit: Fit, own: NDArray[np.bool_]) -> Plan:
-        fitted = (*selection.columns, selection.counts_column)
         rows = Rows(
             list(selection.columns),
             selection.values[own],
             None if selection.counts is None else selection.counts[own],
             selection.counts_column or "",
-            {
-                name: list(compress(cells, own))
-                for name, cells in columns.items()
-                if name not in fitted
-            },
+            {name: list(compress(cells, own)) for name, cells in others.items()},
             Path(table.source_name).name,
-            selection.notes,
+            list(dict.fromkeys(selection.notes + fit.notes)),
+            {row: label for row, label in enumerate(labels[own].tolist()) if label},
+            settings.below,
+            settings.above,
         )
         return _plan(fit, rows, settings, spare)
 
@@ -134,6 +144,17 @@ def _analyst(
     failures = Failures(result.errors, {n: list(compress(c, failed)) for n, c in columns.items()})
     plans = {label: plan(fit, groups[label]) for label, fit in result.groups.items()}
     return _with_verdicts(result, book.grouped(result.by, plans, failures))
+
+
+def _labels(selection: Selection) -> NDArray[np.object_]:
+    """The text of each row that is a limit or a bin. A number that stands for a limit stays."""
+    labels = np.full(selection.table.rows, "", dtype=object)
+    if selection.bounds is None:
+        return labels
+    is_text = ~np.isnan(selection.values[:, 0]) & ~selection.stands_for_limit
+    is_text &= selection.bounds[:, 0] < selection.bounds[:, 1]
+    labels[is_text] = list(starmap(cache(limits.spelled), selection.bounds[is_text].tolist()))
+    return labels
 
 
 def _with_verdicts(result: Fit | GroupFits, built: book.Built) -> tuple[Fit | GroupFits, bytes]:
@@ -153,13 +174,11 @@ def _plan(fit: Fit, rows: Rows, settings: Settings, spare: int | None) -> Plan:
     return Plan(
         rows,
         spare,
-        solution.model.k,
-        solution.model.covariance,
-        settings.log,
+        fit.model.population,
         fit.model.rule,
         settings.grey,
         schedule.for_fit(fit.data, solution, height, stepwise=stepwise, from_even=from_even),
-        Snapshot(fit.data, solution, solution.candidates, fit.bootstrap, [*fit.doubts]),
+        Snapshot(fit.analysis, fit.bootstrap, [*fit.doubts]),
     )
 
 
@@ -167,7 +186,7 @@ def _check_size(selection: Selection, groups: int, spare: int, k: int) -> None:
     if spare < 0:
         raise XlgmmError("--spare is a number of empty rows, 0 or more.")
     rows, d = selection.table.rows + spare, len(selection.columns)
-    cells = rows * (len(selection.carried) + d + 2 * k + 9)
+    cells = rows * (len(selection.carried) + d + 2 * k + 13)
     for count, limit, what in (
         (rows, MAX_ROWS, "rows"),
         (d, MAX_COLUMNS, "fitted columns"),

@@ -10,7 +10,7 @@ from xlgmm.api.reading import selection_of
 from xlgmm.api.result_tables import TextTable
 from xlgmm.api.results import Fit
 from xlgmm.api.stepwise import walkthrough_of
-from xlgmm.mixture import Rule, goal_seek
+from xlgmm.mixture import Rule, cutoffs
 
 POINTS = (6.0, 2.3, 4.2, 7.3, 1.9, 3.2, 6.8, 2.8)
 NEW_POINT = 5.0
@@ -31,6 +31,9 @@ class Example(Fit):
         """The article's probabilities, which leave out the weights."""
         return replace(self.model.mixture, weights=np.full(2, 0.5)).probabilities([x])[0]
 
+    def _cutoff(self, rule: str) -> float | None:
+        return cutoffs(self.model.population, Rule(rule))[0].value
+
     def _comparison(self) -> list[dict[str, str]]:
         mixture = self.model.mixture
         densities = (
@@ -50,9 +53,9 @@ class Example(Fit):
             (
                 "Cutoff, equal density",
                 f"{_ARTICLE_CUTOFF}",
-                f"{goal_seek(mixture, Rule('equal-density')):.6f}",
+                f"{self._cutoff('equal-density'):.6f}",
             ),
-            ("Cutoff, Bayes' rule", "-", f"{goal_seek(mixture, Rule('bayes')):.6f}"),
+            ("Cutoff, Bayes' rule", "-", f"{self._cutoff('bayes'):.6f}"),
         ]
         return [dict(zip(("figure", "article", "computed"), row, strict=True)) for row in rows]
 
@@ -78,4 +81,4 @@ def example(output: FilePath | None = None, *, force: bool = False) -> Fit:
     fit, content = walkthrough_of(
         selection_of({"Data": POINTS}, settings), settings, NEW_POINT, _REMARK
     )
-    return Example(fit.model, fit.data, fit.solution, fit.doubts, output=target.write(content))
+    return Example(fit.model, fit.analysis, fit.doubts, output=target.write(content))

@@ -1,7 +1,8 @@
 """`fit`: from data and options to a result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -15,10 +16,24 @@ from xlgmm.api.options import FilePath, FitOptions, Settings, Target
 from xlgmm.api.results import PLOT_SUFFIXES, Fit, GroupFits, Result
 from xlgmm.api.starting import engine_start
 from xlgmm.errors import XlgmmError
-from xlgmm.mixture import Doubt, Rule, Sample, advice, bootstrap, compare_k, fit_mixture
+from xlgmm.mixture import (
+    Analysis,
+    Doubt,
+    LogScale,
+    Rule,
+    Sample,
+    Scale,
+    bootstrap,
+    careful,
+    doubts_about,
+    needs_logs,
+    number_of_clusters,
+    textbook,
+)
 from xlgmm.tables import Selection
 
 NOMINAL_VALUES = 100
+_NEED_N = ("one-cluster", "log-scale", "misfit", "no-gap")
 
 
 def fit(
@@ -74,73 +89,113 @@ def fit_selection(
     """
     rule = Rule.parse(settings.cutoff)
     rules = resampled(rule) if resampled else [rule]
-    if selection.by_column is None:
-        result = _fit_rows(selection, np.ones_like(selection.used), settings, rules, compared)
-        return replace(result, notes=selection.notes)
-    fits, errors = {}, {}
     groups = groups or reading.Groups(selection)
+    every = groups if selection.by_column else {"": np.ones_like(selection.used)}
+    log = settings.log
+    if log is None:
+        log = not settings.is_textbook and _needs_logs(selection, every, settings)
+    scale_of = partial(_scale, log, settings.plain)
+    notes = selection.notes
+    if selection.by_column is None:
+        result = _fit_rows(selection, every[""], settings, scale_of, rules, compared)
+        return replace(result, notes=notes + result.notes)
+    fits, errors = {}, {}
     for done, (label, rows) in enumerate(groups.items()):
         progress.report("Fitting each group", done, len(groups))
         try:
-            fits[label] = _fit_rows(selection, rows, settings, rules, compared)
+            fits[label] = _fit_rows(selection, rows, settings, scale_of, rules, compared)
+            notes = notes + [f"{label}: {note}" for note in fits[label].notes]
         except XlgmmError as error:
             errors[label] = str(error)
     if not fits:
         label, reason = next(iter(errors.items()))
         raise XlgmmError(f"No group could be fitted. {label}: {reason}")
-    return GroupFits(selection.by_column, fits, errors, selection.notes)
+    return GroupFits(selection.by_column, fits, errors, notes)
+
+
+def _needs_logs(
+    selection: Selection, groups: Mapping[str, NDArray[np.bool_]], settings: Settings
+) -> bool:
+    k = None if settings.k == "auto" else number_of_clusters(settings.k)
+    used = (_rows_of(selection, own) for own in groups.values() if (own & selection.used).any())
+    return needs_logs((_observed(selection, rows) for rows in used), k)
+
+
+def _scale(log: bool, plain: bool, observed: Sample) -> Scale:
+    if not log:
+        return Scale()
+    return LogScale() if plain or observed.d > 1 else LogScale.for_values(observed)
+
+
+def _rows_of(selection: Selection, own: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """An empty bin adds nothing to the fit, but counts in its test."""
+    return own & (selection.used if selection.bounds is None else selection.used | selection.empty)
+
+
+def _observed(selection: Selection, rows: NDArray[np.bool_]) -> Sample:
+    counts = None if selection.counts is None else selection.counts[rows]
+    if selection.has_shares and counts is not None and counts.any():
+        # The estimates are the same for any total, but the search needs one.
+        counts = counts / counts.sum() * max(NOMINAL_VALUES, len(counts))
+    return reading.observed(selection, rows, counts)
 
 
 def _fit_rows(
     selection: Selection,
     own: NDArray[np.bool_],
     settings: Settings,
+    scale_of: Callable[[Sample], Scale],
     rules: list[Rule],
     compared: bool,
 ) -> Fit:
-    rows = own & selection.used
-    counts = None if selection.counts is None else selection.counts[rows]
-    has_shares = selection.has_shares
-    if has_shares and counts is not None and len(counts):
-        # The estimates are the same for any total, but the search needs one.
-        counts = counts / counts.sum() * max(NOMINAL_VALUES, len(counts))
-    sample = Sample(reading.fitted_values(selection, rows, settings.log), counts, selection.columns)
-    solution = fit_mixture(
-        sample,
-        k=settings.k,
-        covariance=settings.covariance,
-        init=engine_start(settings.init, selection, rows, sample),
-        starts=settings.starts,
-        iterations=settings.iterations,
-        seed=settings.seed,
-        hard=settings.hard,
-        standardize=settings.standardize,
-    )
-    doubts = solution.warnings + advice(sample, solution, settings.log)
+    rows, has_shares = _rows_of(selection, own), selection.has_shares
+    observed = _observed(selection, rows)
+    scale = scale_of(observed)
+    search = {
+        name: getattr(settings, name)
+        for name in ("covariance", "starts", "iterations", "seed", "hard", "standardize")
+    }
+    if settings.is_textbook:
+        start = engine_start(settings.init, selection, rows, scale.applied(observed))
+        analysis = textbook(observed, scale, settings.k, init=start, **search)
+    else:
+        analysis = careful(observed, scale, settings.k, **search)
+    doubts = doubts_about(analysis)
     if has_shares:
-        doubts = [doubt for doubt in doubts if doubt.kind not in ("one-cluster", "log-scale")]
-        doubts.append(_unknown_n(selection, settings, sample))
+        doubts = [doubt for doubt in doubts if doubt.kind not in _NEED_N]
+        doubts.append(_unknown_n(selection, settings, observed))
     if compared:
-        solution = replace(solution, candidates=compare_k(sample, solution, settings.seed))
-    intervals = None
+        analysis = analysis.with_other_sizes(settings.seed)
+    population, intervals = analysis.population, None
     if settings.bootstrap and not has_shares:
-        rules = rules if sample.d == 1 else []
-        intervals = bootstrap(sample, solution, rules, settings.bootstrap, settings.seed)
+        intervals = bootstrap(
+            analysis.solution, rules, settings.bootstrap, settings.seed, population
+        )
+    rule, limits = Rule.parse(settings.cutoff), replace(settings.ranges, bins=None)
     return Fit(
-        Model(
-            solution.model,
-            list(selection.columns),
-            settings.log,
-            Rule.parse(settings.cutoff),
-            settings.grey,
-        ),
-        sample,
-        solution,
+        Model(population, list(selection.columns), rule, settings.grey, limits=limits),
+        analysis,
         doubts,
         intervals,
         skipped=int(own.sum() - rows.sum()),
+        notes=_note_on_zeros(selection, rows, analysis),
         has_shares=has_shares,
     )
+
+
+def _note_on_zeros(selection: Selection, rows: NDArray[np.bool_], analysis: Analysis) -> list[str]:
+    population, observed = analysis.population, analysis.observed
+    if not isinstance(scale := population.scale, LogScale):
+        return []
+    is_nil = np.zeros_like(rows)
+    is_kept = ~analysis.wild & ~population.is_piled(observed) & (observed.masses > 0)
+    is_nil[rows] = (observed.ends[:, -1] <= 0) & is_kept
+    if not is_nil.any():
+        return []
+    return [
+        "A value of 0 or less has no logarithm, so it counts as below the least positive value, "
+        f"{scale.least_positive:.10g}: {selection.table.row_list(is_nil)}."
+    ]
 
 
 def _unknown_n(selection: Selection, settings: Settings, sample: Sample) -> Doubt:

@@ -1,24 +1,27 @@
 """A fitted mixture with what is needed to use it on new values."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from xlgmm.api.columns import are_unnamed, points_in
+from xlgmm.api.columns import are_unnamed, bounds_in, points_in
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture import (
     ANOMALY_RATE,
+    Cutoff,
     Mixture,
+    Population,
     Rule,
+    Sample,
     anomaly_threshold,
+    calls,
     cutoffs,
-    grey_zones,
-    log_likelihood_ratio,
+    places_of,
 )
-from xlgmm.tables import name_key
+from xlgmm.tables import RangeOptions, name_key
 
 
 class Record(dict[str, Any]):
@@ -30,56 +33,79 @@ class Record(dict[str, Any]):
         return self[name]
 
 
+class Scores(NamedTuple):
+    """For each row: its probabilities by cluster and by class, its log density, and its call."""
+
+    clusters: NDArray[np.float64]
+    classes: NDArray[np.float64]
+    log_density: NDArray[np.float64]
+    calls: NDArray[np.intp]
+
+
 @dataclass(frozen=True)
 class Model:
-    """Methods take and give values in the data's own units. Clusters are numbered from 1.
+    """Methods take and give values in the data's own units. Numbers run from 1.
 
-    From a frame or a dict they take the model's columns by name.
+    From a frame or a dict they take the model's columns by name. A value of one column may be a
+    limit or a bin, such as "<3", and `limits` are the numbers that stand for limits.
     """
 
-    mixture: Mixture
+    population: Population
     columns: list[str]
-    log: bool
     rule: Rule
     grey: float
     anomaly_rate: float = ANOMALY_RATE
+    limits: RangeOptions = field(default_factory=RangeOptions)
+
+    @property
+    def mixture(self) -> Mixture:
+        """The curves, without any piles."""
+        return self.population.curves
+
+    @property
+    def log(self) -> bool:
+        return self.population.scale.log
 
     def to_units(self, fitted: Any) -> Any:
-        with np.errstate(over="ignore"):
-            return np.exp(fitted) if self.log else fitted
+        return self.population.scale.to_units(fitted)
+
+    @cached_property
+    def _cutoffs(self) -> list[Cutoff]:
+        return cutoffs(self.population, self.rule, self.grey) if self.mixture.d == 1 else []
 
     @cached_property
     def cutoffs(self) -> list[Record]:
-        """One for each two neighbouring clusters, if there is one column."""
-        if self.mixture.d > 1 or self.mixture.k == 1:
-            return []
-        found = cutoffs(self.mixture, self.rule, self.to_units)
-        zones = grey_zones(self.mixture, self.grey, self.to_units)
+        """One for each two neighbouring classes, if there is one column."""
         return [
-            Record(vars(cutoff), between=list(cutoff.between), grey_zone=list(zone))
-            for cutoff, zone in zip(found, zones, strict=True)
+            Record(vars(cutoff), between=list(cutoff.between), grey_zone=list(cutoff.grey_zone))
+            for cutoff in self._cutoffs
         ]
+
+    def scores(self, observed: Sample) -> Scores:
+        clusters, log_density = self.population.scored(observed)
+        classes = self.population.by_class(clusters)
+        called = calls(self.population, self._cutoffs, observed, classes.argmax(axis=1))
+        return Scores(clusters, classes, log_density, called + 1)
 
     def predict_proba(self, values: ArrayLike) -> NDArray[np.float64]:
         """Shape (n, k)."""
-        return self.mixture.probabilities(self._fitted(values))
+        return self.population.scored(self._observed(values))[0]
 
     def predict(self, values: ArrayLike) -> NDArray[np.intp]:
         """The most probable cluster."""
-        return self.mixture.labels(self._fitted(values)) + 1
+        return self.predict_proba(values).argmax(axis=1) + 1
 
     def call(self, values: ArrayLike) -> NDArray[np.intp]:
-        """The cluster by the cutoffs, or the most probable one where they cannot be used."""
-        edges = np.array([cutoff.value for cutoff in self.cutoffs], dtype=float)
-        if not len(edges) or np.isnan(edges).any() or (np.diff(edges) <= 0).any():
-            return self.predict(values)
-        return np.searchsorted(edges, points_in(values, self.columns)[:, 0]) + 1
+        """The class by the cutoffs, or the most probable one where they cannot be used."""
+        return self.scores(self._observed(values)).calls
 
     def log_density(self, values: ArrayLike) -> NDArray[np.float64]:
         """On the scale of the fit: for a log model, the density of the logarithms."""
-        return self.mixture.log_density(self._fitted(values))
+        return self.population.scored(self._observed(values))[1]
 
-    def log_likelihood_ratio(self, values: ArrayLike, against: "Model") -> NDArray[np.float64]:
+    def log_likelihood_ratio(
+        self, values: ArrayLike | Sample, against: "Model"
+    ) -> NDArray[np.float64]:
         """How much better this model explains each value than the other does."""
         ours, theirs = self.columns, against.columns
         is_same = sorted(map(name_key, ours)) == sorted(map(name_key, theirs))
@@ -90,7 +116,9 @@ class Model:
                 "Two models must have the same columns and scale to be compared, and these have "
                 f"{' against '.join(shown)}."
             )
-        return log_likelihood_ratio(self.mixture, against.in_order(ours), self._fitted(values))
+        observed = self._observed(values)
+        other = replace(against.population, curves=against.in_order(ours))
+        return self.population.scored(observed)[1] - other.scored(observed)[1]
 
     def in_order(self, columns: list[str]) -> Mixture:
         """The mixture with its columns in that order, if those are its names."""
@@ -105,28 +133,56 @@ class Model:
             scales=None if mixture.scales is None else mixture.scales[order],
         )
 
+    def is_outlier(self, values: ArrayLike) -> NDArray[np.bool_]:
+        """Whether the fit would have set each value aside."""
+        return self.population.is_outlier(self._observed(values))
+
     def is_anomaly(self, values: ArrayLike) -> NDArray[np.bool_]:
-        return self.log_density(values) < anomaly_threshold(self.mixture, self.anomaly_rate)
+        observed = self._observed(values)
+        unusual = self.is_unusual(observed, self.population.scored(observed)[1])
+        return unusual | self.population.is_outlier(observed)
+
+    def is_unusual(self, observed: Sample, log_density: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """Whether an exact value off the piles has a lower density than ordinary ones have."""
+        population = self.population
+        lowest = anomaly_threshold(self.mixture, self.anomaly_rate)
+        is_low = log_density < lowest + np.log(population.share_of_curves)
+        is_range = population.scale.applied(observed).is_range
+        return is_low & ~is_range & ~population.is_piled(observed)
 
     def sample(self, n: int, seed: int = 0) -> NDArray[np.float64]:
         """Shape (n,) for one column, and otherwise (n, d)."""
-        drawn = self.to_units(self.mixture.sample(n, seed))
+        drawn = self.population.sample(n, seed)
         return drawn[:, 0] if self.mixture.d == 1 else drawn
 
     def parameters(self) -> dict[str, Any]:
-        """As the JSON output has them."""
-        mixture = self.mixture
-        shown = {"weights": mixture.weights, "means": mixture.means, "sds": mixture.sds}
-        if mixture.d == 1:
-            return {name: values.ravel().tolist() for name, values in shown.items()}
-        shown["covariances"] = mixture.covariances
-        return {name: values.tolist() for name, values in shown.items()}
+        """As the JSON output has them. A pile has no spread, and at 0 no logarithm."""
+        population, mixture = self.population, self.mixture
+        if mixture.d > 1:
+            names = ("weights", "means", "sds", "covariances")
+            return {name: getattr(mixture, name).tolist() for name in names}
+        piles = np.array([pile.value for pile in population.pile_places.values()])
+        means = population.by_cluster(mixture.means[:, 0], population.scale.to_fitted(piles))
+        return {
+            "weights": population.weights.tolist(),
+            "means": finite(means.tolist()),
+            "sds": population.by_cluster(mixture.sds[:, 0], 0).tolist(),
+        }
 
-    def _fitted(self, values: ArrayLike) -> NDArray[np.float64]:
-        x = points_in(values, self.columns)
-        if self.log and (x <= 0).any():
-            raise XlgmmError("This model is on a log scale, so every value must be above 0.")
-        return np.log(x) if self.log else x
+    def _observed(self, values: ArrayLike | Sample) -> Sample:
+        if isinstance(values, Sample):
+            return values
+        if self.mixture.d > 1:
+            return Sample.of_any_rows(points_in(values, self.columns))
+        bounds = self.limits.applied(bounds_in(values, self.columns))
+        return Sample.of_any_rows(places_of(bounds)[:, None], bounds)
+
+
+def finite(value: Any) -> Any:
+    """JSON has no NaN or infinity."""
+    if isinstance(value, list):
+        return [finite(item) for item in value]
+    return None if isinstance(value, float) and not np.isfinite(value) else value
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from xlgmm.api.model import GroupModels, Model
+from xlgmm.api.model import GroupModels, Model, finite
 from xlgmm.api.options import FilePath
 from xlgmm.errors import XlgmmError
-from xlgmm.mixture import Mixture, Rule
+from xlgmm.mixture import LogScale, Mixture, Pile, Population, Rule, Scale
+from xlgmm.tables import RangeOptions
 
-FORMAT, VERSION = "xlgmm model", 1
+FORMAT, VERSION = "xlgmm model", 2
 MAX_BYTES = 50_000_000
 
 
@@ -72,15 +73,23 @@ def _read_json(path: Path) -> dict[str, Any]:
 
 
 def _fields(model: Model) -> dict[str, Any]:
-    parameters = model.parameters()
-    if "covariances" in parameters:
-        del parameters["sds"]
+    population, curves, scale = model.population, model.mixture, model.population.scale
+    spreads = {"sds": curves.sds[:, 0]} if curves.d == 1 else {"covariances": curves.covariances}
     return {
         "columns": model.columns,
         "log": model.log,
-        "covariance": model.mixture.covariance,
-        **parameters,
+        "covariance": curves.covariance,
+        "weights": curves.weights.tolist(),
+        "means": (curves.means[:, 0] if curves.d == 1 else curves.means).tolist(),
+        **{name: values.tolist() for name, values in spreads.items()},
+        "piles": list(map(vars, population.piles)),
+        "joined": [len(one.curves) for one in population.classes if one.curves],
+        "reaches": None if population.reaches is None else population.reaches.tolist(),
+        **{name: finite(value) for name, value in vars(scale).items()},
+        "below": model.limits.below,
+        "above": model.limits.above,
         "cutoff": str(model.rule),
+        "neighbours_only": population.neighbours_only,
         "grey": model.grey,
         "anomaly_rate": model.anomaly_rate,
     }
@@ -104,4 +113,43 @@ def _model(stored: dict[str, Any]) -> Model:
     if not (0.5 <= grey < 1 and 0 < rate < 1 and isinstance(stored["log"], bool)):
         raise ValueError("its grey, anomaly_rate or log is out of range")
     mixture = Mixture(weights, means, spreads**2 if d == 1 else spreads, stored["covariance"])
-    return Model(mixture.sorted(), columns, stored["log"], Rule.parse(stored["cutoff"]), grey, rate)
+    limits = RangeOptions(_number(stored, "below"), _number(stored, "above"))
+    rule = Rule.parse(stored["cutoff"])
+    return Model(_population(mixture, stored), columns, rule, grey, rate, limits)
+
+
+def _population(curves: Mixture, stored: dict[str, Any]) -> Population:
+    """Format 1 has only curves, and each of its cutoffs heeds just two of them."""
+    scale = Scale()
+    if stored["log"]:
+        least, lowest = _number(stored, "least_positive"), _number(stored, "most_negative")
+        if least is not None and least <= 0:
+            raise ValueError("its least_positive must be above 0")
+        scale = LogScale(least, -np.inf if lowest is None else lowest)
+    piles = tuple(
+        Pile(float(pile["value"]), float(pile["weight"]), bool(pile["inner"]))
+        for pile in stored.get("piles", ())
+    )
+    values, weights = np.reshape([(pile.value, pile.weight) for pile in piles], (-1, 2)).T
+    are_sound = np.isfinite(values).all() and (weights > 0).all() and weights.sum() < 1
+    if piles and not (are_sound and curves.d == 1 and len(set(values)) == len(piles)):
+        raise ValueError("its piles must be different values, with weights that leave some over")
+    joined = tuple(map(int, stored.get("joined", [1] * curves.k)))
+    if sum(joined) != curves.k or min(joined) < 1:
+        raise ValueError("its joined must count every curve once")
+    reaches = stored.get("reaches")
+    if reaches is not None:
+        order = np.argsort(curves.means[:, 0], kind="stable")
+        reaches = np.array(reaches, dtype=float).reshape(curves.k)[order]
+        if not (reaches > 0).all():
+            raise ValueError("its reaches must be above 0")
+    neighbours_only = bool(stored.get("neighbours_only", "joined" not in stored))
+    return Population(curves.sorted(), scale, piles, joined, reaches, neighbours_only)
+
+
+def _number(stored: dict[str, Any], name: str) -> float | None:
+    if stored.get(name) is None:
+        return None
+    if not np.isfinite(number := float(stored[name])):
+        raise ValueError(f"its {name} must be a finite number")
+    return number

@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 
 from xlgmm.errors import XlgmmError
 from xlgmm.sheet import saving
+from xlgmm.tables import RangeOptions
 
 FilePath = str | PathLike[str]
 OUTPUT_FOLDER = Path("output")
@@ -34,7 +35,11 @@ class FitOptions(ReadOptions, total=False):
     seed: int
     hard: bool
     standardize: bool
-    log: bool
+    log: bool | None
+    plain: bool
+    below: float | None
+    above: float | None
+    bins: str | None
     counts: Any
     by: Any
     cutoff: str
@@ -63,7 +68,11 @@ class Settings:
     seed: int = 0
     hard: bool = False
     standardize: bool = False
-    log: bool = False
+    log: bool | None = None
+    plain: bool = False
+    below: float | None = None
+    above: float | None = None
+    bins: str | None = None
     counts: Any = None
     by: Any = None
     cutoff: str = "bayes"
@@ -76,6 +85,16 @@ class Settings:
         if unknown := set(options) - set(known):
             raise TypeError(f"There is no option {min(unknown)!r}; choose from {', '.join(known)}.")
         return cls(**defaults | options)
+
+    @property
+    def is_textbook(self) -> bool:
+        """A start, a number of steps or hard assignment asks for one run of EM, and no more."""
+        is_searched = isinstance(self.init, str) and self.init == "auto"
+        return self.plain or self.hard or self.iterations is not None or not is_searched
+
+    @property
+    def ranges(self) -> RangeOptions:
+        return RangeOptions(self.below, self.above, self.bins)
 
     def __post_init__(self) -> None:
         if not 0.5 <= self.grey < 1:

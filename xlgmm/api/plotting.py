@@ -12,7 +12,8 @@ from xlgmm.api.model import Model, Record
 from xlgmm.errors import XlgmmError
 from xlgmm.layouts import theme
 from xlgmm.layouts.bin_edges import bin_edges
-from xlgmm.mixture import Sample
+from xlgmm.mixture import Analysis, Sample
+from xlgmm.mixture.arrays import Floats
 
 try:
     import matplotlib
@@ -24,7 +25,7 @@ except ImportError as error:
     ) from error
 
 _MOST_POINTS, _MOST_PANELS = 20_000, 100
-_MOST_PAIRED_COLUMNS = 4
+_MOST_PAIRED_COLUMNS = _MOST_MARKS_NAMED = 4
 _NO_DATE = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}, ".png": {}}
 # Names are shown as typed, and the same fit gives the same bytes.
 _SETTINGS = {"text.parse_math": False, "svg.hashsalt": "xlgmm", "axes.spines.top": False}
@@ -35,6 +36,8 @@ class Fit(Protocol):
 
     @property
     def model(self) -> Model: ...
+    @property
+    def analysis(self) -> Analysis: ...
     @property
     def data(self) -> Sample: ...
     @property
@@ -66,31 +69,79 @@ def plot_bytes(fits: Mapping[str, Fit], suffix: str) -> bytes:
 
 
 def _histogram(axes: Any, fit: Fit) -> None:
-    model, x = fit.model, fit.data.values[:, 0]
-    edges, width = bin_edges(x, fit.data.total, model.mixture.means[:, 0], model.log)
-    heights = np.histogram(x, edges, weights=fit.data.counts)[0] * width / np.diff(edges)
+    model, data = fit.model, fit.data
+    x, population = data.values[data.masses > 0, 0], model.population
+    edges, width, heights = _bars(data, model)
     axes.stairs(heights, model.to_units(edges), fill=True, color=theme.BARS, label="Data")
 
-    grid = np.linspace(edges[0] - width, edges[-1] + width, 600)
-    total = fit.data.total * width * np.exp(model.mixture.log_density(grid))
+    grid = np.linspace(min(edges[0], x.min()) - width, max(edges[-1], x.max()) + width, 600)
+    total = data.total * width * np.exp(model.mixture.log_density(grid))
     shown = model.to_units(grid)
     axes.plot(shown, total, color=theme.GREY, linewidth=1)
-    for j, share in enumerate(model.mixture.probabilities(grid).T):
-        axes.plot(shown, total * share, color=theme.cluster_colour(j), label=f"Cluster {j + 1}")
+    shares = population.by_cluster(model.mixture.probabilities(grid), 0)
+    for j, (one, share) in enumerate(
+        zip(population.classes, population.by_class(shares).T, strict=True)
+    ):
+        if one.curves:
+            label, colour = f"{population.noun.capitalize()} {j + 1}", theme.cluster_colour(j)
+            axes.plot(shown, total * share, color=colour, label=label)
+        if len(one.curves) > 1:
+            parts = total[:, None] * shares[:, one.clusters]
+            axes.plot(shown, parts, color=colour, linewidth=0.7, linestyle=":")
+    top = 1.08 * min(2 * heights.max(), max(heights.max(), total.max())) or total.max()
+    left = shown[0] if x.min() < 0 else max(shown[0], min(0, edges[0]))
+    _without_width(axes, fit, (left, shown[-1]), top)
     for pair, cutoff in enumerate(fit.cutoffs):
         if None not in cutoff.grey_zone:
             label = "_" * bool(pair) + "Grey zone"
             axes.axvspan(*cutoff.grey_zone, color=theme.ZONE, zorder=0, label=label)
-        if cutoff.value is not None:
+        if cutoff.value is not None and left < cutoff.value < shown[-1]:
             axes.axvline(
                 cutoff.value, color=theme.INK, linestyle="--", label=f"Cutoff {cutoff.value:.5g}"
             )
     if model.log:
         _log_axis(axes, "x")
-    top = 1.08 * min(2 * heights.max(), max(heights.max(), total.max()))
-    left = shown[0] if x.min() < 0 else max(shown[0], min(0, edges[0]))
     label = "Values, for a bar of even width" if model.log else "Values in each bar"
     axes.set(xlabel=model.columns[0], ylabel=label, xlim=(left, shown[-1]), ylim=(0, top))
+
+
+def _bars(data: Sample, model: Model) -> tuple[Floats, float, Floats]:
+    """The edges, the width that heights are scaled to, and the heights. Bins keep their own."""
+    present = data.only(data.masses > 0)
+    edges, width = bin_edges(present.values[:, 0], data.total, model.mixture.means[:, 0], model.log)
+    exact, bins = (
+        data.only(~data.is_range),
+        data.only(data.is_range & np.isfinite(data.ends).all(axis=1)),
+    )
+    low, high = bins.distinct_ranges.bounds.T
+    if bins.n and not exact.n:
+        edges, width = np.union1d(low, high), float(np.median(high - low))
+    counts = np.histogram(exact.values, edges, weights=exact.counts)[0].astype(float)
+    if bins.n:
+        counts += np.diff(np.clip((edges[:, None] - low) / (high - low), 0, 1) @ bins.range_counts)
+    return edges, width, counts * width / np.diff(edges)
+
+
+def _without_width(axes: Any, fit: Fit, span: tuple[float, float], top: float) -> None:
+    """Piles, limits and outliers: a line where each lies, and its count in the legend."""
+    model, data, analysis = fit.model, fit.data, fit.analysis
+    kept = analysis.observed.masses @ ~analysis.wild
+    marks = [(p.value, p.weight * kept, f"{p.value:.6g}") for p in model.population.piles]
+    if data.bounds is not None:
+        for (low, high), count in zip(data.distinct_ranges.bounds, data.range_counts, strict=True):
+            if count and np.isinf([low, high]).any():
+                sign, at = (
+                    ("<", model.to_units(high)) if np.isinf(low) else (">", model.to_units(low))
+                )
+                marks.append((at, count, f"{sign}{at:.6g}"))
+    for number, (at, count, name) in enumerate(sorted(marks, key=lambda mark: -mark[1])):
+        label = "_" * (number >= _MOST_MARKS_NAMED) + f"{count:,.0f} at {name}"
+        height = min(count, top) if span[0] <= at <= span[1] else np.nan
+        axes.plot(
+            [at, at], [0, height], color=theme.PILE, linewidth=5, solid_capstyle="butt", label=label
+        )
+    if wild := analysis.observed.masses @ analysis.wild:
+        axes.plot([], [], " ", label=f"{wild:,.0f} set aside, not drawn")
 
 
 def _scatter(axes: Any, fit: Fit, pair: list[int]) -> None:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 AnyModel = FilePath | Result | Model | GroupModels
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 RELEVANCE = 16.0
-_LABELS = ("cluster", "call", "grey_zone", "anomaly")
+_LABELS = ("cluster", "call", "grey_zone", "anomaly", "outlier", "note")
 
 
 @dataclass
@@ -33,6 +33,7 @@ class Prediction:
     selection: Selection
     scores: dict[str, NDArray[Any]]
     notes: list[str]
+    classes: int
     output: Path | None = None
 
     def summary(self) -> dict[str, Any]:
@@ -45,9 +46,13 @@ class Prediction:
             "counts": counts,
             "grey": int(scores["grey_zone"].astype(bool).sum()),
             "anomalies": int(scores["anomaly"].astype(bool).sum()),
+            "outliers": int(scores["outlier"].astype(bool).sum()),
             "notes": self.notes,
             "output": self.output and str(self.output),
         }
+        if "call" in scores:
+            calls = scores["call"][scores["call"].astype(bool)].astype(np.intp)
+            summary["calls"] = np.bincount(calls, minlength=self.classes + 1)[1:].tolist()
         if "log_likelihood_ratio" in scores:
             summary["mean_log_likelihood_ratio"] = float(np.nanmean(scores["log_likelihood_ratio"]))
         return summary
@@ -151,8 +156,10 @@ def adapted(
     target = Target.of(output, [".json"], force, model, data) if output else None
     base = _single(model, "adapt")
     selection = _selection(base, data, Settings.of(options), by=None)
-    batch = mixture.Sample(reading.fitted_values(selection, selection.used, base.log))
-    moved = replace(base, mixture=mixture.adapt(base.mixture, batch, relevance).sorted())
+    population, observed = base.population, reading.observed(selection, selection.used)
+    batch = population.scale.applied(observed.only(~population.is_piled(observed)))
+    curves = mixture.adapt(base.mixture, batch, relevance).sorted() if batch.n else base.mixture
+    moved = replace(base, population=replace(population, curves=curves))
     return moved, target.write(model_bytes(moved)) if target else None
 
 
@@ -165,10 +172,13 @@ def _prediction(
     background = None if against is None else _single(against, "--against")
     selection = _selection(first, data, settings, by)
     groups = reading.Groups(selection) if by else {"": selection.used}
-    k = max(one.mixture.k for one in models.values())
+    populations = [one.population for one in models.values()]
+    k, classes = max(one.k for one in populations), max(len(one.classes) for one in populations)
     names = [f"p_cluster_{j}" for j in range(1, k + 1)] + ["cluster"]
-    names += ["call"] * (first.mixture.d == 1) + ["grey_zone", "log_density", "anomaly"]
-    names += ["log_likelihood_ratio"] * bool(background)
+    if any(one.noun == "class" for one in populations):
+        names += [f"p_class_{j}" for j in range(1, classes + 1)]
+    names += ["call"] * (first.mixture.d == 1) + ["grey_zone", "log_density", "anomaly", "outlier"]
+    names += ["log_likelihood_ratio"] * bool(background) + ["note"]
     added = {
         name: np.full(selection.table.rows, None if name in _LABELS else np.nan) for name in names
     }
@@ -179,12 +189,15 @@ def _prediction(
                 f"The model has no fit for {by} {label!r}; rows not scored: {own.sum():,}."
             )
         elif (rows := own & selection.used).any():
-            for name, cells in _scores(models[label], selection.values[rows], background).items():
+            observed = reading.observed(selection, rows)
+            for name, cells in _scores(models[label], observed, background).items():
                 if name in added:
                     added[name][rows] = cells
     if not models.keys() & groups.keys():
         raise XlgmmError(f"No {by} in the data is one of the model's: {', '.join(models)}.")
-    return Prediction(selection, added, notes)
+    if not added["note"].any():
+        del added["note"]
+    return Prediction(selection, added, notes, classes)
 
 
 def _beside(own: dict[str, Any], added: dict[str, Any]) -> dict[str, Any]:
@@ -197,18 +210,27 @@ def _beside(own: dict[str, Any], added: dict[str, Any]) -> dict[str, Any]:
     return columns
 
 
-def _scores(model: Model, values: NDArray[np.float64], background: Model | None) -> dict[str, Any]:
-    probabilities, density = model.predict_proba(values), model.log_density(values)
-    scores = {f"p_cluster_{j}": column for j, column in enumerate(probabilities.T, 1)}
+def _scores(model: Model, observed: mixture.Sample, background: Model | None) -> dict[str, Any]:
+    found, is_outlier = model.scores(observed), model.population.is_outlier(observed)
+    scores = {f"p_cluster_{j}": column for j, column in enumerate(found.clusters.T, 1)}
+    scores |= {f"p_class_{j}": column for j, column in enumerate(found.classes.T, 1)}
+    likeliest = found.classes.argmax(axis=1)
+    reasons = [
+        f"called by the cutoff; {model.population.noun} {j} is more probable"
+        for j in range(1, found.classes.shape[1] + 1)
+    ]
+    differs = found.calls != likeliest + 1
     scores |= {
-        "cluster": probabilities.argmax(axis=1) + 1,
-        "call": model.call(values),
-        "grey_zone": probabilities.max(axis=1) < model.grey,
-        "log_density": density,
-        "anomaly": model.is_anomaly(values),
+        "cluster": found.clusters.argmax(axis=1) + 1,
+        "call": found.calls,
+        "grey_zone": found.classes.max(axis=1) < model.grey,
+        "log_density": found.log_density,
+        "anomaly": model.is_unusual(observed, found.log_density) | is_outlier,
+        "outlier": is_outlier,
+        "note": np.array([*reasons, ""], dtype=object)[np.where(differs, likeliest, -1)],
     }
     if background:
-        scores["log_likelihood_ratio"] = model.log_likelihood_ratio(values, background)
+        scores["log_likelihood_ratio"] = model.log_likelihood_ratio(observed, background)
     return scores
 
 
@@ -235,7 +257,10 @@ def _selection(model: Model, data: Any, settings: Settings, by: str | None) -> S
         columns = matching(model.columns, table)
     elif sorted(map(name_key, columns)) == sorted(map(name_key, model.columns)):
         columns = model.columns
-    selection = reading.select_in(table, columns, settings, by=by, log=model.log)
+    zeros = getattr(model.population.scale, "least_positive", None) is not None
+    selection = reading.select_in(
+        table, columns, settings, by=by, log=model.log, zeros=zeros, ranges=model.limits
+    )
     if len(selection.columns) != model.mixture.d:
         raise XlgmmError(f"Give one column for each of the model's: {', '.join(model.columns)}.")
     return selection

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from xlgmm.api.options import Settings
 from xlgmm.errors import XlgmmError
+from xlgmm.mixture import Sample, places_of
 from xlgmm.tables import Selection, Table, read_table, select, with_column
 
 MAX_GROUPS = 1000
@@ -58,7 +59,10 @@ def selection_of(data: Any, settings: Settings) -> Selection:
             table = with_column(table, role, given)
             roles[role] = table.names[-1]
     counts, by = roles.values()
-    return select_in(table, columns, settings, counts=counts, by=by, log=settings.log)
+    scale = {"log": bool(settings.log), "zeros": not settings.plain}
+    return select_in(
+        table, columns, settings, counts=counts, by=by, ranges=settings.ranges, **scale
+    )
 
 
 def select_in(table: Table, columns: Sequence[str], settings: Settings, **roles: Any) -> Selection:
@@ -66,9 +70,15 @@ def select_in(table: Table, columns: Sequence[str], settings: Settings, **roles:
     return select(table, columns, missing=listed(settings.missing), keep=keep, **roles)
 
 
-def fitted_values(selection: Selection, rows: NDArray[np.bool_], log: bool) -> NDArray[np.float64]:
+def observed(
+    selection: Selection, rows: NDArray[np.bool_], counts: NDArray[np.float64] | None = None
+) -> Sample:
+    """Those rows, in the data's own units."""
+    if selection.bounds is not None:
+        bounds = selection.bounds[rows]
+        return Sample(places_of(bounds), counts, selection.columns, bounds)
     values = selection.values if rows.all() else selection.values[rows]
-    return np.log(values) if log else values
+    return Sample(values, counts, selection.columns)
 
 
 class Groups(Mapping[str, NDArray[np.bool_]]):

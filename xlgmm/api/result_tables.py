@@ -1,10 +1,10 @@
 """A fit's JSON fields as small tables of text, for the terminal and for notebooks."""
 
-import math
 from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from xlgmm.api.figures import figure, in_units, typical_spread
 from xlgmm.errors import printable
 
 
@@ -32,14 +32,6 @@ class TextTable:
         return f"<table><caption>{escape(self.caption)}</caption>{body}</table>"
 
 
-def figure(value: float | None, spread: float) -> str:
-    """The value, to as many places as show `spread` to four digits."""
-    if value is None:
-        return "none"
-    decimals = 3 - math.floor(math.log10(spread))
-    return f"{value:.{max(decimals, 0)}f}" if -10 < decimals < 10 else f"{value:.6g}"
-
-
 def tables_of(fit: dict[str, Any]) -> list[TextTable]:
     size = "shares" if fit["n"] is None else f"{fit['n']:,} values"
     caption = (
@@ -50,30 +42,47 @@ def tables_of(fit: dict[str, Any]) -> list[TextTable]:
         caption += "\nlog-likelihood {log_likelihood:.4f}, BIC {bic:.2f}, AIC {aic:.2f}".format(
             **fit
         )
+        caption += _what_was_seen(fit)
     if len(fit["columns"]) > 1:
         return [_several_columns(caption, fit)]
-    return [_one_column(caption, fit), *([_cutoffs(fit)] if fit["cutoffs"] else [])]
+    tables = [_clusters(caption, fit)]
+    tables += [_classes(fit)] if 1 < len(fit["classes"]) < fit["k"] else []
+    tables += [_cutoffs(fit)] if fit["cutoffs"] else []
+    return tables + ([_candidates(fit)] if fit["better"] else [])
 
 
 def group_table(by: str, fits: dict[str, dict[str, Any]]) -> TextTable:
     rows = []
     for label, fit in fits.items():
         cutoffs = ", ".join(_cutoff(fit, cutoff) for cutoff in fit["cutoffs"])
-        weights = ", ".join(f"{weight:.1%}" for weight in fit["weights"])
+        weights = ", ".join(f"{one['weight']:.1%}" for one in fit["classes"])
         rows.append([label, _count(fit["n"]), str(fit["k"]), weights, cutoffs or "none"])
     first = next(iter(fits.values()))
-    headers = [
-        by,
-        "values",
-        "k",
-        "weights",
-        "cutoffs" + " (95% interval)" * bool(first["intervals"]),
-    ]
-    return TextTable(f"{', '.join(first['columns'])}, by {by}", headers, rows)
+    headers = [by, "values", "k", "weights", "cutoffs" + _interval_mark(first)]
+    scale = ", on a log scale" * first["log"]
+    return TextTable(f"{', '.join(first['columns'])}, by {by}{scale}", headers, rows)
+
+
+def _what_was_seen(fit: dict[str, Any]) -> str:
+    counts = {
+        "below a limit": fit["censored"]["below"],
+        "above a limit": fit["censored"]["above"],
+        "set aside, and in no count below": fit["outliers"]["count"],
+    }
+    lines = [", ".join(f"{count:,} {what}" for what, count in counts.items() if count)]
+    if (test := fit["goodness"]) and test["p"] is not None:
+        lines.append(
+            "deviance {statistic:.2f} on {df} degrees of freedom, p = {p:.2g}".format(**test)
+        )
+    return "".join(f"\n{line}" for line in lines if line)
 
 
 def _count(count: float | None) -> str:
     return "unknown" if count is None else f"{count:,}"
+
+
+def _interval_mark(fit: dict[str, Any]) -> str:
+    return " (95% interval)" * bool(fit["intervals"])
 
 
 def _with_interval(value: float | None, ends: list[Any] | None, spread: float) -> str:
@@ -83,50 +92,104 @@ def _with_interval(value: float | None, ends: list[Any] | None, spread: float) -
     return f"{shown} ({figure(ends[0], spread * 10)} to {figure(ends[1], spread * 10)})"
 
 
-def _one_column(caption: str, fit: dict[str, Any]) -> TextTable:
-    intervals, spread = fit["intervals"], _spread(fit)
-    rows = []
-    for j in range(fit["k"]):
-        cells = [
+def _clusters(caption: str, fit: dict[str, Any]) -> TextTable:
+    """Where clusters are the classes, their counts are given once, unless the cutoffs differ."""
+    intervals, spread, rows = fit["intervals"], typical_spread(fit), []
+    called = [one["count"] for one in fit["classes"]]
+    counts = {"count": called} if len(called) == fit["k"] else {}
+    if counts and called != fit["counts"]:
+        counts = {"most probable for": fit["counts"], "called by the cutoffs": called}
+    for j, centre in enumerate(fit["centres"]):
+        weight, mean, sd = (
             _with_interval(fit[name][j], intervals and intervals[name][j], scale)
             for name, scale in (("weights", 1), ("means", spread), ("sds", spread))
+        )
+        cells = [mean, sd]
+        if fit["log"]:
+            cells = [in_units(fit, centre), _span(fit, fit["ranges"][j]), mean, sd]
+        if not fit["sds"][j]:
+            cells = [f"{centre:.10g}", "a pile", *[""] * (len(cells) - 2)]
+        rows.append([str(j + 1), weight, *cells, *(_count(own[j]) for own in counts.values())])
+    names = (
+        ["median", "middle 95%", "mean of ln", "sd of ln"]
+        if fit["log"]
+        else ["mean", "std deviation"]
+    )
+    return TextTable(caption, ["cluster", f"weight{_interval_mark(fit)}", *names, *counts], rows)
+
+
+def _classes(fit: dict[str, Any]) -> TextTable:
+    rows = [
+        [
+            str(number),
+            ", ".join(map(str, one["clusters"])),
+            _with_interval(one["weight"], [one["low"], one["high"]], 1),
+            in_units(fit, one["median"]),
+            _count(one["count"]),
         ]
-        rows.append([str(j + 1), *cells, _count(fit["counts"][j])])
-    mark = " (95% interval)" * bool(intervals)
-    return TextTable(caption, ["cluster", f"weight{mark}", "mean", "std deviation", "count"], rows)
+        for number, one in enumerate(fit["classes"], 1)
+    ]
+    headers = [
+        "class",
+        "clusters",
+        f"weight{_interval_mark(fit)}",
+        "median",
+        "called by the cutoffs",
+    ]
+    return TextTable("Classes: clusters with no gap between them are one", headers, rows)
 
 
-def _spread(fit: dict[str, Any]) -> float:
-    return max(min(fit["sds"]), max(fit["sds"]) / 100)
-
-
-def _units_spread(fit: dict[str, Any], cutoff: dict[str, Any]) -> float:
-    return (cutoff["value"] or 1) * min(1, 3 * _spread(fit)) if fit["log"] else _spread(fit)
+def _span(fit: dict[str, Any], ends: list[float | None]) -> str:
+    if ends == [None, None]:
+        return "none"
+    return " to ".join("open" if end is None else in_units(fit, end, 10) for end in ends)
 
 
 def _cutoff(fit: dict[str, Any], cutoff: dict[str, Any]) -> str:
-    ends = [cutoff["low"], cutoff["high"]]
-    return _with_interval(cutoff["value"], ends, _units_spread(fit, cutoff))
+    value = cutoff["value"]
+    if value is None or cutoff["low"] is None or cutoff["high"] is None:
+        return in_units(fit, value)
+    return f"{in_units(fit, value)} ({_span(fit, [cutoff['low'], cutoff['high']])})"
 
 
 def _cutoffs(fit: dict[str, Any]) -> TextTable:
     rows = []
     for cutoff in fit["cutoffs"]:
         rates = [cutoff["sensitivity"], cutoff["specificity"]]
-        ends = (figure(end, 10 * _units_spread(fit, cutoff)) for end in cutoff["grey_zone"])
-        zone = " to ".join(ends).replace("none to none", "none").replace("none", "open")
         rows.append(
             [
                 "{} and {}".format(*cutoff["between"]),
                 _cutoff(fit, cutoff),
                 *("" if rate is None else f"{rate:.2%}" for rate in rates),
-                zone,
+                _span(fit, cutoff["grey_zone"]),
             ]
         )
-    mark = " (95% interval)" * bool(fit["intervals"])
-    headers = ["between", f"cutoff{mark}", "sensitivity", "specificity", "grey zone"]
+    headers = ["between", f"cutoff{_interval_mark(fit)}", "sensitivity", "specificity", "grey zone"]
     units = ", in the original units" * fit["log"]
     return TextTable(f"Cutoffs by the {fit['cutoffs'][0]['rule']} rule{units}", headers, rows)
+
+
+def _candidates(fit: dict[str, Any]) -> TextTable:
+    """The best fit on each scale and with each kind of spread."""
+    best: dict[tuple[bool, str], dict[str, Any]] = {}
+    for row in sorted((row for row in fit["candidates"] if row["usable"]), key=lambda r: r["bic"]):
+        best.setdefault((row["log"], row["covariance"]), row)
+    rows = []
+    for (log, covariance), row in best.items():
+        options = f"--{'' if log else 'no-'}log --covariance {covariance} -k {row['k']}"
+        is_used = (log, covariance) == (fit["log"], fit["covariance"])
+        scale, spreads = "log" if log else "as measured", "equal" if covariance == "tied" else "own"
+        rows.append(
+            [
+                scale,
+                spreads,
+                str(row["k"]),
+                f"{row['bic']:.1f}",
+                "used here" if is_used else options,
+            ]
+        )
+    caption = "Another model fits better, by BIC (lower is better)"
+    return TextTable(caption, ["scale", "spreads", "k", "BIC", "to fit it"], rows)
 
 
 def _several_columns(caption: str, fit: dict[str, Any]) -> TextTable:

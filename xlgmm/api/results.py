@@ -1,6 +1,5 @@
 """What `fit`, `build` and `example` return."""
 
-import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
@@ -10,12 +9,13 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from xlgmm.api.fields import fields_of
 from xlgmm.api.model import GroupModels, Model, Record
 from xlgmm.api.model_file import model_bytes
 from xlgmm.api.options import FilePath, Target
 from xlgmm.api.result_tables import TextTable, group_table, tables_of
 from xlgmm.errors import printable
-from xlgmm.mixture import Doubt, Intervals, Sample, Solution, Trace, trace
+from xlgmm.mixture import Analysis, Doubt, Intervals, Sample, Solution, Trace, trace
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 T = TypeVar("T")
@@ -64,11 +64,17 @@ class Result:
         return target.write(plot_bytes(self.fits, target.suffix))
 
     def __repr__(self) -> str:
-        return "\n\n".join([*map(str, self.tables()), *map(printable, self.to_dict()["warnings"])])
+        fields = self.to_dict()
+        finding = [printable(fields["finding"])] if "finding" in fields else []
+        return "\n\n".join(
+            [*finding, *map(str, self.tables()), *map(printable, fields["warnings"])]
+        )
 
     def _repr_html_(self) -> str:
-        warnings = (f"<p>Warning: {escape(text)}</p>" for text in self.to_dict()["warnings"])
-        return "".join([*(table.html() for table in self.tables()), *warnings])
+        fields = self.to_dict()
+        finding = f"<p>{escape(fields['finding'])}</p>" if "finding" in fields else ""
+        warnings = (f"<p>Warning: {escape(text)}</p>" for text in fields["warnings"])
+        return "".join([finding, *(table.html() for table in self.tables()), *warnings])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -76,8 +82,7 @@ class Fit(Result):
     """A fitted mixture, with the data that it was fitted to. Its methods are its `model`'s."""
 
     model: Model
-    data: Sample
-    solution: Solution
+    analysis: Analysis
     doubts: list[Doubt]
     """Warnings about the fit itself; `warnings` adds those about its cutoffs."""
     bootstrap: Intervals | None = None
@@ -104,6 +109,24 @@ class Fit(Result):
     log = _Field[bool]()
     intervals = _Field[Record | None]()
     candidates = _Field[list[Record]]()
+    better = _Field[Record | None]()
+    finding = _Field[str]()
+    classes = _Field[list[Record]]()
+    centres = _Field[list[Any]]()
+    ranges = _Field[list[Any]]()
+    outliers = _Field[Record]()
+    censored = _Field[Record]()
+    goodness = _Field[Record | None]()
+
+    @property
+    def solution(self) -> Solution:
+        """The fit of the curves."""
+        return self.analysis.solution
+
+    @property
+    def data(self) -> Sample:
+        """The rows that the curves were fitted to, on the scale of the fit."""
+        return self.solution.survey.sample
 
     def predict_proba(self, values: ArrayLike) -> NDArray[np.float64]:
         return self.model.predict_proba(values)
@@ -116,6 +139,9 @@ class Fit(Result):
 
     def log_density(self, values: ArrayLike) -> NDArray[np.float64]:
         return self.model.log_density(values)
+
+    def is_outlier(self, values: ArrayLike) -> NDArray[np.bool_]:
+        return self.model.is_outlier(values)
 
     def is_anomaly(self, values: ArrayLike) -> NDArray[np.bool_]:
         return self.model.is_anomaly(values)
@@ -147,76 +173,8 @@ class Fit(Result):
 
     @cached_property
     def _fields(self) -> dict[str, Any]:
-        solution, mixture, total = self.solution, self.model.mixture, self.data.total
-        cutoffs = self._cutoffs()
-        fields = {
-            "n": int(total) if total.is_integer() else total,
-            "k": mixture.k,
-            **self.model.parameters(),
-            "log_likelihood": solution.log_likelihood,
-            "bic": solution.bic,
-            "aic": solution.aic,
-            "converged": solution.converged,
-            "cutoffs": cutoffs,
-            "warnings": self.doubts
-            + [Doubt("cutoff", said) for one in cutoffs for said in self._cautions(one)],
-            "columns": self.model.columns,
-            "covariance": mixture.covariance,
-            "log": self.model.log,
-            "counts": _cluster_counts(self.model, self.data),
-            "intervals": self._intervals(),
-            "candidates": [
-                Record({name: _plain(value) for name, value in vars(candidate).items()})
-                for candidate in solution.candidates
-            ],
-            "skipped": self.skipped,
-            "notes": self.notes,
-        }
-        if self.has_shares:
-            fields |= dict.fromkeys(["n", "log_likelihood", "bic", "aic"])
-            fields |= {"counts": [None] * mixture.k, "candidates": []}
-        return fields
-
-    def _cutoffs(self) -> list[Record]:
-        model, rule = self.model, str(self.model.rule)
-        records = []
-        for pair, cutoff in enumerate(model.cutoffs):
-            record = Record(cutoff, low=None, high=None, resamples_without_cutoff=None)
-            if self.bootstrap:
-                low, high = _plain(model.to_units(self.bootstrap.cutoffs[rule][pair]).tolist())
-                without = int(self.bootstrap.without_cutoff[rule][pair])
-                record.update(low=low, high=high, resamples_without_cutoff=without)
-            records.append(record)
-        return records
-
-    def _cautions(self, cutoff: Record) -> list[str]:
-        second = cutoff.second_crossing
-        low, high = self.model.to_units([self.data.values.min(), self.data.values.max()])
-        crosses_again = second is not None and low <= second <= high
-        said = (
-            [cutoff.note] if cutoff.value is None or cutoff.outside_means or crosses_again else []
-        )
-        if self.bootstrap and cutoff.resamples_without_cutoff:
-            said.append(
-                f"{cutoff.resamples_without_cutoff:,} of {self.bootstrap.resamples:,} resamples "
-                "had "
-                "no cutoff between clusters {} and {}; the interval leaves them out.".format(
-                    *cutoff.between
-                )
-            )
-        return said
-
-    def _intervals(self) -> Record | None:
-        if not (found := self.bootstrap):
-            return None
-        column = 0 if self.data.d == 1 else slice(None)
-        return Record(
-            resamples=found.resamples,
-            failed=found.failed,
-            weights=_plain(found.weights.tolist()),
-            means=_plain(found.means[:, column].tolist()),
-            sds=_plain(found.sds[:, column].tolist()),
-        )
+        fields = fields_of(self.model, self.analysis, self.doubts, self.bootstrap, self.has_shares)
+        return fields | {"skipped": self.skipped, "notes": self.notes}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -252,20 +210,3 @@ class GroupFits(Result):
 
     def tables(self) -> list[TextTable]:
         return [group_table(self.by, {label: fit.to_dict() for label, fit in self.groups.items()})]
-
-
-def _cluster_counts(model: Model, data: Sample) -> list[float]:
-    """How many values have each cluster as their most probable one."""
-    counts = np.zeros(model.mixture.k)
-    for first in range(0, data.n, 1 << 18):  # in parts, to keep memory low for huge data
-        rows = slice(first, first + (1 << 18))
-        weights = None if data.counts is None else data.counts[rows]
-        counts += np.bincount(model.mixture.labels(data.values[rows]), weights, len(counts))
-    return [int(count) if count.is_integer() else count for count in counts.tolist()]
-
-
-def _plain(value: Any) -> Any:
-    """JSON has no NaN or infinity."""
-    if isinstance(value, list):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -18,11 +18,12 @@ UPDATES = 14
 def walkthrough_of(
     selection: Selection, settings: Settings, new_point: float | None = None, remark: str = ""
 ) -> tuple[Fit, bytes]:
+    settings = replace(settings, plain=True)
     plain = len(selection.columns) == 1 and settings.covariance == "full" and not settings.log
-    if not plain or selection.counts_column or selection.by_column:
+    if not plain or selection.counts_column or selection.by_column or selection.bounds is not None:
         raise XlgmmError(
-            "The walkthrough layout takes one column, without --log, --counts, --by or "
-            "--covariance; use the analyst layout for those."
+            "The walkthrough layout takes one column of plain numbers, without --log, --counts, "
+            "--by or --covariance; use the analyst layout for those."
         )
     updates = UPDATES if settings.iterations is None else settings.iterations
     if updates < 1:
@@ -52,7 +53,10 @@ def walkthrough_of(
             "or use the analyst layout."
         )
         doubts.append(Doubt("not-converged", sentence))
-    fit = replace(fit, solution=replace(solution, converged=converged), doubts=doubts)
+    population = replace(fit.model.population, neighbours_only=True)
+    analysis = replace(fit.analysis, solution=replace(solution, converged=converged))
+    model = replace(fit.model, population=population)
+    fit = replace(fit, model=model, analysis=analysis, doubts=doubts)
     plan = walkthrough.Walkthrough(
         selection.columns[0],
         values,

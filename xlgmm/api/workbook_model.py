@@ -15,6 +15,8 @@ from xlgmm.sheet.reader import read_names, read_properties
 _NAMES = (
     *("columns", "weights", "means", "sds", "covariances", "shape"),
     *("rule", "levels", "grey", "anomaly_rate", "ok", "usable", "column_names"),
+    *("curves", "piles", "joined", "reaches", "look_for_outliers"),
+    *("least_positive", "most_negative", "below", "above"),
 )
 _RULES_WITH_LEVELS = ("mean+{}sd", "specificity:{}", "posterior:{}")
 
@@ -46,7 +48,8 @@ def _fields(path: Path, cells: dict[str, Grid], log: bool) -> dict[str, Any]:
     def one(name: str, default: Any) -> Any:
         return cells[name].item() if name in cells else default
 
-    if not all(isinstance(w, float) and np.isfinite(w) and w for w in cells["weights"].flat):
+    weights = cells["curves"][:, 0] if "curves" in cells else cells["weights"]
+    if not all(isinstance(w, float) and np.isfinite(w) and w for w in weights.flat):
         raise XlgmmError(
             f"{path} holds no calculated fit; open it in Excel or LibreOffice, put in data if it "
             "has none, and save it."
@@ -57,8 +60,22 @@ def _fields(path: Path, cells: dict[str, Grid], log: bool) -> dict[str, Any]:
     if "levels" in cells:
         rules += map(str.format, _RULES_WITH_LEVELS, cells["levels"].flat)
     labels = [label.casefold() for label in RULE_LABELS.values()]
+    fields: dict[str, Any] = {
+        name: cells.get(name) for name in ("weights", "means", "sds", "covariances")
+    }
+    if "piles" in cells:
+        fields |= dict(zip(("weights", "means", "sds"), cells["curves"].T, strict=True))
+        piles = (
+            dict(zip(("value", "weight", "inner"), row, strict=True)) for row in cells["piles"]
+        )
+        fields["piles"] = [pile for pile in piles if pile["weight"]]
+    if "joined" in cells:
+        fields["joined"] = [size for size in cells["joined"].flat if size]
+    if "reaches" in cells and str(one("look_for_outliers", "")).casefold() != "no":
+        fields["reaches"] = cells["reaches"].ravel()
     return {
-        **{name: cells.get(name) for name in ("weights", "means", "sds", "covariances")},
+        **fields,
+        **{name: one(name, None) for name in ("least_positive", "most_negative", "below", "above")},
         "columns": [str(name) for name in cells.get("column_names", cells["columns"]).flat],
         "log": log,
         "covariance": one("shape", "full"),

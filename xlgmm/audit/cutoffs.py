@@ -13,7 +13,7 @@ from xlgmm.audit.fits import LOGARITHMS
 from xlgmm.audit.program import CELL, INPUT, Node, descendants
 from xlgmm.audit.quantities import Points, Step, Theta
 from xlgmm.audit.replay import Replay
-from xlgmm.mixture import Mixture, Rule, cutoffs
+from xlgmm.mixture import Mixture, Population, Rule, cutoffs
 
 _ORDERINGS = ("<", ">", "<=", ">=")
 _WRAPPERS = ("ROUND", "IF", "IFERROR", "EXP", "^")
@@ -74,9 +74,8 @@ class Cutoffs:
     def _nearest(self, value: float, theta: Theta) -> float | None:
         if not theta.usable:
             return None
-        found = [
-            cut.value for cut in cutoffs(Mixture(*theta).sorted(), Rule()) if cut.value is not None
-        ]
+        pairs = Population(Mixture(*theta).sorted(), neighbours_only=True)
+        found = [cut.value for cut in cutoffs(pairs, Rule()) if cut.value is not None]
         return min(found, key=lambda cut: abs(cut - value), default=None)
 
     def _fault(self, node: Node, kind: str = "wrong-cutoff", severity: str = "error") -> Fault:

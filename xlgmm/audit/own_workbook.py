@@ -37,7 +37,7 @@ def reports_on_own(cells: Cells) -> list[Report]:
         if not fits or not is_as_written(cells.book, [fit.data_sheet for fit in fits]):
             return []
         reports = [fit.report() for fit in fits]
-    except (XlgmmError, ValueError, KeyError):
+    except (XlgmmError, ValueError, KeyError, IndexError):
         return []
     return [report for report in reports if report] if all(reports) else []
 
@@ -64,14 +64,40 @@ class _OwnFit:
     def __init__(self, cells: Cells, suffix: str) -> None:
         self.cells, self.suffix = cells, suffix
         self.data_sheet = self._range("data")[0]
-        values = self._columns("data")
-        has_counts = f"gmm_counts{suffix}" in cells.book.names
-        counts = self._columns("counts")[:, 0] if has_counts else np.ones(len(values))
-        is_log = cells.book.properties.get("xlgmm scale") == "log"
-        x = np.log(values) if is_log else values
-        used = np.isfinite(x).all(axis=1) & (counts > 0)
-        self.sample = Sample(x[used], counts[used] if has_counts else None)
-        self.k, self.d = self.numbers("means").shape
+        self.sample = self._sample()
+        self.k, self.d = len(self._curves()[0]), self.sample.d
+
+    def _has(self, name: str) -> bool:
+        return f"gmm_{name}{self.suffix}" in self.cells.book.names
+
+    def _working(self, name: str) -> Array:
+        return self.cells.values.numbers(*self._range(name, prefix=""))
+
+    def _sample(self) -> Sample:
+        """What the curves are fitted to. Exact values are taken from the Data sheet itself, in
+        the rows that the workbook does not count as limits, bins, piles or outliers."""
+        times = self._working("exact_times")[:, 0]
+        rows = 1 + np.flatnonzero(times)
+        values = self._columns("data")[rows]
+        counts = self._columns("counts")[rows, 0] if self._has("counts") else np.ones(len(rows))
+        x = np.log(values) if self.cells.book.properties.get("xlgmm scale") == "log" else values
+        if x.shape[1] > 1:
+            return Sample(x, counts)
+        ranges = np.hstack([self._working(f"range_{end}") for end in ("low", "high", "times")])
+        ranges = ranges[ranges[:, 2] > 0]
+        bounds = np.vstack([x.repeat(2, axis=1), ranges[:, :2]])
+        # An open end stands far out, so a range is shown at its point nearest to the first mean.
+        places = np.clip(self._curves()[1][0, 0], *bounds.T)
+        return Sample(places, np.r_[counts, ranges[:, 2]], bounds=bounds)
+
+    def _curves(self) -> list[Array]:
+        """The weights, means and deviations, without any piles."""
+        if self._has("curves"):
+            return np.hsplit(self.numbers("curves"), 3)
+        return [self.numbers(name) for name in ("weights", "means", "sds")]
+
+    def _likelihood(self) -> float:
+        return float(self.numbers("curves_loglik" if self._has("curves") else "loglik").item())
 
     def places(self, name: str) -> list[Place]:
         return places_in(*self._range(name))
@@ -85,19 +111,19 @@ class _OwnFit:
         last_row = self.cells.stores[sheet].rows[-1]
         return self.cells.values.numbers(sheet, area._replace(top=0, bottom=last_row))
 
-    def _range(self, name: str) -> tuple[str, Area]:
-        found = plain_range(self.cells.book.names[f"gmm_{name}{self.suffix}"])
+    def _range(self, name: str, prefix: str = "gmm_") -> tuple[str, Area]:
+        found = plain_range(self.cells.book.names[f"{prefix}{name}{self.suffix}"])
         if not found:
             raise KeyError(name)
         return found
 
     def shown(self) -> Parameters | None:
         """The fit that the workbook shows, if it is all numbers."""
-        weights, means, sds, likelihood = map(self.numbers, ("weights", "means", "sds", "loglik"))
+        (weights, means, sds), likelihood = self._curves(), self._likelihood()
         if not all(np.isfinite(part).all() for part in (weights, means, sds, likelihood)):
             return None
         covariances = sds[:, :, None] ** 2 * np.eye(self.d)
-        return shown(Theta(weights[:, 0], means, covariances), likelihood.item())
+        return shown(Theta(weights[:, 0], means, covariances), likelihood)
 
     def report(self) -> Report | None:
         cells, floors = self.cells, self.numbers("floors")[0]
@@ -108,13 +134,12 @@ class _OwnFit:
             proper = em_step(self.sample, before, floors)[0]
             if _gap(after, proper) > _ROUNDING:
                 return None
-        is_typed = f"gmm_start{self.suffix}" not in cells.book.names
+        is_typed = not self._has("start")
         final = steps[0 if is_typed else -1].sorted()
         likelihood = em_step(self.sample, final, floors)[1]
-        in_sheet = Theta(self.numbers("weights")[:, 0], self.numbers("means"), final.covariances)
-        agrees = np.isclose(
-            self.numbers("loglik").item(), likelihood, 1e-6, 1e-6 * self.sample.total
-        )
+        weights, centres, _ = self._curves()
+        in_sheet = Theta(weights[:, 0], centres, final.covariances)
+        agrees = np.isclose(self._likelihood(), likelihood, 1e-6, 1e-6 * self.sample.total)
         if not agrees or _gap(final, in_sheet) > _ROUNDING:
             return None
 
@@ -123,8 +148,9 @@ class _OwnFit:
         if not cells.number(self.places("collapsed")[0]):
             cautions = list(optimum_cautions(self.sample, final, means))
         sheet, area = self._range("data")
+        points, n = np.count_nonzero(given := self._working("times_given")), round(given.sum())
         checked = [
-            f"{self.sample.n:,} points in {sheet}!{area.a1()}, and {_counted(self.k, 'cluster')}",
+            f"{points:,} points in {sheet}!{area.a1()}, and {_counted(self.k, 'cluster')}",
             "every formula, against the one that xlgmm wrote",
             f"{_counted(len(steps) - 1, 'EM step')}, each from the sheet's own previous values",
             "the log-likelihood",
@@ -132,7 +158,6 @@ class _OwnFit:
         ]
         findings = [finding(cells, caution, lambda _: None) for caution in cautions]
         correct = shown(as_theta(proper), likelihood)
-        n = round(self.sample.total)
         return Report("pass", n, self.k, len(steps) - 1, findings, checked, self.shown(), correct)
 
     def _steps(self) -> list[Mixture]:
@@ -144,8 +169,7 @@ class _OwnFit:
         )
         covariances = spreads**2 if d == 1 else spreads[:, :, :d]
         shape = str(self.cells.value(self.places("shape")[0]))
-        has_units = f"gmm_units{self.suffix}" in self.cells.book.names
-        scales = self.numbers("units")[0] if has_units else None
+        scales = self.numbers("units")[0] if self._has("units") else None
         parts = zip(weights[:, :, 0, 0], means[:, :, 0], covariances, strict=True)
         return [Mixture(*part, shape, scales) for part in parts]
 

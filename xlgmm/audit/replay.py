@@ -194,7 +194,7 @@ def optimum_cautions(sample: Sample, final: Mixture, places: list[Place]) -> Ite
     limit, gain = em_step(sample, final)[0], None
     with suppress(XlgmmError):
         reached = refit(init=final)
-        limit, best = reached.model, refit()
+        limit, best = reached.model, refit(avoid_ties=True)
         if not best.collapsed and best.log_likelihood > reached.log_likelihood + 0.01:
             found, better = reached.log_likelihood, best.log_likelihood
             gain = f"Its log-likelihood is {better:.6g}; this start leads to {found:.6g}."

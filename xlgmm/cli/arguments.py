@@ -64,8 +64,8 @@ def add_model_options(group: Any) -> None:
     add_option(
         group,
         "--log",
-        action="store_true",
-        help="fit the natural logarithms; cutoffs stay in the data's units",
+        action=argparse.BooleanOptionalAction,
+        help="fit the natural logarithms, or do not; results stay in the data's units",
     )
     add_option(
         group,
@@ -78,7 +78,7 @@ def add_model_options(group: Any) -> None:
         "--grey",
         type=float,
         metavar="P",
-        help="a value is grey where no cluster is this probable (default: 0.95)",
+        help="a value is grey where no class is this probable (default: 0.95)",
     )
 
 
@@ -93,6 +93,17 @@ def add_fit_options(parser: argparse.ArgumentParser, resamples: int) -> None:
         help="the number of clusters, or auto (default) to choose by BIC",
     )
     add_model_options(group)
+    add_option(
+        group,
+        "--plain",
+        action="store_true",
+        help="the textbook fit: no piles, outliers, chosen scale or joined clusters",
+    )
+    add_option(group, "--below", type=float, metavar="X", help="X or less stands for <X")
+    add_option(group, "--above", type=float, metavar="X", help="X or more stands for >X")
+    add_option(
+        group, "--bins", metavar="WHAT", help="each number is a bin's upper, lower or middle"
+    )
     add_option(group, "--counts", metavar="COLUMN", help="how often each row occurs, or its share")
     add_option(group, "--by", metavar="COLUMN", help="fit each group on its own")
     add_option(

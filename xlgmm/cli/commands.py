@@ -24,6 +24,9 @@ def _show(result: Any, args: Namespace) -> None:
     if args.json:
         print_json(fields)
         return
+    if "finding" in fields:
+        print_sentences([fields["finding"]])
+        print()
     print(*result.tables(), sep="\n\n")
     if fields["notes"] or fields["warnings"]:
         print()
@@ -111,11 +114,14 @@ def _predict(args: Namespace) -> None:
         for note in prediction.notes:
             print(printable(note), file=sys.stderr)
     else:
-        counts = ", ".join(
-            f"{count:,} in cluster {j}" for j, count in enumerate(summary["counts"], 1)
-        )
+        noun = "class" if "p_class_1" in prediction.scores else "cluster"
+        totals = enumerate(summary.get("calls", summary["counts"]), 1)
+        counts = ", ".join(f"{count:,} in {noun} {j}" for j, count in totals)
         print(f"Scored {summary['n']:,} rows: {counts}.")
-        print(f"In a grey zone: {summary['grey']:,}. Anomalies: {summary['anomalies']:,}.")
+        flags = (
+            "In a grey zone: {grey:,}. Anomalies: {anomalies:,}, of them outliers: {outliers:,}."
+        )
+        print(flags.format(**summary))
         if (ratio := summary.get("mean_log_likelihood_ratio")) is not None:
             print(f"Mean log-likelihood ratio: {ratio:.4f} (above 0 favours the first model).")
         print_sentences(prediction.notes, "Note: ")
@@ -145,9 +151,9 @@ def _adapt(args: Namespace) -> None:
     if args.json:
         print_json(parameters | {"output": str(path)})
         return
-    for j, mean in enumerate(parameters["means"], 1):
-        means = mean if isinstance(mean, list) else [mean]
-        print(f"Cluster {j}: mean", ", ".join(f"{value:.6g}" for value in means))
+    centre = "median" if model.log else "mean"
+    for j, means in zip(model.population.curve_places, model.mixture.means, strict=True):
+        print(f"Cluster {j + 1}: {centre}", ", ".join(f"{x:.6g}" for x in model.to_units(means)))
     print(printable(f"Wrote {path}"))
 
 

@@ -1,48 +1,40 @@
 """Gaussian mixtures on NumPy arrays: the model, EM, the choice of k, cutoffs and intervals."""
 
-from xlgmm.mixture.doubt import Doubt
-from xlgmm.mixture.em.step import Trace, em_step, trace
-from xlgmm.mixture.inference.cautions import advice
-from xlgmm.mixture.inference.cutoff import RULE_NAMES, Cutoff, Rule, cutoffs, goal_seek, grey_zones
-from xlgmm.mixture.inference.resampling import Intervals, bootstrap
-from xlgmm.mixture.inference.scoring import (
-    ANOMALY_RATE,
-    adapt,
-    anomaly_threshold,
-    log_likelihood_ratio,
-)
-from xlgmm.mixture.model.mixture import Mixture
-from xlgmm.mixture.model.sample import Sample
-from xlgmm.mixture.model.shapes import COVARIANCES
-from xlgmm.mixture.search.fitting import compare_k, fit_mixture
-from xlgmm.mixture.search.solution import Candidate, Solution
-from xlgmm.mixture.search.starts import START_NAMES, starting_point
-
-__all__ = [
-    "ANOMALY_RATE",
-    "COVARIANCES",
-    "RULE_NAMES",
-    "START_NAMES",
-    "Candidate",
-    "Cutoff",
-    "Doubt",
-    "Intervals",
-    "Mixture",
-    "Rule",
-    "Sample",
-    "Solution",
-    "Trace",
-    "adapt",
-    "advice",
-    "anomaly_threshold",
-    "bootstrap",
-    "compare_k",
-    "cutoffs",
-    "em_step",
-    "fit_mixture",
-    "goal_seek",
-    "grey_zones",
-    "log_likelihood_ratio",
-    "starting_point",
-    "trace",
-]
+from xlgmm.mixture.defaults.analysis import Analysis as Analysis
+from xlgmm.mixture.defaults.analysis import careful as careful
+from xlgmm.mixture.defaults.analysis import textbook as textbook
+from xlgmm.mixture.defaults.cautions import better_than as better_than
+from xlgmm.mixture.defaults.cautions import doubts_about as doubts_about
+from xlgmm.mixture.defaults.scales import needs_logs as needs_logs
+from xlgmm.mixture.doubt import Doubt as Doubt
+from xlgmm.mixture.em.step import Trace as Trace
+from xlgmm.mixture.em.step import em_step as em_step
+from xlgmm.mixture.em.step import trace as trace
+from xlgmm.mixture.inference.boundaries import medians as medians
+from xlgmm.mixture.inference.cutoff import Cutoff as Cutoff
+from xlgmm.mixture.inference.cutoff import calls as calls
+from xlgmm.mixture.inference.cutoff import cutoffs as cutoffs
+from xlgmm.mixture.inference.cutoff import plural as plural
+from xlgmm.mixture.inference.goodness import deviance as deviance
+from xlgmm.mixture.inference.resampling import Intervals as Intervals
+from xlgmm.mixture.inference.resampling import bootstrap as bootstrap
+from xlgmm.mixture.inference.rule import RULE_NAMES as RULE_NAMES
+from xlgmm.mixture.inference.rule import Rule as Rule
+from xlgmm.mixture.inference.scoring import ANOMALY_RATE as ANOMALY_RATE
+from xlgmm.mixture.inference.scoring import adapt as adapt
+from xlgmm.mixture.inference.scoring import anomaly_threshold as anomaly_threshold
+from xlgmm.mixture.model.mixture import Mixture as Mixture
+from xlgmm.mixture.model.population import Pile as Pile
+from xlgmm.mixture.model.population import Population as Population
+from xlgmm.mixture.model.sample import Sample as Sample
+from xlgmm.mixture.model.scale import LogScale as LogScale
+from xlgmm.mixture.model.scale import Scale as Scale
+from xlgmm.mixture.model.scale import places_of as places_of
+from xlgmm.mixture.model.shapes import COVARIANCES as COVARIANCES
+from xlgmm.mixture.search.fitting import fit_mixture as fit_mixture
+from xlgmm.mixture.search.fitting import number_of_clusters as number_of_clusters
+from xlgmm.mixture.search.solution import Candidate as Candidate
+from xlgmm.mixture.search.solution import Solution as Solution
+from xlgmm.mixture.search.solution import faults as faults
+from xlgmm.mixture.search.starts import START_NAMES as START_NAMES
+from xlgmm.mixture.search.starts import starting_point as starting_point

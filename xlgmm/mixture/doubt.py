@@ -12,6 +12,11 @@ DoubtKind = Literal[
     "overlap",
     "one-cluster",
     "log-scale",
+    "no-gap",
+    "outliers",
+    "beyond-limit",
+    "misfit",
+    "too-few-clusters",
     "cutoff",
     "unknown-n",
 ]

@@ -35,6 +35,10 @@ def insert_chart(file: Any, worksheet: Any, chart: Chart) -> None:
     worksheet.insert_chart(chart.row, chart.column, drawn, {"description": chart.description})
 
 
+def _caption(text: Source | str) -> Any:
+    return text if isinstance(text, str) else _range(text)[:3]
+
+
 def _range(source: Source) -> list[str | int]:
     sheet, area = source
     return [sheet, *area]
@@ -42,7 +46,7 @@ def _range(source: Source) -> list[str | int]:
 
 def _series(series: Series, chart: Chart) -> dict[str, Any]:
     options: dict[str, Any] = {
-        "name": _range(series.name)[:3],
+        "name": _caption(series.name),
         "categories": _range(series.x),
         "values": _range(series.y),
     }
@@ -64,7 +68,7 @@ def _series(series: Series, chart: Chart) -> dict[str, Any]:
 
 def _axis(axis: Axis, **font: int) -> dict[str, Any]:
     return {
-        "name": axis.title if isinstance(axis.title, str) else _range(axis.title)[:3],
+        "name": _caption(axis.title),
         "name_font": {"size": 10, "bold": False, "color": _TEXT},
         "num_font": {"size": 9, "color": _TEXT, **font},
         "num_format": axis.number_format,

@@ -35,7 +35,7 @@ class Series:
     """Columns and lines share a category axis. Scatter series mix with neither."""
 
     kind: Literal["column", "line", "scatter"]
-    name: Source
+    name: Source | str
     x: Source
     y: Source
     colour: str

@@ -55,9 +55,13 @@ class Spelled(NamedTuple):
     grouped: bool
 
 
+def plain_form(text: str) -> str:
+    return (text if text.isascii() else text.translate(_PLAIN_FORMS)).strip()
+
+
 def read_number(text: str, decimal: str) -> Spelled | None:
     """The number that the text spells with this decimal mark, such as -$1,234.50 or 12,5 %."""
-    text = (text if text.isascii() else text.translate(_PLAIN_FORMS)).strip()
+    text = plain_form(text)
     bracketed = text.startswith("(") and text.endswith(")")
     match = _spelling(decimal).fullmatch(f"-{text[1:-1]}" if bracketed else text)
     if not match:

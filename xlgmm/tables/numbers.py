@@ -12,6 +12,7 @@ import numpy as np
 
 from xlgmm.tables import cells
 from xlgmm.tables.cells import Cell, as_text, counted, decimal_marks, kind_of, quoted, read_number
+from xlgmm.tables.ranges import read_range
 from xlgmm.tables.table import Floats, Table
 
 _VOTES = 25  # so that one slip does not settle the decimal mark
@@ -19,13 +20,19 @@ _THREE_DIGITS = re.compile(r"\D*\d{3}\D*")
 
 
 class Numbers:
-    """`values` is NaN where a cell is missing; `gaps` counts those cells by what they held."""
+    """`values` is NaN where a cell is missing; `gaps` counts those cells by what they held.
 
-    def __init__(self, table: Table, name: str, missing: Sequence[str]) -> None:
+    `ranges` has the ends of each limit and bin by its row, whose value is one of those ends.
+    """
+
+    def __init__(
+        self, table: Table, name: str, missing: Sequence[str], may_be_infinite: bool = False
+    ) -> None:
         self._table, self._name, self._error = table, name, partial(table.error_at, name)
         self._markers = cells.NA_MARKERS | {marker.strip().lower() for marker in missing}
         self.gaps: Counter[str] = Counter()
         self.notes: list[str] = []
+        self.ranges: dict[int, tuple[float, float]] = {}
         column = table.column(name)
         if not isinstance(column, list):
             self.values = np.asarray(column, np.float64)
@@ -39,7 +46,7 @@ class Numbers:
             if code and (coded := self.values == code.value).any():
                 self.values = np.where(coded, np.nan, self.values)
                 self.gaps[marker.strip()] += int(coded.sum())
-        if (infinite := np.isinf(self.values)).any():
+        if not may_be_infinite and (infinite := np.isinf(self.values)).any():
             raise self._error(int(infinite.argmax()), "which is not finite; correct or clear it")
 
     def _from_cells(self, column: list[Cell]) -> Floats:
@@ -52,23 +59,29 @@ class Numbers:
                 texts[index], column[index] = as_text(cell), None
         values = np.array(column, np.float64)
         parsed = values[list(texts)] = self._from_text(list(texts.values()), list(texts))
-        if count := np.count_nonzero(~np.isnan(parsed)):
+        if count := np.count_nonzero(~np.isnan(parsed)) - len(self.ranges):
             self._note(f"has {counted(int(count), 'number')} stored as text, read as numbers")
         return values
 
     def _from_text(self, texts: list[str], indices: Sequence[int]) -> Floats:
         decimal = self._table.grid.stated_decimal or self._decimal_mark(texts, indices)
         values, units, grouped = _floats(texts, decimal), {}, None
+        known: dict[str, tuple[float, float]] = {}
         for at in np.flatnonzero(~np.isfinite(values)).tolist():
             text = texts[at].strip()
             if text.lower() in self._markers:
                 self.gaps[text] += 1
                 values[at] = np.nan
+            elif text in known:
+                self.ranges[indices[at]], values[at] = known[text], min(known[text], key=abs)
             elif number := read_number(text, decimal):
                 values[at] = number.value
                 grouped = grouped or (number.grouped and (text, number.value))
                 if number.unit:
                     units[indices[at]] = number.unit
+            elif ends := read_range(text, decimal):
+                self.ranges[indices[at]] = known[text] = ends
+                values[at] = min(ends, key=abs)
             elif not np.isinf(values[at]):
                 raise self._error(indices[at], self._complaint(indices[at], text, decimal))
         if grouped:
@@ -95,7 +108,7 @@ class Numbers:
                 self._note("has decimal commas")
             return decimal
         doubtful = (at for at, t in enumerate(texts) if ("," in t or "." in t) and decimal_marks(t))
-        return next((self._settle(texts, at, indices[at]) for at in doubtful), ".")
+        return next((self._settle(texts, at, indices[at]) for at in doubtful), self._table.decimal)
 
     def _settle(self, texts: list[str], at: int, index: int) -> str:
         """The decimal mark of a column in which every separator has three digits after it."""
@@ -125,7 +138,7 @@ class Numbers:
         if decimal_marks(text):
             return f'but "{decimal}" marks decimals; use the same mark throughout, or set --decimal'
         if re.match("[<>≤≥]", text):
-            advice = f"put a value in place of the limit, or {skip} (which biases the fit)"
+            advice = "write the limit as a number, as in <0.5"
         elif kind_of(text) >= cells.CODE and not table.in_memory and index + 1 < table.rows:
             # Skipping a header would pool two tables, so that reading is offered first.
             above = f" for the table below it, or {table.only(slice(index)).rows_advice()}"

@@ -12,6 +12,7 @@ import numpy as np
 
 from xlgmm.tables import cells
 from xlgmm.tables.cells import CAPTION, CODE, EMPTY, MISSING, NUMBER, RESULT, WORD
+from xlgmm.tables.ranges import read_range
 from xlgmm.tables.summaries import FOOT_ROWS, MENTION, STATISTIC, TOTAL, labelled
 from xlgmm.tables.table import SAMPLE_ROWS, Kinds, Mask, Table
 
@@ -58,6 +59,8 @@ class _Body:
         self.valued = (kinds[:, measures] == NUMBER).any(axis=1) | has_result
         alike = [MISSING, usual, CODE] if self.has_words else [MISSING, usual]
         self.odd = ~np.isin(kinds[:, key], alike) & (usual != EMPTY)
+        if self.odd.any() and _are_bins(table.sample(self.key), table.decimal).mean() > 0.5:
+            self.odd[self.odd] = ~_are_bins(table.only(self.odd).text(self.key), table.decimal)
         self.coded = (kinds[:, key] == usual) & (usual in (NUMBER, CODE))
         # A remark has text in place of its value, and is not labelled as a record is.
         self.remark = (kinds[:, measures] >= RESULT).any(axis=1) & ~self.valued
@@ -108,6 +111,12 @@ class _Body:
         if not own or len(rest) < 4:
             return 0
         return max(max(own) - max(rest), min(rest) - min(own)) / (max(rest) - min(rest) or 1)
+
+
+def _are_bins(labels: Sequence[cells.Cell], decimal: str) -> Mask:
+    """Open ends such as <10 are of a kind with 10-20."""
+    is_bin = {label: bool(read_range(cells.as_text(label), decimal)) for label in set(labels)}
+    return np.array([is_bin[label] for label in labels], bool)
 
 
 def _roles(table: Table, kinds: Kinds, wanted: Sequence[str]) -> tuple[list[int], int, int, Table]:

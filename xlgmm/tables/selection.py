@@ -11,12 +11,15 @@ from xlgmm.errors import XlgmmError
 from xlgmm.tables import cells
 from xlgmm.tables.cells import as_text, counted, kind_of, listed, name_key, quoted
 from xlgmm.tables.numbers import Numbers
+from xlgmm.tables.ranges import RangeOptions, closed_up, rounding_gap
 from xlgmm.tables.summaries import declared_summaries, refuse_doubtful
 from xlgmm.tables.table import SAMPLE_ROWS, Floats, Mask, Table, as_list
 
 _NOT_MEASUREMENTS = ("id", "count", "counts", "freq", "frequency")
 _NOT_A_COUNT = "which is not a count; use counts or shares from 0 up"
 _NO_LOGARITHM = "which has no logarithm; correct or clear it, or leave out --log"
+_ONLY_ALONE = "a limit or a bin, which several columns cannot take; fit this column on its own"
+_STRAY_BIN = "a bin among plain numbers; correct or clear it, or give a table of bins with --counts"
 _CODE = re.compile(r"\s*(?:0\d+|\d{16,})\s*")
 
 
@@ -24,8 +27,11 @@ class Selection:
     """Arrays have a row for each of the table's. `values` is (rows, d), and NaN where missing.
 
     With no `columns`, it takes the only numeric one. `missing` lists more markers to skip. `used`
-    leaves out the `skipped` rows, in which something is missing, and rows counted 0 times.
-    `carried` names the columns that may be written out, these among them.
+    leaves out the `skipped` rows, in which something is missing, and rows counted 0 times, which
+    are `empty`.
+    `carried` names the columns that may be written out, these among them. If one column has
+    limits or bins, `bounds` (rows, 2) has every row's two ends. With `log`, a value of 0 or less
+    is refused, unless `zeros` allows them in one column.
     """
 
     def __init__(
@@ -36,6 +42,8 @@ class Selection:
         counts: str | None = None,
         by: str | None = None,
         log: bool = False,
+        zeros: bool = False,
+        ranges: RangeOptions | None = None,
         missing: Sequence[str] = (),
         keep: Sequence[str] | None = None,
     ) -> None:
@@ -49,23 +57,36 @@ class Selection:
         if twice := [name for name, uses in Counter(self.columns + roles).items() if uses > 1]:
             raise XlgmmError(f"Column {quoted(twice[0])} is named twice; give each one role.")
 
-        arrays = [self._numbers(name, missing) for name in self.columns]
-        self.counts = None if counts is None else self._numbers(counts, missing)
+        self.bounds: Floats | None = None
+        if len(self.columns) == 1:
+            arrays = [self._values(self.columns[0], missing, ranges or RangeOptions())]
+        elif ranges:
+            raise XlgmmError("--below, --above and --bins take one column; fit each on its own.")
+        else:
+            arrays = [self._numbers(name, missing, _ONLY_ALONE) for name in self.columns]
+        self.counts = None if counts is None else self._numbers(counts, missing, _NOT_A_COUNT)
         self._skip(summaries := declared_summaries(table, missing), "the label of a summary")
         refuse_doubtful(table, arrays[0], self.used)
         self.groups = None if by is None else self._groups(by, missing)
+        self.empty = np.zeros(table.rows, bool)
         self.skipped = int(np.count_nonzero(~self.used))
         if counts is not None and self.counts is not None:
             self._refuse(counts, (self.counts < 0) | (self.counts > 2**53), _NOT_A_COUNT)
+            self.empty = self.used & (self.counts == 0)
             self.used &= self.counts > 0
         if not self.used.any():
             names = listed(list(map(quoted, self.columns + roles)))
             raise XlgmmError(f"No row of {table.source_name} has a usable value in {names}.")
 
         self.values = arrays[0][:, None] if len(arrays) == 1 else np.column_stack(arrays)
-        for name, values in zip(self.columns, arrays, strict=True) if log else ():
-            self._refuse(name, values <= 0, _NO_LOGARITHM)
-        if (unusable := summaries | (log and (self.values <= 0).any(axis=1))).any():
+        unusable = summaries
+        if log and not (zeros and len(arrays) == 1):
+            tops = arrays if self.bounds is None else [self.bounds[:, 1]]
+            for name, values in zip(self.columns, tops, strict=True):
+                self._refuse(name, values <= 0, _NO_LOGARITHM)
+                unusable = unusable | (values <= 0)
+        if unusable.any():
+            self.empty &= ~unusable
             self.values = np.where(unusable[:, None], np.nan, self.values)
         if (unseen := self.used & np.isin(table.grid_rows, [*table.grid.hidden_rows])).any():
             self.notes.append(f"Hidden or filtered rows are used too: {table.row_list(unseen)}.")
@@ -76,12 +97,43 @@ class Selection:
         """Whether the counts are only proportions, which leave the number of values unknown."""
         return self.counts is not None and bool((self.counts[self.used] % 1).any())
 
-    def _numbers(self, name: str, missing: Sequence[str]) -> Floats:
-        numbers = Numbers(self.table, name, missing)
+    def _values(self, name: str, missing: Sequence[str], options: RangeOptions) -> Floats:
+        numbers = self._read(name, Numbers(self.table, name, missing, bool(options.bins)))
+        if not (numbers.ranges or options):
+            return numbers.values
+        bounds = numbers.values[:, None].repeat(2, axis=1)
+        bounds[list(numbers.ranges)] = np.reshape([*numbers.ranges.values()], (-1, 2))
+        is_bin = np.isfinite(bounds).all(axis=1) & (bounds[:, 0] < bounds[:, 1])
+        if self.counts_column is None and (bounds[:, 0] == bounds[:, 1]).sum() > is_bin.sum():
+            self._refuse(name, is_bin, _STRAY_BIN)
+        if is_bin.any() and (gap := rounding_gap(bounds)):
+            bounds = closed_up(bounds, gap)
+            self.notes.append(
+                f"The bins of {quoted(name)} are {gap:g} apart, so they are taken to hold rounded "
+                "values, and to meet halfway."
+            )
+        self.bounds = options.applied(bounds)
+        self._refuse(
+            name, np.asarray(np.isinf(self.bounds).all(axis=1)), "which is not finite; correct it"
+        )
+        is_number = bounds[:, 0] == bounds[:, 1]
+        self.stands_for_limit = (
+            is_number & (options.bins is None) & np.isinf(self.bounds).any(axis=1)
+        )
+        ends = np.where(np.isinf(self.bounds[:, 0]), self.bounds[:, 1], self.bounds[:, 0])
+        return np.where(self.stands_for_limit, numbers.values, ends)
+
+    def _numbers(self, name: str, missing: Sequence[str], if_range: str) -> Floats:
+        numbers = self._read(name, Numbers(self.table, name, missing))
+        if numbers.ranges:
+            raise self.table.error_at(name, min(numbers.ranges), if_range)
+        return numbers.values
+
+    def _read(self, name: str, numbers: Numbers) -> Numbers:
         self.notes += numbers.notes
         gaps = [f"{n:,} {quoted(t) if t else 'blank'}" for t, n in numbers.gaps.most_common()]
         self._skip(np.isnan(numbers.values), f"no {quoted(name)} ({listed(gaps, 5)})")
-        return numbers.values
+        return numbers
 
     def _groups(self, name: str, missing: Sequence[str]) -> list[str]:
         """Each row's label. Rows without one are skipped."""

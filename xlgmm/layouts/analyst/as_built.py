@@ -24,7 +24,8 @@ class AsBuilt:
     warnings: list[Cells]
     skipped: Cells
     intervals: dict[str, Cells] = field(default_factory=dict)
-    """By "weights", "means" and "sds" a row for each cluster; by rule a row for each pair."""
+    """By "weights", "means" and "sds" a row for each cluster, by "classes" for each
+    class, and by rule a row for each pair."""
 
 
 def staleness_banner(page: Page, pages: Pages) -> None:
@@ -50,21 +51,26 @@ def lay_out(
     sample, style = snapshot.sample, plan.fitted_style()
     centre = np.average(sample.values, axis=0, weights=sample.counts)
     spread = np.average((sample.values - centre) ** 2, axis=0, weights=sample.counts)
-    n = page.line("Values counted").put(float(sample.total), theme.WHOLE)
-    skipped = page.line("Rows skipped").put(float(len(plan.rows.values) - sample.n), theme.WHOLE)
+    given = page.line("Values counted").put(snapshot.analysis.observed.total, theme.WHOLE)
+    n = page.line("Of them in the curves").put(sample.total, theme.WHOLE)
+    skipped = page.line("Rows skipped").put(
+        float(len(plan.rows.values) - snapshot.analysis.observed.n), theme.WHOLE
+    )
     mean = page.line("Mean", plan.d).put(centre, style)
     sd = page.line("Standard deviation (n-1)", plan.d)
     sd.put(np.sqrt(spread * sample.total / (sample.total - 1)), style)
-    built = page.line("Log-likelihood").put(snapshot.solution.log_likelihood, theme.LIKELIHOOD)
+    built = page.line("Log-likelihood").put(
+        snapshot.analysis.fitted.log_likelihood, theme.LIKELIHOOD
+    )
 
     moved = f"ABS({statistics.mean}-{mean})+ABS({statistics.sd}-{sd})"
     unmoved = f"SUMPRODUCT(--({moved}>1E-9*{sd}+1E-12*ABS({mean})))=0"
     same_data = page.line("The data are the same now")
-    same_n = f"ABS({pages.n}/{n}-1)<1E-12"
+    same_n = f"ABS({pages.n}/{n}-1)+ABS({pages.n_given}/{given}-1)<1E-12"
     same_data.fill(f"IF({pages.has_data},AND({same_n},{unmoved}),FALSE)", when="")
     gap = page.line("Rounding allows the LL to differ by")
     gap.put(_likelihood_slack(snapshot), theme.TINY)
-    same_fit = f"AND({same_data},ABS({fit.log_likelihood}-{built})<={gap})"
+    same_fit = f"AND({same_data},ABS({fit.whole_likelihood}-{built})<={gap})"
     same = page.line("The fit is the same now")
     pages.define(pages.as_built, same.fill(f"IF({pages.has_fit},{same_fit},FALSE)", when=""))
     return AsBuilt(same_data, built, gap, warnings, skipped, intervals)
@@ -92,7 +98,13 @@ def _intervals(plan: Plan, page: Page, intervals: Intervals) -> dict[str, Cells]
         cells = [end if np.isfinite(end) else "none" for end in ends.ravel().tolist()]
         return page.at(page.row - len(labels), 1, len(labels), 2).put(cells, style)
 
-    clusters = [f"cluster {j}" for j in range(1, plan.k + 1)]
+    population = plan.population
+
+    def of_clusters(ends: np.ndarray) -> np.ndarray:
+        return population.by_cluster(ends[:, 0].T, np.nan).T if population.piles else ends
+
+    pairs = range(1, len(population.classes))
+    clusters = [f"cluster {j}" for j in range(1, population.k + 1)]
     columns = [f", {name}" for name in plan.rows.names] if plan.d > 1 else [""]
     by_column = [
         cluster + column + " (ln)" * plan.log for cluster in clusters for column in columns
@@ -100,14 +112,16 @@ def _intervals(plan: Plan, page: Page, intervals: Intervals) -> dict[str, Cells]
     style = plan.fitted_style()
     found = {
         "weights": add([f"Weight of {j}" for j in clusters], intervals.weights, theme.PERCENT),
-        "means": add([f"Mean of {j}" for j in by_column], intervals.means, style),
-        "sds": add([f"Deviation of {j}" for j in by_column], intervals.sds, style),
+        "means": add([f"Mean of {j}" for j in by_column], of_clusters(intervals.means), style),
+        "sds": add([f"Deviation of {j}" for j in by_column], of_clusters(intervals.sds), style),
     }
+    if plan.joins_clusters:
+        labels = [f"Weight of class {j + 1}" for j in range(len(population.classes))]
+        found["classes"] = add(labels, intervals.class_weights, theme.PERCENT)
     for rule in offered_rules(plan.rule) if plan.has_cutoffs else []:
-        labels = [f"Cutoff {j} | {j + 1}: {RULE_LABELS[rule.name]}" for j in range(1, plan.k)]
+        labels = [f"Cutoff {j} | {j + 1}: {RULE_LABELS[rule.name]}" for j in pairs]
         ends = intervals.cutoffs[str(rule)]
-        with np.errstate(over="ignore"):
-            found[rule.name] = add(labels, np.exp(ends) if plan.log else ends, plan.units_style)
+        found[rule.name] = add(labels, population.scale.to_units(ends), plan.units_style)
         without = intervals.without_cutoff[str(rule)].astype(float)
         found[rule.name][:, 1].moved(0, 1).put(without, theme.WHOLE)
     return found

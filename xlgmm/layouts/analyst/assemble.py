@@ -15,14 +15,14 @@ from xlgmm.layouts.analyst import (
     new_values,
     one_step,
     scatter,
-    scoring_sheet,
     start,
     summary,
 )
+from xlgmm.layouts.analyst.classes import Classes
 from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.analyst.scoring import Scoring
+from xlgmm.layouts.analyst.scoring_sheet import ScoringSheet
 from xlgmm.layouts.analyst.steps import Steps
 from xlgmm.layouts.analyst.steps_one_column import OneColumnSteps
 from xlgmm.layouts.analyst.steps_several_columns import SeveralColumnSteps
@@ -30,19 +30,19 @@ from xlgmm.layouts.page import Page
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Sections:
     """The sections of one fit, and where its results are."""
 
     plan: Plan
     pages: Pages
-    data: data.Data
     steps: Steps
     fit: Fit
-    scoring: Scoring
+    rows: ScoringSheet
+    classes: Classes | None
     cutoffs: cutoffs.Cutoffs | None
 
 
-def assemble(plan: Plan, pages: Pages, method: Page) -> Analysis:
+def assemble(plan: Plan, pages: Pages, method: Page) -> Sections:
     summary.reserve(plan, pages)
     pages.tops["Method"] = method.at(0, 0)
     rows = data.lay_out(plan, pages)
@@ -51,17 +51,19 @@ def assemble(plan: Plan, pages: Pages, method: Page) -> Analysis:
     steps = (OneColumnSteps if plan.d == 1 else SeveralColumnSteps)(plan, pages, begin, rows.names)
     fit = Fit(plan, pages, rows, steps)
     built = as_built.lay_out(plan, plan.snapshot, pages, statistics, fit) if plan.snapshot else None
-    rules = cutoffs.lay_out(plan, pages, fit, built) if plan.has_cutoffs else None
+    classes = Classes(plan, pages, fit) if plan.d == 1 else None
+    rules = cutoffs.lay_out(plan, pages, classes, built) if classes and plan.has_cutoffs else None
     calling = rules.calling if rules else None
-    new_values.lay_out(plan, pages, rows, fit, calling)
-    scoring = scoring_sheet.lay_out(plan, pages, rows, statistics, fit, calling)
+    sheet = ScoringSheet(plan, pages, rows, begin, fit, calling)
+    scoring = sheet.scoring
+    new_values.lay_out(plan, pages, rows, begin, fit, calling)
     step_gaps = None
     if plan.schedule.refits and not pages.group:
-        step_gaps = one_step.lay_out(plan, pages, rows, steps, scoring.clean)
+        step_gaps = one_step.lay_out(plan, pages, rows, steps, sheet)
     single_bic = choice_of_k.lay_out(plan, pages, statistics, fit)
 
-    front = summary.Summary(plan, pages, rows, fit, rules, built, scoring)
-    front.open(single_bic)
+    front = summary.Summary(plan, pages, rows, fit, classes, rules, built, scoring)
+    front.open(single_bic, sheet.deviance)
     behind = pages.add("Chart data", 30, landscape=True)
     behind.title("The figures behind the charts")
     if plan.d == 1:
@@ -76,11 +78,12 @@ def assemble(plan: Plan, pages: Pages, method: Page) -> Analysis:
     listed = [
         *data_checks.of_inputs(plan, rows, scoring),
         *fit_checks.that_there_is_a_fit(plan, pages, steps),
+        *fit_checks.on_outliers(plan, pages, begin, fit, sheet),
         *fit_checks.of_the_fit(plan, pages, steps, fit, built),
-        data_checks.of_results(plan, rows, scoring),
+        data_checks.of_results(plan, sheet.results, scoring),
         *fit_checks.of_arithmetic(plan, pages, steps, fit, step_gaps, rules),
         *fit_checks.of_what_is_shown(pages, front),
     ]
     checks.lay_out(pages, listed, rows.is_empty)
     front.add_guide()
-    return Analysis(plan, pages, rows, steps, fit, scoring, rules)
+    return Sections(plan, pages, steps, fit, sheet, classes, rules)

@@ -71,9 +71,9 @@ def lay_out(plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: F
     first_start = f"IF({smallest}<0,{starts[0]},MAX(0,{starts[0]}))"
     low.fill(str(starts[0]) if plan.log else first_start, style)
 
-    counted = f'SUMIFS({pages.times},{pages.x},"<"&{starts.down})'
-    below = table.add("Values below that")
-    below.fill(f"IF({starts.down}>{largest},{pages.n},{counted})", theme.WHOLE)
+    counted = f'SUMIFS({pages.exact},{pages.x},"<"&{starts.down})'
+    below = table.add("Exact values below that")
+    below.fill(f"IF({starts.down}>{largest},SUM({pages.exact}),{counted})", theme.WHOLE)
     counts = heights = table.add("Values in the bin")
     counts[:-1].fill(f"{below[1].down}-{below.down}", theme.WHOLE)
     counts[-1].put(0.0, theme.WHOLE)
@@ -83,7 +83,12 @@ def lay_out(plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: F
         heights.fill(f"IF({counts.down}>0,{scaled},0)", theme.number("#,##0.00"))
     parts = zip(fit.weights, fit.means, fit.sds, strict=True)
     curves = "+".join(f"{w}*_xlfn.NORM.DIST({starts.down},{m},{sd},TRUE)" for w, m, sd in parts)
-    gap = f"ROUND(ABS({below.down}/{pages.n}-({curves})),4)"
+    # A bin's values are taken to be spread evenly. Beyond a limit, nothing can be compared.
+    edge, ends = starts.down, (pages.range_low, pages.range_high)
+    part = f"(ABS({edge}-{ends[0]})-ABS({edge}-{ends[1]}))/({ends[1]}-{ends[0]})+1"
+    seen = f"{below.down}+IF({pages.has_ranges},SUMPRODUCT({pages.range_times},{part})/2,0)"
+    is_seen = f"OR(NOT({pages.has_ranges}),AND({edge}>{smallest},{edge}<{largest}))"
+    gap = f"IF({is_seen},ROUND(ABS(({seen})/{pages.n}-({curves})),4),0)"
     gaps = table.add("Gap to the curves").fill(gap, theme.SHARE)
     pages.define(pages.misfit, misfit.fill(f"MAX({gaps})*SQRT({pages.n})", theme.SHARE))
     return Bins(width, low, high, starts, heights)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from xlgmm.layouts import plain_table
 from xlgmm.layouts.analyst import method, overview, printing, tabs
-from xlgmm.layouts.analyst.assemble import Analysis, assemble
+from xlgmm.layouts.analyst.assemble import Sections, assemble
 from xlgmm.layouts.analyst.crosscheck import compare_with_engine, failing_check
 from xlgmm.layouts.analyst.overview import Failures
 from xlgmm.layouts.analyst.pages import DATA, FRONT, SECTIONS, WORKINGS, Pages
@@ -24,43 +24,43 @@ class Built:
 
 
 def single(plan: Plan) -> Built:
-    analysis = assemble(plan, Pages(), method.lay_out())
-    tops = analysis.pages.tops
-    return _deliver([tops[title].page for title in SECTIONS if title in tops], {}, {"": analysis})
+    sections = assemble(plan, Pages(), method.lay_out())
+    tops = sections.pages.tops
+    return _deliver([tops[title].page for title in SECTIONS if title in tops], {}, {"": sections})
 
 
 def grouped(by: str, plans: dict[str, Plan], failures: Failures) -> Built:
     """The tabs that people read come first: the Overview, every Summary, then every Data sheet."""
     account = method.lay_out()
-    analyses = {
+    fits = {
         group.label: assemble(plans[group.label], Pages(group), account)
         for group in tabs.groups_of(plans)
     }
 
     def of_every_group(ending: str) -> list[Page]:
-        return [analysis.pages.shared[ending] for analysis in analyses.values()]
+        return [sections.pages.shared[ending] for sections in fits.values()]
 
-    front, names = overview.lay_out(by, analyses, failures)
+    front, names = overview.lay_out(by, fits, failures)
     pages = [front, *of_every_group(FRONT), *of_every_group(DATA)]
     if any(failures.columns.values()):
         pages.append(plain_table.lay_out("Not fitted", failures.columns))
         printing.cut_to_a_page(pages[-1])
-    return _deliver([*pages, account, *of_every_group(WORKINGS)], names, analyses)
+    return _deliver([*pages, account, *of_every_group(WORKINGS)], names, fits)
 
 
-def _deliver(pages: list[Page], names: dict[str, str], analyses: dict[str, Analysis]) -> Built:
-    for analysis in analyses.values():
-        names |= {name: str(cells) for name, cells in analysis.pages.named.items()}
-        printing.set_up(analysis.pages)
-    log = next(iter(analyses.values())).plan.log
+def _deliver(pages: list[Page], names: dict[str, str], fits: dict[str, Sections]) -> Built:
+    for sections in fits.values():
+        names |= {name: str(cells) for name, cells in sections.pages.named.items()}
+        printing.set_up(sections.pages)
+    log = next(iter(fits.values())).plan.log
     book = Workbook([page.sheet for page in pages], names, properties(log))
     failing = {}
 
     def inspect(values: Values) -> None:
-        for label, analysis in analyses.items():
-            if analysis.plan.snapshot:
-                compare_with_engine(analysis, analysis.plan.snapshot, values)
-                if verdict := failing_check(analysis, values):
+        for label, sections in fits.items():
+            if sections.plan.snapshot:
+                compare_with_engine(sections, sections.plan.snapshot, values)
+                if verdict := failing_check(sections, values):
                     failing[label] = verdict
 
     return Built(deliver(book, inspect), failing)

@@ -14,34 +14,40 @@ from xlgmm.layouts.page import Cells, Page, Table
 from xlgmm.sheet.look import Axis, Chart, Series
 
 _CHART_HEIGHT = 320
+_SCALES = {False: "as measured", True: "log"}
 
 
 def lay_out(plan: Plan, pages: Pages, statistics: Statistics, fit: Fit) -> Cells | None:
     """Returns the live BIC of a single cluster, where there is one to compare with."""
-    page = pages.add("Choice of k", 12, 12, 16, 12, 13, 13, 24)
+    page = pages.add("Choice of k", 8, 12, 13, 16, 12, 13, 13, 24)
     page.title("How many clusters?")
     page.paragraph(
         "More clusters always fit at least as well, so BIC and AIC charge for each parameter. "
         "Lower is better. A difference in BIC above 10 is strong evidence, and one below 2 is "
-        "hardly any. AIC charges less, and tends to find clusters that are not there."
+        "hardly any. AIC charges less, and tends to find clusters that are not there. Fits on the "
+        "other scale are converted, so that all can be compared. Tied clusters have equal spreads."
     )
     if plan.snapshot:
         staleness_banner(page, pages)
         _all_candidates(plan, plan.snapshot, page)
-    if not plan.has_cutoffs:
+    if not plan.has_cutoffs or plan.population.piles:
         return None
 
     page.heading("Live: this fit against a single cluster")
     table = page.table(2)
     table.add("k", align="left").put([1.0, float(plan.k)], theme.LABEL)
     table.add("Covariance").put(plan.covariance)
+    table.add("Scale").put(_SCALES[plan.log])
     likelihood, count, bic, aic = _criteria_columns(table)
     n = pages.n
     single = f"-{n}/2*(LN(2*PI()*{statistics.sd}^2*({n}-1)/{n})+1)"
-    likelihood[0].fill(single, theme.LIKELIHOOD)
+    # Limits and bins leave a single cluster no formula of its own.
+    exact = f"AND({pages.has_fit},NOT({pages.has_ranges}))"
+    likelihood[0].fill(single, theme.LIKELIHOOD, when=exact)
     likelihood[1].fill(str(fit.log_likelihood), theme.LIKELIHOOD)
     count[0].put(float(parameter_count(plan, 1)))
     count[1].fill(str(fit.parameter_count))
+    page.guard = f"ISNUMBER({likelihood.down})"
     fill_criteria(likelihood, count, bic, aic, n)
     return bic[0]
 
@@ -53,14 +59,17 @@ def _criteria_columns(table: Table) -> list[Cells]:
 def _all_candidates(plan: Plan, snapshot: Snapshot, page: Page) -> None:
     chart_row = page.row + 1
     page.leave_room(_CHART_HEIGHT + 30)
-    tried = sorted(snapshot.candidates, key=lambda one: (one.covariance, one.k))
+    tried = sorted(snapshot.analysis.candidates, key=lambda one: (one.log, one.covariance, one.k))
+    k, has_scales = plan.population.k, len({one.log for one in tried}) > 1
     table = page.table(len(tried))
     ks = table.add("k", align="left").put([float(one.k) for one in tried], theme.LABEL)
-    shapes = table.add("Covariance").put([one.covariance for one in tried])
+    table.add("Covariance").put([one.covariance for one in tried])
+    table.add("Scale").put([_SCALES[one.log] for one in tried])
     likelihood, count, bic, aic = _criteria_columns(table)
     # A fit that was set aside has no figures, so that it cannot seem the best.
     figures = np.array([(one.log_likelihood, one.bic, one.aic) for one in tried], dtype=float)
-    figures[[not one.usable and one.k != plan.k for one in tried]] = np.nan
+    uses = [(one.k, one.covariance, one.log) == (k, plan.covariance, plan.log) for one in tried]
+    figures[[not (one.usable or used) for one, used in zip(tried, uses, strict=True)]] = np.nan
     figures[~np.isfinite(figures)] = np.nan
     likelihood.put(figures[:, 0], theme.LIKELIHOOD)
     count.put(np.round(figures[:, 2] / 2 + figures[:, 0]))
@@ -68,25 +77,25 @@ def _all_candidates(plan: Plan, snapshot: Snapshot, page: Page) -> None:
 
     best = min((one for one in tried if one.usable), key=lambda one: one.bic, default=None)
     remarks = []
-    for one in tried:
-        used = (one.k, one.covariance) == (plan.k, plan.covariance)
+    for one, used in zip(tried, uses, strict=True):
         parts = ["used here"] * used + ["lowest BIC"] * (one is best)
         remarks.append(", ".join(parts + ["no sound fit"] * (not one.usable)) or None)
-    table.add("Note", align="left").put(remarks, replace(theme.WORDS, wrap=False))
-    table.body.highlight(f'AND({ks.down}={plan.k},{shapes.down}="{plan.covariance}")', theme.CHOSEN)
+    notes = table.add("Note", align="left").put(remarks, replace(theme.WORDS, wrap=False))
+    table.body.highlight(f'LEFT({notes.down},4)="used"', theme.CHOSEN)
 
-    def line(name: Cells, rows: slice, column: Cells, index: int) -> Series:
+    def line(name: Cells | str, rows: slice, column: Cells, index: int) -> Series:
         colour = theme.cluster_colour(index)
         x, y = ks[rows].source, column[rows].source
-        return Series("scatter", name.source, x, y, colour, marker="circle", marker_size=6)
+        caption = name if isinstance(name, str) else name.source
+        return Series("scatter", caption, x, y, colour, marker="circle", marker_size=6)
 
-    names = [one.covariance for one in tried]
+    names = [one.covariance + f", {_SCALES[one.log]}" * has_scales for one in tried]
     if len(set(names)) == 1:
         series = [line(c[0].moved(-1), slice(None), c, i) for i, c in enumerate((bic, aic))]
     else:
         starts = sorted({names.index(name) for name in names})
         series = [
-            line(shapes[first], slice(first, first + names.count(names[first])), bic, index)
+            line(names[first], slice(first, first + names.count(names[first])), bic, index)
             for index, first in enumerate(starts)
         ]
     page.look.charts.append(

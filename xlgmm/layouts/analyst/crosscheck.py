@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from xlgmm.errors import XlgmmError
-from xlgmm.layouts.analyst.assemble import Analysis
+from xlgmm.layouts.analyst.assemble import Sections
 from xlgmm.layouts.analyst.plan import Snapshot
 from xlgmm.layouts.analyst.schedule import digits_lost
 from xlgmm.layouts.delivery import Comparison
@@ -13,8 +13,8 @@ from xlgmm.mixture import Mixture, cutoffs, em_step
 from xlgmm.sheet.calculator import Values
 
 
-def compare_with_engine(analysis: Analysis, snapshot: Snapshot, values: Values) -> None:
-    plan, steps, best = analysis.plan, analysis.steps, snapshot.solution.model
+def compare_with_engine(sections: Sections, snapshot: Snapshot, values: Values) -> None:
+    plan, steps, best = sections.plan, sections.steps, snapshot.solution.model
     k, d, sample = plan.k, plan.d, snapshot.sample
     compare = Comparison(values, best)
     read = compare.read
@@ -43,30 +43,30 @@ def compare_with_engine(analysis: Analysis, snapshot: Snapshot, values: Values) 
         if not read(steps.of_step(steps.moving, step + 1)).item():
             break
 
-    fit, results = analysis.fit, analysis.data.results
+    fit, results = sections.fit, sections.rows.results
     compare.parameters(fit.weights, fit.means, fit.sds, best, slack=1000)
     final = model_at(fit.step).sorted()
-    given = plan.rows.values
-    used = read(analysis.scoring.clean.times)[: len(given), 0] > 0
-    x = np.log(given[used]) if plan.log else given[used]
-    compare.close(results.probabilities, final.probabilities(x), rows=used)
-    density = final.log_density(x)[:, None]
+    population, analysis = replace(plan.population, curves=final), snapshot.analysis
+    observed = analysis.observed.only(analysis.observed.masses > 0)
+    used = read(sections.rows.clean.given)[: len(plan.rows.values), 0] > 0
+    probabilities, density = population.scored(observed)
+    compare.close(results.probabilities, probabilities, rows=used)
     compare.close(results.log_density, density, 1 + np.abs(density), rows=used)
-    if analysis.cutoffs:
-        with np.errstate(over="ignore"):
-            found = cutoffs(final, plan.rule, np.exp if plan.log else float)
+    wild = analysis.observed.masses @ analysis.wild
+    compare.close(sections.pages.named[sections.pages.n_outliers], wild)
+    if sections.cutoffs:
+        found = cutoffs(population, plan.rule)
         expected = np.array([[np.nan if one.value is None else one.value] for one in found])
-        expected[np.isinf(expected)] = np.nan
         scale = np.abs(expected) * 100 if plan.log else final.sds.max() + np.abs(expected)
-        compare.close(analysis.cutoffs.value, expected, scale)
+        compare.close(sections.cutoffs.value, expected, scale)
 
 
-def failing_check(analysis: Analysis, values: Values) -> str | None:
+def failing_check(sections: Sections, values: Values) -> str | None:
     """The verdict, if it is only that the fit which was asked for has not converged.
 
     Any other check that fails as built is a fault of ours, and the workbook is not delivered.
     """
-    pages = analysis.pages
+    pages = sections.pages
 
     def shown(name: str) -> object:
         return values.grid(*pages.named[name].source).item()
@@ -74,8 +74,8 @@ def failing_check(analysis: Analysis, values: Values) -> str | None:
     if shown(pages.ok) is True:
         return None
     verdict = str(shown(pages.verdict)).removeprefix("A CHECK FAILS. ")
-    assert analysis.plan.snapshot
-    if shown(pages.name("gmm_usable")) is True and not analysis.plan.snapshot.solution.converged:
+    assert sections.plan.snapshot
+    if shown(pages.name("gmm_usable")) is True and not sections.plan.snapshot.solution.converged:
         return verdict
     raise XlgmmError(
         f"This workbook would fail one of its own checks, so nothing was written: {verdict} "

@@ -7,8 +7,7 @@ import numpy as np
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.analyst.result_columns import ResultColumns
-from xlgmm.layouts.page import Cells, Formula
+from xlgmm.layouts.page import Cells, Formula, Table
 from xlgmm.layouts.user_columns import add_user_column, header_width
 
 
@@ -16,7 +15,8 @@ from xlgmm.layouts.user_columns import add_user_column, header_width
 class Data:
     values: Cells
     counts: Cells | None
-    results: ResultColumns
+    table: Table
+    """The results go into its next columns."""
 
     @property
     def inputs(self) -> list[Cells]:
@@ -43,17 +43,25 @@ def lay_out(plan: Plan, pages: Pages) -> Data:
     for name, cells in rows.others.items():
         add_user_column(table, name, cells)
 
-    def add_inputs(names: list[str], given: np.ndarray) -> Cells:
-        cells = table.add(*names, width=max(map(header_width, names)))
+    def add_inputs(names: list[str], given: np.ndarray, labels: dict[int, str] | None) -> Cells:
+        """With `labels`, even none, the column may hold limits and bins."""
+        widths = [*map(header_width, names), *(len(text) + 2 for text in (labels or {}).values())]
+        cells = table.add(*names, width=max(widths))
         spare = np.full((plan.spare_rows, len(names)), np.nan)
-        cells.put(np.vstack([given.reshape(-1, len(names)), spare]), theme.typed())
-        unusable = f"AND(NOT(ISBLANK({cells.each})),NOT(ISNUMBER({cells.each})))"
-        return cells.highlight(unusable, theme.BAD)
+        grid = np.vstack([given.reshape(-1, len(names)), spare])
+        if labels:
+            grid = np.where(np.isnan(grid), np.array(None), grid)
+            grid[list(labels), 0] = list(labels.values())
+        cells.put(grid, theme.typed())
+        tests = [f"NOT(ISBLANK({cells.each}))", f"NOT(ISNUMBER({cells.each}))"]
+        if labels is not None:
+            tests.append(f"ISERROR(MATCH({cells.each},{pages.name('ranges_read')},0))")
+        return cells.highlight(f"AND({','.join(tests)})", theme.BAD)
 
-    values = add_inputs(rows.names, rows.values)
-    counts = None if rows.counts is None else add_inputs([rows.counts_name], rows.counts)
+    values = add_inputs(rows.names, rows.values, rows.labels if plan.d == 1 else None)
+    counts = None if rows.counts is None else add_inputs([rows.counts_name], rows.counts, None)
     pages.publish(gmm_data=values, gmm_columns=values[0].moved(-1))
     if counts:
         pages.publish(gmm_counts=counts)
     pages.freeze_above(values)
-    return Data(values, counts, ResultColumns(plan, table))
+    return Data(values, counts, table)

@@ -7,9 +7,8 @@ import numpy as np
 from xlgmm.layouts.analyst.checks import Check
 from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.analyst.result_columns import ResultColumns
 from xlgmm.layouts.analyst.scoring import DIGITS, Scoring
-
-_ANY_NUMBER = '">-1E+200"'
 
 
 def of_inputs(plan: Plan, data: Data, scoring: Scoring) -> Iterator[Check]:
@@ -25,21 +24,29 @@ def of_inputs(plan: Plan, data: Data, scoring: Scoring) -> Iterator[Check]:
         "A column that the fit reads has been deleted from the Data sheet, or had another moved "
         "onto it. Undo that, or build the workbook again.",
     )
+    clean, texts = scoring.clean, [f"COUNTA({c})-COUNT({c})-1" for c in columns]
+    ranges = ""
+    if clean.slot:
+        texts[0] += f"-SUMPRODUCT(ISTEXT({clean.entered[:, 0]})*({clean.slot}>0))"
+        ranges = (
+            f" A limit or a bin is typed as <3, >200 or 10 to 20, and there is room for "
+            f"{plan.room_for_ranges} different ones."
+        )
     yield check(
-        "The data are numbers or blank",
-        "+".join(f"ABS(COUNTA({c})-COUNT({c})-1)+1-ISTEXT(INDEX({c},1))" for c in columns),
+        "The data are numbers, limits or blank" if ranges else "The data are numbers or blank",
+        "+".join(f"ABS({t})+1-ISTEXT(INDEX({c},1))" for t, c in zip(texts, columns, strict=True)),
         "The data hold text or an error, which is left out of the fit. Retype it as a number, or "
-        "clear the cell. Row 1 must hold the column's name, as text.",
+        f"clear the cell.{ranges} Row 1 must hold the column's name, as text.",
     )
     more_room = "--spare" if plan.snapshot else "--rows"
     yield check(
         "Every value is in a row that the fit reads",
-        f"COUNT({','.join(columns)})-SUM({scoring.clean.found})",
+        f"COUNT({','.join(columns)})-COUNT({clean.entered})",
         f"A number lies below the yellow cells that end at row "
         f"{len(data.values) + 1:,}. Move it up, or make the workbook again "
         f"with a larger {more_room}.",
     )
-    if plan.log:
+    if plan.log and not plan.takes_zeros and plan.rows.below is None:
         yield check(
             "Every value is above zero",
             "+".join(f'COUNTIF({column},"<=0")' for column in columns[: plan.d]),
@@ -47,24 +54,24 @@ def of_inputs(plan: Plan, data: Data, scoring: Scoring) -> Iterator[Check]:
             int((plan.rows.values <= 0).sum()),
         )
     if plan.rows.counts is not None:
-        values, counts = columns[0], columns[-1]
+        values, counts = clean.entered[:, 0], clean.entered[:, -1]
         uncounted = np.isfinite(plan.rows.values[:, 0]) & ~(plan.rows.counts >= 0)
         yield check(
             "Every value has a count of zero or more",
-            f'COUNT({values})-COUNTIFS({values},{_ANY_NUMBER},{counts},">=0")',
+            f'SUMPRODUCT(({values}<>"")*(1-ISNUMBER({counts})*({counts}>=0)))',
             "A count is missing or negative, so its row is left out. Correct it, or clear the row.",
             int(uncounted.sum()),
         )
 
 
-def of_results(plan: Plan, data: Data, scoring: Scoring) -> Check:
+def of_results(plan: Plan, results: ResultColumns, scoring: Scoring) -> Check:
     # LibreOffice may compare fresh results with stored ones, which are rounded.
     built = plan.snapshot
     size = 1 + abs(built.solution.log_likelihood / built.sample.total) if built else 1
-    rounding = 10.0 ** (2 - DIGITS) * size * np.sqrt(len(data.values))
+    rounding = 10.0 ** (2 - DIGITS) * size * np.sqrt(len(scoring.cluster))
     return Check(
         "Every row shows its own results",
-        data.results.gaps(scoring),
+        results.gaps(scoring),
         float(f"{max(1e-6, rounding):.0e}"),
         "Some results on the Data sheet are missing, overwritten or in the wrong column. Copy the "
         "result cells of an untouched row over those of all rows, and clear anything else from "

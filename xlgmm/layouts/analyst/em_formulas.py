@@ -37,6 +37,12 @@ class Curve:
         return f"{self.log_peak}-SUMPRODUCT(MMULT({offset},{self.spread}),{offset})/2"
 
 
+def range_mass(low: str, high: str, side: str, mean: str, sd: str) -> str:
+    """The share of a curve between two ends. With side -1 it is taken from the upper tail."""
+    below, above = (f"_xlfn.NORM.S.DIST({side}*({end}-{mean})/{sd},TRUE)" for end in (low, high))
+    return f"ABS({above}-{below})"
+
+
 def log_peak(weight: str, sds: str, covariance: str | None = None, d: int = 1) -> str:
     """The score at the mean. The determinant is the correlations', which no scale can overflow."""
     if covariance is None:

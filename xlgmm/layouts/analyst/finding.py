@@ -1,6 +1,7 @@
 """The Summary sheet's sentences, as formulas that follow the data."""
 
 from xlgmm.layouts.analyst.as_built import AsBuilt
+from xlgmm.layouts.analyst.classes import Classes
 from xlgmm.layouts.analyst.cutoffs import Cutoffs
 from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.fit import Fit
@@ -9,6 +10,7 @@ from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.scoring import Scoring
 from xlgmm.layouts.analyst.wording import percent, whole
 from xlgmm.layouts.page import Cells, Formula, either, words
+from xlgmm.mixture import plural
 
 _LEAST_SEPARATION = 0.8
 _MOST_MISFIT = 0.6  # in simulations, under 1 in 100 right fits go above this
@@ -21,35 +23,60 @@ _SHAPES = {
 }
 
 
-def basis(plan: Plan, pages: Pages, as_built: AsBuilt | None) -> Formula:
-    """What was fitted, and how many rows were skipped."""
+def basis(plan: Plan, pages: Pages, as_built: AsBuilt | None, deviance: Cells | None) -> Formula:
+    """What was fitted, and what was not an ordinary value."""
     skipped: str = pages.skipped
     if as_built:  # blank rows at the end show only while nothing has changed
         skipped = f"MAX({skipped},{as_built.same_data}*{as_built.skipped})"
     scale = " on the natural-log scale" * plan.log
+    others = {"Outliers among them, set aside": str(pages.n_outliers)}
+    if plan.d == 1:
+        others["Known only by a limit or a bin"] = f"SUM({pages.range_times})"
+    said = [either(f"{n}>0", words(f" {what}: ", whole(n), ".")) for what, n in others.items()]
+    if deviance:
+        statistic, freedom, p = deviance.columns
+        figures = Formula(f"FIXED({statistic},2)"), " on ", freedom, " degrees of freedom, p = "
+        test = words(" Deviance ", *figures, Formula(f"FIXED({p},3)"), ".")
+        said.append(either(f"ISNUMBER({p})", test))
     return words(
         f"A Gaussian mixture{scale}, {_SHAPES[plan.covariance]}. Values counted: ",
-        whole(pages.n),
+        whole(pages.n_given),
         ". Blank or unusable rows skipped: ",
         whole(skipped),
         ".",
+        *said,
     )
 
 
 def sentences(
-    plan: Plan, pages: Pages, data: Data, scoring: Scoring, fit: Fit, cutoffs: Cutoffs | None
+    plan: Plan,
+    pages: Pages,
+    data: Data,
+    scoring: Scoring,
+    fit: Fit,
+    classes: Classes | None,
+    cutoffs: Cutoffs | None,
 ) -> Formula:
-    if plan.k == 1:
-        about = words(", centred on ", fit.centres) if plan.d == 1 else ""
-        found = words(
-            "The values are described by a single cluster", about, ", so there is no cutoff."
-        )
-    elif cutoffs:
-        clusters = [
-            words(fit.centres[0, j], " (", percent(w), ")") for j, w in enumerate(fit.weights)
+    subject = "On a log scale, the values" if plan.log else "The values"
+    if classes and cutoffs:
+        rows = zip(plan.population.classes, classes.in_words, classes.weights, strict=True)
+        groups = [
+            words(centre, " (a pile, " if one.pile else " (", percent(weight), ")")
+            for one, centre, weight in rows
         ]
-        opening = f"The values are described by {plan.k} clusters, centred on "
-        found = words(opening, _listed(clusters), ". ", _cutoff_sentence(plan, fit, cutoffs))
+        opening = f"{subject} are described by {len(groups)} {plural(plan.noun)}, centred on "
+        found = words(opening, _listed(groups), ". ", _cutoff_sentence(plan, fit, cutoffs))
+        if plan.snapshot and plan.snapshot.analysis.has_gap is False:
+            found = words(either(pages.as_built, "No separate groups: no clear gap. "), found)
+    elif classes and plan.joins_clusters:
+        opening = f"No separate groups. {subject} form one peak, with a median of "
+        ending = f". {plan.k} clusters only trace its shape, so there is no cutoff."
+        found = words(opening, classes.in_words, ending)
+    elif plan.k == 1:
+        about = words(", centred on ", classes.in_words) if classes else ""
+        found = words(
+            f"{subject} are described by a single cluster", about, ", so there is no cutoff."
+        )
     else:
         grey = f"SUMPRODUCT({pages.times},{scoring.grey})"
         found = words(
@@ -72,7 +99,7 @@ def sentences(
 def _cutoff_sentence(plan: Plan, fit: Fit, cutoffs: Cutoffs) -> Formula:
     values = [Formula(value) for value in cutoffs.in_words]
     by_rule = words("By the ", cutoffs.rule, " rule ")
-    if plan.k > 2:
+    if len(values) > 1:
         stated = words("the cutoffs between them are ", _listed(values), ".")
     else:
         interval: str = ""
@@ -81,9 +108,14 @@ def _cutoff_sentence(plan: Plan, fit: Fit, cutoffs: Cutoffs) -> Formula:
             both = words(" (95% interval ", low, " to ", high, ")")
             interval = either(f"COUNT({cutoffs.interval})=2", both)
         stated = words(
-            "the cutoff is ", values[0], interval, ": a higher value is called cluster 2."
+            "the cutoff is ", values[0], interval, f": a higher value is called {plan.noun} 2."
         )
-    missing = "cutoffs do not separate the clusters, so each value is called its likeliest cluster."
+    if not cutoffs.calling.cutoffs:
+        return words("Each pile takes the rows with its value, and no others.")
+    missing = (
+        f"cutoffs do not separate the {plural(plan.noun)}, so each value is called its likeliest "
+        f"{plan.noun}."
+    )
     return words(by_rule, either(cutoffs.calling.usable, stated, missing))
 
 
@@ -98,9 +130,9 @@ def cautions(
     """xlgmm's own warnings while they apply, and otherwise those that formulas can give."""
     no_spread = "A cluster has no spread of its own, so do not rely on a cutoff next to it. "
     live = [either(f"{fit.collapsed}>0", no_spread)]
-    if cutoffs and single_bic:
+    if cutoffs and cutoffs.bayes and single_bic:
         errors = ",".join(map(str, cutoffs.bayes_errors))
-        overlap = f"OR(COUNT({errors})<{2 * (plan.k - 1)},MIN({errors})<{_LEAST_SEPARATION})"
+        overlap = f"OR(COUNT({errors})<{2 * len(cutoffs.bayes)},MIN({errors})<{_LEAST_SEPARATION})"
         live += [
             either(overlap, "Some clusters overlap too much for a cutoff to mean much. "),
             either(f"{single_bic}<={fit.bic}", "By BIC, a single cluster fits as well. "),
@@ -117,7 +149,10 @@ def cautions(
             "The data or the fit have changed, so intervals and the choice of k are out of date. "
         )
         said = either(pages.as_built, words(*typed), words(changed, said))
-    return either(pages.has_fit, words(said, *(cutoffs.cautions if cutoffs else [])))
+    return either(
+        pages.has_fit,
+        words(said, *([cutoffs.cautions[j] for j in cutoffs.bayes] if cutoffs else [])),
+    )
 
 
 def _listed(items: list[Formula]) -> Formula:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from xlgmm.layouts import convergence, theme
+from xlgmm.layouts.analyst.clusters import Clusters
 from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.em_formulas import Curve
 from xlgmm.layouts.analyst.pages import Pages
@@ -13,6 +14,7 @@ from xlgmm.layouts.analyst.steps import Steps
 from xlgmm.layouts.analyst.wording import Digits
 from xlgmm.layouts.page import Cells, Page
 from xlgmm.mixture import Mixture
+from xlgmm.mixture.defaults.outliers import FEWEST_FREEDOMS, WILD_CHANCE
 from xlgmm.sheet.look import Style
 
 
@@ -87,12 +89,16 @@ class Fit:
         peaks = steps.at(steps.log_peaks, self.step)
         found = f"AND({pages.has_data},COUNT({peaks})={plan.k})"
         pages.define(pages.has_fit, page.line("There is a fit").fill(found, when=""))
-        self.log_likelihood = page.line("Log-likelihood (LL)")
+        self.log_likelihood = self.whole_likelihood = page.line("Log-likelihood (LL)")
+        piles = len(plan.population.piles)
+        if piles:
+            self.log_likelihood = page.line("Log-likelihood of the curves")
         last = steps.of_step(steps.log_likelihood, self.step)
         self.log_likelihood.fill(str(last), theme.LIKELIHOOD)
-        self.parameter_count = page.line("Free parameters (p)").put(parameter_count(plan, plan.k))
+        self.parameter_count = page.line("Free parameters (p)").put(
+            parameter_count(plan, plan.k) + piles
+        )
         self.bic, self.aic = page.line("BIC = -2 LL + p ln n"), page.line("AIC = -2 LL + 2 p")
-        fill_criteria(self.log_likelihood, self.parameter_count, self.bic, self.aic, pages.n)
         pages.publish(gmm_shape=page.line("Covariance").put(plan.covariance))
         self.names = page.line("Columns fitted", plan.d)
         for cell, name in zip(self.names.columns, data.names, strict=True):
@@ -104,10 +110,21 @@ class Fit:
 
         self.parameters = found_at = StepParameters(plan, page, data, steps, self.step, True)
         self.weights, self.means, self.sds = found_at.weights, found_at.means, found_at.sds
-        self.curves = found_at.curves
-        pages.publish(gmm_weights=self.weights, gmm_means=self.means, gmm_sds=self.sds)
-        pages.publish(gmm_loglik=self.log_likelihood)
+        self.curves, self.peaks = found_at.curves, found_at.log_peaks
+        self.clusters = whole = Clusters(plan, pages, page, [self.weights, self.means, self.sds])
+        if piles:
+            total = f"{self.log_likelihood}{whole.piled_likelihood}"
+            self.whole_likelihood.fill(total, theme.LIKELIHOOD)
+            pages.publish(
+                gmm_curves=self.weights.to(self.sds), gmm_curves_loglik=self.log_likelihood
+            )
+        fill_criteria(self.whole_likelihood, self.parameter_count, self.bic, self.aic, whole.n)
+        pages.publish(gmm_weights=whole.weights, gmm_means=whole.means, gmm_sds=whole.sds)
+        pages.publish(gmm_loglik=self.whole_likelihood)
         page.row += 1
+        self.reaches = (
+            self._reaches(plan, pages, page, steps.start) if plan.heeds_outliers else None
+        )
         self.collapsed = page.line("Clusters with no spread", note="They are at the least allowed.")
         self.collapsed.fill(self._count_collapsed(steps.start))
         pages.publish(gmm_collapsed=self.collapsed)
@@ -120,9 +137,6 @@ class Fit:
         if plan.d == 1:
             page.heading("For numbers in sentences")
             self.digits = Digits(plan, page, f"SUMPRODUCT({self.weights},{self.sds})")
-            self.centres = page.line("The centres", plan.k)
-            for cell, mean in zip(self.centres.columns, self.means, strict=True):
-                cell.fill(self.digits.in_units(plan.to_units(str(mean))), theme.ASIDE)
         else:
             page.row += 1
             self.correlations = matrix_table(page, data.names, captions("Correlations", plan.k))
@@ -133,6 +147,21 @@ class Fit:
                     array=(plan.d, plan.d),
                 )
             pages.publish(gmm_covariances=found_at.tables.spreads)
+
+    def _reaches(self, plan: Plan, pages: Pages, page: Page, start: Start) -> Cells:
+        """A row with how many deviations each curve reaches, by the engine's rule."""
+        limit = page.line("Chi-square of an outlier")
+        limit.fill(f"_xlfn.CHISQ.INV.RT({WILD_CHANCE}/{pages.n},{plan.d})", theme.ASIDE)
+        reaches = page.line("Each curve's reach", plan.k, "In deviations. Beyond all lie outliers.")
+        for j, cell in enumerate(reaches.columns):
+            freedoms = f"MAX({self.weights[j]}*{pages.n}-{plan.d},{FEWEST_FREEDOMS})"
+            reach = f"SQRT({freedoms}*(EXP({limit}/{freedoms})-1))"
+            typed = start.screen and start.screen.reaches[j]
+            cell.fill(
+                f"MAX({typed},{reach})" if typed else reach, theme.working(theme.number("0.0"))
+            )
+        pages.publish(gmm_reaches=reaches)
+        return reaches
 
     def _count_collapsed(self, start: Start) -> str:
         """The engine's rule: the floor makes up nine tenths of the variance in some direction."""

@@ -1,21 +1,35 @@
 """The checks that there is a fit, that it is the right one, and that the results follow from it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from xlgmm.layouts import convergence
 from xlgmm.layouts.analyst.as_built import AsBuilt
 from xlgmm.layouts.analyst.checks import Check
 from xlgmm.layouts.analyst.cutoffs import Cutoffs
+from xlgmm.layouts.analyst.em_formulas import Curve
 from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.analyst.steps import Steps
+from xlgmm.layouts.analyst.scoring_sheet import ScoringSheet
+from xlgmm.layouts.analyst.start import Start
+from xlgmm.layouts.analyst.steps import Steps, likelihood_by_rows
 from xlgmm.layouts.analyst.summary import Summary
 from xlgmm.layouts.page import Cells
+from xlgmm.mixture.inference.boundaries import Boundary, boundaries
 
 ROUNDING = 1e-6
+_CLASSES_HOLD = 0.5  # deviations
 _BROKEN = "A formula has been changed. Run xlgmm verify on this file to find it."
-_RESULT_SECTIONS = ("Cutoffs", "New values", "Fit", "Choice of k", "As built", "Chart data")
+_RESULT_SECTIONS = (
+    "Cutoffs",
+    "New values",
+    "Goal Seek",
+    "Fit",
+    "Choice of k",
+    "As built",
+    "Chart data",
+)
 
 
 def that_there_is_a_fit(plan: Plan, pages: Pages, steps: Steps) -> Iterator[Check]:
@@ -50,6 +64,14 @@ def of_the_fit(
     plan: Plan, pages: Pages, steps: Steps, fit: Fit, as_built: AsBuilt | None
 ) -> Iterator[Check]:
     start, refits = pages.where("Start"), plan.schedule.refits
+    if plan.joins_clusters and (screen := steps.start.screen):
+        yield Check(
+            "The clusters are near where they were when their classes were formed",
+            f"SUMPRODUCT(MAX(ABS({fit.means}-{screen.means})/{fit.sds}))",
+            _CLASSES_HOLD,
+            "The clusters have moved, so the gaps between classes may have too. Build the "
+            "workbook again.",
+        )
     if refits:
         sizes = ",".join(str(steps.sums_at(steps.count, j).size) for j in range(plan.k))
         yield Check(
@@ -83,7 +105,7 @@ def of_the_fit(
     if as_built:
         yield Check(
             "With the original data, the fit is as good as xlgmm's",
-            f"{as_built.same_data}*MAX(0,{as_built.log_likelihood}-{fit.log_likelihood})",
+            f"{as_built.same_data}*MAX(0,{as_built.log_likelihood}-{fit.whole_likelihood})",
             as_built.slack,
             f"This start leads to a worse fit than xlgmm found. Choose Typed on {start}.",
         )
@@ -117,7 +139,7 @@ def of_arithmetic(
             ROUNDING,
             "The likelihood fell. Either a cluster has collapsed, or a formula has been changed.",
         )
-        by_row = f"SUMPRODUCT({pages.times},{pages.log_density})"
+        by_row = likelihood_by_rows(plan, pages)
         claim = "The rows' log densities add up to the log-likelihood"
         yield Check(claim, f"ABS({by_row}-{fit.log_likelihood})/{pages.n}", ROUNDING, _BROKEN)
         yield Check(
@@ -133,19 +155,57 @@ def of_arithmetic(
             "choose a later step there. Otherwise run xlgmm verify on this file."
         )
         yield Check("The step worked value by value agrees", f"MAX({one_step})", ROUNDING, advice)
-    if cutoffs:
-        gaps = {}
-        for j, root in enumerate(cutoffs.bayes):
-            lower, upper = (curve.score(str(root)) for curve in fit.curves[j : j + 2])
-            gap = f"IF(ISNUMBER({root}),ABS({upper}-({lower}))/(1+ABS({lower})),0)"
-            gaps[f"Clusters {j + 1} and {j + 2}"] = [gap]
-        claim = "At each Bayes cutoff the two clusters are equally probable"
+    if cutoffs and cutoffs.bayes:
+        found, gaps = boundaries(plan.population), {}
+        for pair, root in cutoffs.bayes.items():
+            gaps[f"Between {pair + 1} and {pair + 2}"] = [_imbalance(fit, found[pair], root)]
+        claim = "At each Bayes cutoff the two sides are equally probable"
         yield Check(claim, gaps, 1e-4, _BROKEN)
+
+
+def _imbalance(fit: Fit, boundary: Boundary, root: Cells) -> str:
+    """The two sides' shares at the root, less each other. It repeats no formula of Goal Seek."""
+    scores = Curve(str(fit.peaks), str(fit.means), str(fit.sds), 1).scores(str(root))
+    is_above = f"(ROW({fit.means})>=ROW({fit.means[boundary.upper[0]]}))"
+    difference = f"SUMPRODUCT((2*{is_above}-1)*EXP({scores}-MAX({scores})))"
+    return f"IF(ISNUMBER({root}),ABS({difference})/(1+SUMPRODUCT(ABS(MAX({scores})))),0)"
+
+
+def on_outliers(
+    plan: Plan, pages: Pages, start: Start, fit: Fit, sheet: ScoringSheet
+) -> Iterator[Check]:
+    if not fit.reaches:
+        return
+    where, clean = pages.where("Start"), sheet.clean
+    if start.screen:
+        yield Check(
+            "No more outliers are set aside than were accepted",
+            pages.n_outliers,
+            start.screen.accepted,
+            "A new value lies far from every cluster. It is left out of the fit, and marked on the "
+            f"Data sheet. Correct it, or raise Outliers accepted on {where}.",
+            needs_fit=False,
+        )
+    reached = zip(fit.curves, fit.reaches.columns, strict=True)
+    is_far = "*".join(
+        f"({replace(curve, log_peak=f'{reach}^2/2').scores(pages.x)}<0)" for curve, reach in reached
+    )
+    misplaced = f"{clean.is_exact}*ABS({is_far}-({pages.times}=0))"
+    yield Check(
+        "The values set aside are those far from every cluster",
+        f"{start.heeds_outliers}*SUMPRODUCT({misplaced})",
+        0,
+        "A value far from every cluster bends the fit: it has the lowest log density on the Data "
+        f"sheet. Correct or clear it. To keep it, choose No for Look for outliers on {where}"
+        + (", or build the workbook again." if plan.snapshot else "."),
+    )
 
 
 def of_what_is_shown(pages: Pages, summary: Summary) -> Iterator[Check]:
     differing = [f"SUMPRODUCT(--({shown}<>{source}))" for shown, source in summary.echoes]
-    differing += [f"(ABS(SUM({counts})/{pages.n}-1)>1E-9)" for counts in summary.counts]
+    differing += [
+        f"(ABS(SUM({counts})/{summary.fit.clusters.n}-1)>1E-9)" for counts in summary.counts
+    ]
     yield Check("The Summary shows the fit's own figures", "+".join(differing), 0, _BROKEN)
     # The Summary's banner shows these checks, so it is left out.
     below = pages.formulas_in("Summary", summary.first_result_row)

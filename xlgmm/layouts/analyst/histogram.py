@@ -34,7 +34,8 @@ def lay_out(
     tallest_bar, tallest = page.line("Tallest bar"), page.line("Tallest bar or curve")
     binned = bins.lay_out(plan, pages, page, statistics, fit)
     width = binned.width
-    tallest_bar.fill(f"MAX({binned.heights})", theme.WHOLE)
+    per_width = f"{pages.range_times}*{width}/({pages.range_high}-{pages.range_low})"
+    tallest_bar.fill(f"MAX({binned.heights},{per_width})", theme.WHOLE, array=(1, 1))
     page.row += 1
     origin, step = _axis(plan, page, binned.low, binned.high)
     page.row += 1
@@ -53,8 +54,10 @@ def lay_out(
     place = table.add("Its bin").fill(
         f"IFERROR(MATCH({x}+{width}*1E-9,{binned.starts}),{empty_bin})"
     )
-    bars = table.add("Data").fill(number_at(binned.heights, place.down), count_style)
-    curves = table.add(*(f"Cluster {j}" for j in range(1, plan.k + 1)))
+    in_bins = f"SUMPRODUCT(({pages.range_low}<={x})*({x}<{pages.range_high})*{per_width})"
+    height = f"{number_at(binned.heights, place.down)}+IF({pages.has_ranges},{in_bins},0)"
+    bars = table.add("Data").fill(height, count_style)
+    curves = table.add(*(f"Cluster {j}" for j in plan.curve_numbers))
     for column, curve in zip(curves.columns, fit.curves, strict=True):
         # The cap keeps a collapsed cluster's spike from flattening everything else.
         height = f"MIN({pages.n}*{width}*EXP({curve.score(x)}),2*{tallest_bar})"
@@ -65,16 +68,24 @@ def lay_out(
         return Series("line" if width else "column", name, x, y, colour, width=width)
 
     columns = [series(bars, theme.BARS)]
-    lines = [series(c, theme.cluster_colour(j), 2.25) for j, c in enumerate(curves.columns)]
-    top = f"{bars.to(curves)}"
-    if cutoffs:
+    colours = (theme.cluster_colour(plan.cluster_colours[j - 1]) for j in plan.curve_numbers)
+    lines = [series(c, colour, 2.25) for c, colour in zip(curves.columns, colours, strict=True)]
+    top, half = f"{bars.to(curves)}", f"{step}/{2 * slices}"
+    if plan.k > 1:
         total = table.add("All clusters").fill(f"SUM({curves.down})", count_style)
         top += f",{total}"
-        in_zone = "+".join(_within(plan, x, zone) for zone in cutoffs.grey)
+        lines.insert(0, series(total, theme.GREY, width=1.0))
+    if piled := _piled(plan, pages, statistics, fit, x, f"{step}/{slices}"):
+        piles = table.add("At a limit or a pile (cut off)")
+        piles.fill(f"MIN({tallest},{piled})", count_style, array=UNTHREADED)
+        columns.append(series(piles, theme.PILE))
+    if cutoffs and cutoffs.calling.cutoffs:
+        in_zone = "+".join(
+            _within(plan, x, zone) for zone in map(cutoffs.grey.__getitem__, cutoffs.bayes)
+        )
         grey = table.add("Grey zone").fill(
             f"IF({in_zone}>0,{tallest},0)", count_style, array=UNTHREADED
         )
-        half = f"{step}/{2 * slices}"
         hits = (
             f"IFERROR(AND({at}>={x}-{half},{at}-{x}<{half}),FALSE)"
             for at in cutoffs.calling.cutoffs
@@ -83,7 +94,6 @@ def lay_out(
             f"IF(OR({','.join(hits)}),{tallest},0)", count_style, array=UNTHREADED
         )
         columns = [series(grey, theme.ZONE), *columns, series(marks, theme.INK)]
-        lines.insert(0, series(total, theme.GREY, width=1.0))
     tallest.fill(f"MAX({top})", count_style)
     return Chart(
         0,
@@ -95,6 +105,24 @@ def lay_out(
         Axis("Values, for a bar of even width" if plan.log else "Values in each bar"),
         (*columns, *lines),
     )
+
+
+def _piled(plan: Plan, pages: Pages, statistics: Statistics, fit: Fit, x: str, near: str) -> str:
+    """A formula for the rows that sit at x without a width, if there were any when built."""
+    terms = [
+        f"{count}*IFERROR(ABS({fit.clusters.means[j]}-{x})<=1.5*{near},0)"
+        for j, count in zip(plan.population.pile_places, fit.clusters.pile_counts, strict=True)
+    ]
+    sample = plan.snapshot and plan.snapshot.sample
+    if sample and np.isinf(sample.ends).any():
+        low, high, span = (
+            pages.range_low,
+            pages.range_high,
+            f"{statistics.largest}-{statistics.smallest}",
+        )
+        is_near = f"((ABS({low}-{x})<=1.5*{near})+(ABS({high}-{x})<=1.5*{near}))"
+        terms.append(f"SUMPRODUCT({pages.range_times}*({high}-{low}>10*({span}))*{is_near})")
+    return "+".join(terms)
 
 
 def _within(plan: Plan, x: str, zone: Cells) -> str:

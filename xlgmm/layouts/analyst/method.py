@@ -19,19 +19,25 @@ _SECTIONS = {
         "the likelihood, which need not be the highest, so xlgmm tries many starts when it builds "
         "a workbook from data."
     ),
+    "Limits, piles and outliers": (
+        "A value such as <3 or 10 to 20 adds to the likelihood the probability of that range, and "
+        "to an EM step what each curve expects within it. A pile is one value that holds many "
+        "rows: it is a cluster of its own, and the curves describe the rest. An outlier lies so "
+        "far from every curve that 1 sample in 10,000 would have such a value. It is left out."
+    ),
     "Probabilities and calls": (
         "A value's probability for a cluster is that cluster's weight times its density, over the "
-        "sum for all clusters. Its cluster is the most probable one. Its call, with one column, is "
-        "the side of the cutoffs on which it falls; the two differ under a rule other than Bayes, "
-        "or far out where a wide cluster wins again. A value is grey where no cluster reaches the "
-        "chosen probability."
+        "sum for all clusters. Its cluster is the most probable one. Clusters that only trace one "
+        "peak may form one class; otherwise each is a class. A value's call, with one column, is "
+        "the class between whose cutoffs it falls. That is not its likeliest class under a rule "
+        "other than Bayes, or far out where a wide cluster wins again; a note then says so. A "
+        "value is grey where no class reaches the chosen probability."
     ),
     "Cutoff rules": (
-        "Bayes: two neighbouring clusters are equally probable, which makes the fewest wrong "
-        "calls. Equal density: their curves are equally high when the weights are left out. Mean "
-        "+ m SD: m deviations above the lower mean. Specificity: the given share of the lower "
-        "cluster lies below. Posterior probability: of the two, the upper has the given "
-        "probability."
+        "Bayes: the classes below and those above are equally probable, which makes the fewest "
+        "wrong calls. Equal density: the same, if every class had the same weight. Mean + m SD: m "
+        "deviations above the mean of the class below. Specificity: the given share of all lower "
+        "classes lies below. Posterior probability: the upper classes have that probability."
     ),
     "What is live": (
         "Yellow cells are inputs. Change a value, clear it or type in a spare row, and the steps, "

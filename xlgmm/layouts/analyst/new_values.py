@@ -3,19 +3,23 @@
 from dataclasses import replace
 
 from xlgmm.layouts import theme
+from xlgmm.layouts.analyst.clean_values import CleanValues
 from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
-from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.analyst.plan import SPARE_RANGES, Plan
 from xlgmm.layouts.analyst.result_columns import ResultColumns
-from xlgmm.layouts.analyst.scoring import Calling, CleanValues, Scoring
+from xlgmm.layouts.analyst.scoring import Calling, Scoring
+from xlgmm.layouts.analyst.start import Start
 from xlgmm.layouts.user_columns import header_width
 from xlgmm.mixture import ANOMALY_RATE
 
 ROWS, ROWS_FOR_A_GROUP = 100, 15
 
 
-def lay_out(plan: Plan, pages: Pages, data: Data, fit: Fit, calling: Calling | None) -> None:
+def lay_out(
+    plan: Plan, pages: Pages, data: Data, start: Start, fit: Fit, calling: Calling | None
+) -> None:
     value_width = max(map(header_width, plan.rows.names))
     page = pages.add("New values", 24, *[value_width] * plan.d, landscape=plan.d + plan.k > 5)
     page.title("New values")
@@ -28,7 +32,9 @@ def lay_out(plan: Plan, pages: Pages, data: Data, fit: Fit, calling: Calling | N
     rate.put(ANOMALY_RATE, theme.typed()).allow(bounds=(1e-12, 0.5))
     edge = f"_xlfn.CHISQ.INV.RT({rate},{plan.d})" if plan.d > 1 else f"_xlfn.NORM.S.INV({rate}/2)^2"
     threshold = page.line("Lowest usual log density")
-    threshold.fill(f"MIN({fit.parameters.log_peaks})-{edge}/2", theme.LIKELIHOOD)
+    threshold.fill(
+        f"MIN({fit.peaks})+LN({fit.clusters.share_of_curves})-{edge}/2", theme.LIKELIHOOD
+    )
     page.row += 1
 
     table = page.table(ROWS_FOR_A_GROUP if pages.group else ROWS, header_lines=2)
@@ -38,13 +44,18 @@ def lay_out(plan: Plan, pages: Pages, data: Data, fit: Fit, calling: Calling | N
     anomaly = table.add("Anomaly", width=11)
     pages.printed_columns["New values"] = table.next_column
     table.add("Workings:", width=11)
-    clean = CleanValues(plan, table, values, None)
-    scoring = Scoring(plan, pages, table, clean, fit.curves, calling)
+    ranges = "Among the new values", SPARE_RANGES
+    clean = CleanValues(plan, pages, table, start, values.columns, ranges)
+    is_wild = f"{start.heeds_outliers}*{clean.far}=1" if clean.far else None
+    scoring = Scoring(plan, pages, clean, fit, calling, is_wild)
     results.fill(scoring)
 
     typed = ",".join(column.beside(anomaly) for column in values.columns)
     unscored = f'IF(AND({pages.has_calls},COUNTA({typed})>0),"not usable","")'
-    low = f'IF({results.own(scoring.log_density)}<{threshold},"anomaly","")'
+    tests = [f"{results.own(scoring.log_density)}<{threshold}"]
+    tests += [f"{results.own(column)}=0" for column in (clean.slot, clean.pile) if column]
+    is_far = f",{results.own(clean.far)}=1" if clean.far else ""
+    low = f'IF(OR(AND({",".join(tests)}){is_far}),"anomaly","")'
     flag = f"IF(ISNUMBER({results.own(scoring.cluster)}),{low},{unscored})"
     anomaly.fill(flag, when="").highlight(f'{anomaly.each}<>""', theme.BAD)
     pages.publish(gmm_new=values, gmm_anomaly_rate=rate)

@@ -10,7 +10,7 @@ from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.fit import StepParameters
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.analyst.scoring import CleanValues
+from xlgmm.layouts.analyst.scoring_sheet import ScoringSheet
 from xlgmm.layouts.analyst.steps import Steps
 from xlgmm.layouts.page import UNTHREADED, Cells, Page
 from xlgmm.sheet.look import Style
@@ -19,7 +19,7 @@ ALL_ROWS_UP_TO = 400
 FIRST_ROWS = 50
 
 
-def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps, clean: CleanValues) -> Cells:
+def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps, sheet: ScoringSheet) -> Cells:
     """Returns how far this sheet's result is from that of the Steps sheet."""
     d, k = plan.d, plan.k
     page = pages.add("One step", 24, *[12] * 9, landscape=True)
@@ -47,7 +47,8 @@ def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps, clean: CleanValu
     gaps = after.add("Gap to the Steps sheet")
 
     page.heading("The values")
-    totals = _value_by_value(plan, page, clean, before, means)
+    ranges = _from_ranges(steps, f"INT({step})", means) if steps.range_sums else []
+    totals = _value_by_value(plan, page, sheet, before, means, ranges)
     for j, (share, weighted, squared) in enumerate(totals):
         sizes[j].fill(share.each, theme.number("#,##0.000"))
         means[j].fill(f"{weighted.each}/{sizes[j]}", plan.fitted_style())
@@ -68,21 +69,41 @@ def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps, clean: CleanValu
     return gaps
 
 
+def _from_ranges(steps: Steps, step: str, new_means: Cells) -> list[list[str]]:
+    """What limits and bins add to each cluster's three totals, from the Steps sheet."""
+    assert steps.range_sums
+    centre, found = steps.start.statistics.mean, []
+    for j, mean in enumerate(new_means, 1):
+        size, first, second = (steps.fetched(c, step, str(j)) for c in steps.range_sums.columns)
+        offset = f"({mean}-{centre})"
+        squares = f"{second}-2*{offset}*{first}+{offset}^2*{size}"
+        found.append([size, f"{centre}*{size}+{first}", squares])
+    return found
+
+
 def _value_by_value(
-    plan: Plan, page: Page, clean: CleanValues, before: StepParameters, new_means: Cells
+    plan: Plan,
+    page: Page,
+    sheet: ScoringSheet,
+    before: StepParameters,
+    new_means: Cells,
+    ranges: list[list[str]],
 ) -> list[tuple[Cells, Cells, Cells]]:
     """The table of values, under its totals. Returns each cluster's three totals."""
-    d, available = plan.d, len(clean.x)
+    d, clean = plan.d, sheet.clean
+    available = len(clean.x)
     shown = available if available <= ALL_ROWS_UP_TO else FIRST_ROWS
     page.row += 1
-    lead = 1 + (shown < available)
+    leads = ["Total", *[f"The rows after {shown}"] * (shown < available)]
+    leads += ["Limits and bins"] * bool(ranges)
+    lead = len(leads)
     table = page.table(lead + shown, header_lines=2)
     label = table.add("Row of the data", align="left")
-    label[:lead].put(["Total", f"The rows after {shown}"][:lead], replace(theme.LABEL, bold=True))
+    label[:lead].put(leads, replace(theme.LABEL, bold=True))
     label[lead:].put(np.arange(1.0, shown + 1), theme.LABEL)
     columns = ["x"] if d == 1 else [f"x{a}" for a in range(1, d + 1)]
     times, x = table.add("Times counted")[lead:], table.add(*columns)[lead:]
-    times.fill(clean.times.down)
+    times.fill(sheet.exact.down)
     times.highlight(f"{times.each}=0", Style(colour=theme.FAINT))
     wanted = f"N({times.down})>0"
     x.fill(clean.x.each, plan.fitted_style(), when=wanted)
@@ -108,11 +129,13 @@ def _value_by_value(
             entry = UNTHREADED if cells is squared else None
             cells[lead:].fill(formula, style, when=wanted, array=entry)
             cells[0].fill(f"SUM({cells[1:, 0].moving})", replace(style, bold=True), array=entry)
+        for (cells, _, style), formula in zip(parts, ranges[j] if ranges else [], strict=False):
+            cells[lead - 1].fill(formula, style, array=UNTHREADED)
         totals.append((share[0], weighted[0], squared[0]))
         if shown < available:
             rest = clean.x[shown:]
             curves = [curve.scores(str(rest)) for curve in before.curves]
-            r = em_formulas.shares(curves, j, str(clean.times[shown:]))
+            r = em_formulas.shares(curves, j, str(sheet.exact[shown:]))
             sums = [r, f"{r}*{rest.across}", f"{r}*({rest.across}-{mean.across})^2"]
             for (cells, _, style), term in zip(parts, sums, strict=True):
                 cells[1].fill(f"SUM({term})", style, array=(1, 1))

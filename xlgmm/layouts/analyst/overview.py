@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from xlgmm.layouts import theme
-from xlgmm.layouts.analyst.assemble import Analysis
+from xlgmm.layouts.analyst.assemble import Sections
 from xlgmm.layouts.analyst.pages import OVERVIEW
 from xlgmm.layouts.page import Cells, Formula, Page, either
 from xlgmm.sheet.look import Axis, Chart, Series
@@ -20,12 +20,10 @@ class Failures:
     columns: dict[str, list[Any]]
 
 
-def lay_out(
-    by: str, analyses: dict[str, Analysis], failures: Failures
-) -> tuple[Page, dict[str, str]]:
+def lay_out(by: str, fits: dict[str, Sections], failures: Failures) -> tuple[Page, dict[str, str]]:
     """Returns the page and the names that it defines."""
-    first = next(iter(analyses.values())).plan
-    label_width = min(40, max(14, len(by) + 3, *(len(label) + 3 for label in analyses)))
+    first = next(iter(fits.values())).plan
+    label_width = min(40, max(14, len(by) + 3, *(len(label) + 3 for label in fits)))
     page = Page(OVERVIEW, theme.RESULT_TAB, [label_width, 10, 10, 10, *[13] * 7])
     page.look.landscape = True
     page.title(f"Clusters in {', '.join(first.rows.names)}, by {by}")
@@ -38,8 +36,8 @@ def lay_out(
     page.banner(verdict, "gmm_ok", theme.BAD, len(trouble))
     chart_row = page.row + 1
     page.leave_room(_CHART_HEIGHT + 30)
-    groups = _GroupTable(page, by, list(analyses.values()))
-    is_signed = any((analysis.plan.rows.values < 0).any() for analysis in analyses.values())
+    groups = _GroupTable(page, by, list(fits.values()))
+    is_signed = any((sections.plan.rows.values < 0).any() for sections in fits.values())
     _add_charts(page, chart_row, groups, is_signed)
 
     page.row += 1
@@ -58,45 +56,45 @@ def lay_out(
 class _GroupTable:
     """A row for each group. `cutoffs` has, for each pair of clusters, a cutoff and its interval."""
 
-    def __init__(self, page: Page, by: str, analyses: list[Analysis]) -> None:
-        plans = [analysis.plan for analysis in analyses]
-        first, k = plans[0], max(plan.k for plan in plans)
-        table = page.table(len(analyses), header_lines=2)
+    def __init__(self, page: Page, by: str, fits: list[Sections]) -> None:
+        plans = [sections.plan for sections in fits]
+        first, k = plans[0], max(len(plan.population.classes) for plan in plans)
+        table = page.table(len(fits), header_lines=2)
         self.labels = table.add(by, align="left")
         self.checks, self._counts = table.add("Checks"), table.add("Values")
         self.checks.highlight(f'{self.checks.each}="OK"', theme.GOOD)
         self.checks.highlight(f'{self.checks.each}<>"OK"', theme.BAD)
-        table.add("Clusters").put([float(plan.k) for plan in plans])
-        with_intervals = any(one.cutoffs and one.cutoffs.interval for one in analyses)
+        table.add("Clusters").put([float(plan.population.k) for plan in plans])
+        with_intervals = any(one.cutoffs and one.cutoffs.interval for one in fits)
         ends = ["95% low", "95% high"] * with_intervals
         pairs = range(1, k if first.d == 1 else 1)
         self.cutoffs = [table.add(f"Cutoff {j} | {j + 1}", *ends) for j in pairs]
         self.weights = table.add(*(f"Weight {j + 1}" for j in range(k)))
-        centre = "Median" if first.log else "Mean"
+        centre = "Median" if first.log or any(plan.joins_clusters for plan in plans) else "Mean"
         self._centres = table.add(*(f"{centre} {j + 1}" for j in range(k if first.d == 1 else 0)))
         self._cautions = table.add("Cautions", width=16)
         self._cautions.highlight(f'{self._cautions.each}<>""', theme.CAUTION)
         self.body = table.body
-        for row, analysis in enumerate(analyses):
-            self._fill(row, analysis)
+        for row, sections in enumerate(fits):
+            self._fill(row, sections)
 
-    def _fill(self, row: int, analysis: Analysis) -> None:
-        plan, pages, fit, rules = analysis.plan, analysis.pages, analysis.fit, analysis.cutoffs
+    def _fill(self, row: int, sections: Sections) -> None:
+        plan, pages, fit, rules = sections.plan, sections.pages, sections.fit, sections.cutoffs
         assert pages.group
         label, style = self.labels[row], plan.units_style
         label.put(pages.group.label, replace(theme.LABEL, colour=theme.LINK.colour))
         label.page.look.links[label.area[:2]] = pages.tops["Summary"].source
         self.checks[row].show(either(pages.ok, "OK", "FAILS"))
         self._cautions[row].show(either(f'{pages.cautions}<>""', "See its summary"))
-        self._counts[row].show(pages.n, theme.WHOLE)
-        for j in range(plan.k):
-            self.weights[row, j].show(Formula(fit.weights[j]), theme.PERCENT)
-            if plan.d == 1:
-                centre = plan.to_units(str(fit.means[j]))
-                self._centres[row, j].fill(centre, style, when=pages.has_fit)
+        self._counts[row].show(pages.n_given, theme.WHOLE)
+        classes = sections.classes
+        for j, weight in enumerate(classes.weights if classes else fit.weights):
+            self.weights[row, j].show(Formula(weight), theme.PERCENT)
+            if classes:
+                self._centres[row, j].show(Formula(classes.medians[j]), style)
         if not rules:
             return
-        for cells, j in zip(self.cutoffs, range(plan.k - 1), strict=False):
+        for cells, j in zip(self.cutoffs, range(len(rules.value)), strict=False):
             cells[row, 0].show(Formula(rules.value[j]), replace(style, bold=True))
             if rules.interval:
                 cells[row, 1:].fill(rules.interval[j].each, theme.working(style))

@@ -29,6 +29,8 @@ SECTIONS = {
     "Checks": (theme.WORKING_TAB, FRONT),
     "As built": (theme.WORKING_TAB, FRONT),
     "Method": (theme.WORKING_TAB, WORKINGS),
+    "Limits": (theme.WORKING_TAB, WORKINGS),
+    "Goal Seek": (theme.WORKING_TAB, WORKINGS),
     "Scoring": (theme.WORKING_TAB, WORKINGS),
     "Chart data": (theme.WORKING_TAB, WORKINGS),
 }
@@ -60,11 +62,21 @@ class Pages:
         self.named: dict[str, Cells] = {}
         self.x = self.name("x")
         self.times = self.name("times")
+        self.given, self.pile = self.name("times_given"), self.name("its_pile")
+        self.exact = self.name("exact_times")
+        self.range_low, self.range_high, self.range_side, self.range_times = (
+            self.name(f"range_{ending}") for ending in ("low", "high", "side", "times")
+        )
         self.powers = self.name("powers")
         self.scores = self.name("scores")
         self.log_density = self.name("log_density")
         self.n = self.name("n_values")
         self.skipped = self.name("rows_skipped")
+        self.n_given = self.name("n_given")
+        self.n_outliers = self.name("gmm_outliers")
+        self.least_positive = self.name("gmm_least_positive")
+        self.has_rows = self.name("has_rows")
+        self.has_ranges = self.name("has_ranges")
         self.has_data = self.name("has_data")
         self.has_fit = self.name("has_fit")
         self.has_calls = self.name("has_calls")

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlgmm.layouts import theme
-from xlgmm.mixture import Candidate, Intervals, Mixture, Rule, Sample, Solution
+from xlgmm.mixture import Analysis, Intervals, LogScale, Mixture, Population, Rule, Sample, Solution
 from xlgmm.sheet.look import Style
 
 # Unless floors are typed, the smallest deviation allowed is this share of the data's.
 FLOOR_SHARE = 1e-6
+SPARE_RANGES, _TEMPLATE_BINS = 6, 60  # different limits or bins that can still be typed in
 
 RULE_LABELS = {
     "bayes": "Bayes",
@@ -30,7 +31,11 @@ def offered_rules(chosen: Rule) -> list[Rule]:
 
 @dataclass(frozen=True)
 class Rows:
-    """The user's rows, in the data's own units, with NaN for a blank."""
+    """The user's rows, in the data's own units, with NaN for a blank.
+
+    `labels` are the texts of the rows that are limits or bins. A number at or past `below` or
+    `above` stands for that limit.
+    """
 
     names: list[str]
     values: NDArray[np.float64]
@@ -39,6 +44,9 @@ class Rows:
     others: dict[str, list[Any]] = field(default_factory=dict)
     source: str = ""
     notes: list[str] = field(default_factory=list)
+    labels: dict[int, str] = field(default_factory=dict)
+    below: float | None = None
+    above: float | None = None
 
 
 @dataclass(frozen=True)
@@ -64,22 +72,27 @@ class Schedule:
 class Snapshot:
     """What Python found when the workbook was built."""
 
-    sample: Sample
-    solution: Solution
-    candidates: list[Candidate]
+    analysis: Analysis
     intervals: Intervals | None
     warnings: list[str]
+
+    @property
+    def solution(self) -> Solution:
+        return self.analysis.solution
+
+    @property
+    def sample(self) -> Sample:
+        """The rows that the curves were fitted to, on the scale of the fit."""
+        return self.solution.survey.sample
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A template is a plan with no rows and no snapshot."""
+    """A template is a plan with no rows and no snapshot, whose population gives only its form."""
 
     rows: Rows
     spare_rows: int
-    k: int
-    covariance: str
-    log: bool
+    population: Population
     rule: Rule
     grey: float
     schedule: Schedule
@@ -90,8 +103,59 @@ class Plan:
         return len(self.rows.names)
 
     @property
+    def k(self) -> int:
+        """The number of curves."""
+        return self.population.curves.k
+
+    @property
+    def covariance(self) -> str:
+        return self.population.curves.covariance
+
+    @property
+    def log(self) -> bool:
+        return self.population.scale.log
+
+    @property
+    def noun(self) -> str:
+        return self.population.noun
+
+    @property
+    def curve_numbers(self) -> list[int]:
+        """Each curve's number as a cluster."""
+        return [int(place) + 1 for place in self.population.curve_places]
+
+    @property
+    def cluster_colours(self) -> list[int]:
+        """The index of each cluster's colour: that of its class, if there are several."""
+        classes = self.population.classes
+        if len(classes) == 1:
+            return list(range(self.population.k))
+        return [j for j, one in enumerate(classes) for _ in one.clusters]
+
+    @property
+    def takes_zeros(self) -> bool:
+        """Whether a value with no logarithm counts as below the least positive one."""
+        scale = self.population.scale
+        return isinstance(scale, LogScale) and scale.least_positive is not None
+
+    @property
+    def heeds_outliers(self) -> bool:
+        return self.population.reaches is not None or not self.snapshot
+
+    @property
+    def joins_clusters(self) -> bool:
+        return self.noun == "class"
+
+    @property
     def has_cutoffs(self) -> bool:
-        return self.d == 1 and self.k > 1
+        return self.d == 1 and len(self.population.classes) > 1
+
+    @property
+    def room_for_ranges(self) -> int:
+        is_for_tables = not self.snapshot and self.rows.counts is not None
+        return len(set(self.rows.labels.values())) + (
+            _TEMPLATE_BINS if is_for_tables else SPARE_RANGES
+        )
 
     @cached_property
     def _spreads(self) -> NDArray[np.float64]:

@@ -7,7 +7,7 @@ from xlgmm.sheet.look import ROW_PIXELS
 
 _CUT_NOTE = "The first rows only. To print all: Page Layout, Print Area, Clear Print Area."
 _CUT_SHORT = ("Data", "New values", "Steps", "One step")
-_NOT_PRINTED = ("Scoring", "Chart data")
+_NOT_PRINTED = ("Limits", "Goal Seek", "Scoring", "Chart data")
 _PLAIN_COLUMN = 64  # pixels
 _LEAST_WIDTH = {False: 700, True: 1030}  # pixels of an A4 page, upright and on its side
 _HEIGHT_PER_WIDTH = {False: 1.4, True: 0.62}

@@ -6,9 +6,11 @@ shifts, sorts or copies to another row becomes that row's result.
 
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.analyst.scoring import DIGITS, Scoring
+from xlgmm.layouts.analyst.scoring import DIGITS, OUTLIER, Scoring
 from xlgmm.layouts.page import Cells, Table, own_row
 from xlgmm.sheet.address import MAX_ROWS, Area
+
+_OUTLIER = "outlier"
 
 
 class ResultColumns:
@@ -22,11 +24,18 @@ class ResultColumns:
             distinct = (f"{name} (xlgmm)" if name.casefold() in taken else name for name in headers)
             return table.add(*distinct, width=width)
 
+        population = plan.population
+        self.noun = plan.noun
         self.call = add("Call by cutoff", width=9) if plan.has_cutoffs else None
         self.cluster = add("Cluster", width=9)
         self.grey = add("Grey zone", width=11)
-        self.probabilities = add(*(f"P(cluster {j})" for j in range(1, plan.k + 1)))
+        self.classes = None
+        if plan.joins_clusters and plan.has_cutoffs:
+            self.classes = add(*(f"P(class {j + 1})" for j in range(len(population.classes))))
+        self.probabilities = add(*(f"P(cluster {j})" for j in range(1, population.k + 1)))
         self.log_density = add("Log density")
+        has_notes = plan.has_cutoffs or population.reaches is not None
+        self.note = add("Note", width=24 if plan.has_cutoffs else 10) if has_notes else None
 
     def own(self, column: Cells) -> str:
         """For a formula in one of these rows, that row's cell in a scoring column."""
@@ -45,6 +54,13 @@ class ResultColumns:
         for column, scores in zip(self.probabilities.columns, scoring.scores.columns, strict=True):
             column.fill(f"EXP({own(scores)}-{density})", theme.SHARE, when=scored, digits=DIGITS)
         self.log_density.fill(density, theme.LIKELIHOOD, when=scored, digits=DIGITS + 1)
+        if self.classes and scoring.classes:
+            for column, source in zip(self.classes.columns, scoring.classes.columns, strict=True):
+                column.fill(own(source), theme.SHARE, when=scored, digits=DIGITS)
+        if self.note and scoring.note:
+            said = f'CHOOSE({own(scoring.note)}+1,"","{_OUTLIER}","not its likeliest {self.noun}")'
+            self.note.fill(f'IFERROR({said},"")', when="")
+            self.note.highlight(f'{self.note.each}="{_OUTLIER}"', theme.BAD)
 
     def gaps(self, scoring: Scoring) -> dict[str, list[str]]:
         """For each column's header, two formulas that are 0 while it shows the scoring's results.
@@ -52,7 +68,7 @@ class ResultColumns:
         One compares the count of results, and where the header stands. The other, which needs
         array entry, compares a checksum in which each row has its own weight.
         """
-        used = f"({scoring.clean.times}>0)"
+        used = f"({scoring.clean.given}>0)"
         offset = self.cluster.area.top - scoring.cluster.area.top
 
         def gap(column: Cells, right: str, text: str = "") -> list[str]:
@@ -76,4 +92,11 @@ class ResultColumns:
         for j, (column, scores) in enumerate(pairs, 1):
             found[f"P(cluster {j})"] = gap(column, f"{used}*EXP({scores}-{scoring.log_density})")
         found["Log density"] = gap(self.log_density, f"{used}*{scoring.log_density}")
+        if self.classes and scoring.classes:
+            pairs = zip(self.classes.columns, scoring.classes.columns, strict=True)
+            found |= {
+                f"P(class {j})": gap(ours, str(own)) for j, (ours, own) in enumerate(pairs, 1)
+            }
+        if self.note and scoring.note:
+            found["Note"] = gap(self.note, f"--({scoring.note}={OUTLIER})", _OUTLIER)
         return found

@@ -48,7 +48,7 @@ def lay_out(
     table = page.table(drawn)
     rows = table.add("Row of the data", align="left")
     rows.put(np.linspace(1, available, drawn).round(), theme.LABEL)
-    call = f"IFERROR({number_at(scoring.cluster, rows.down)},0)"  # a spare row has none
+    call = f"IF({number_at(pages.times, rows.down)}>0,{number_at(scoring.cluster, rows.down)},0)"
     cluster = table.add("Cluster").fill(call, when=pages.has_calls)
     own = table.add("Across", "Up").fill(
         number_at(pages.x, rows.down, axes.across), style, when=f"N({cluster.down})>0"

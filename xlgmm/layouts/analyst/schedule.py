@@ -180,7 +180,7 @@ def _with_a_row_doubled(sample: Sample, best: Mixture) -> Sample:
     """A small edit: one more of a value that is fairly far from its cluster."""
     counts = np.ones(sample.n) if sample.counts is None else sample.counts.copy()
     counts[np.argsort(best.log_density(sample.values))[sample.n // 10]] += 1
-    return Sample(sample.values, counts)
+    return Sample(sample.values, counts, bounds=sample.bounds)
 
 
 def _moved(sample: Sample) -> Iterator[Sample]:
@@ -189,10 +189,13 @@ def _moved(sample: Sample) -> Iterator[Sample]:
     values, sd = sample.values, sample.values.std(axis=0)
     jitter = random.normal(0, _MOVE, values.shape) * sd
     shift = np.minimum(_MOVE * np.abs(values.mean(axis=0)), sd / 2) + _MOVE * sd
-    yield Sample(values + jitter + shift, sample.counts)
+    moves = jitter * ~sample.is_range[:, None] + shift
+    yield sample.with_values(
+        values + moves, None if sample.bounds is None else sample.bounds + moves
+    )
     if len(values) > 1 / _MOVE:
         kept = random.random(len(values)) > _MOVE
-        yield Sample(values[kept], None if sample.counts is None else sample.counts[kept])
+        yield sample.only(kept)
 
 
 def _try(

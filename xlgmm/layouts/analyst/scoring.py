@@ -1,52 +1,29 @@
-"""The columns that score a table of values, apart from the cells that the user types in.
-
-They read the values by position. So they hold whatever stands in each row now, however its cells
-have been inserted, deleted, moved or sorted.
-"""
+"""The columns that score cleaned values: by cluster, by class, and by the cutoffs."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from xlgmm.layouts import theme
-from xlgmm.layouts.analyst.em_formulas import Curve
+from xlgmm.layouts.analyst.clean_values import CleanValues
+from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.page import Cells, Table, ones
+from xlgmm.layouts.page import Cells, ones
 from xlgmm.sheet.look import Style
 
 DIGITS = 10  # of each stored result; the rest would add a fifth to the size of a file
+_IMPOSSIBLE = "-1E+200"  # a score below any that a curve gives
+OUTLIER, OVERRULED = 1, 2
+"""The codes of a row's note."""
 
 
 @dataclass(frozen=True)
 class Calling:
-    """The cutoffs in use, on the scale of the fit, and whether they all exist and rise."""
+    """The cutoffs in use above each class of curves but the last, on the scale of the fit, and
+    whether they all exist. With one such class there are none."""
 
-    cutoffs: Cells
+    cutoffs: Cells | None
     usable: Cells
-
-
-class CleanValues:
-    """Each row's x on the scale of the fit, and how often it counts: 0 if it cannot be used."""
-
-    def __init__(self, plan: Plan, table: Table, values: Cells, counts: Cells | None) -> None:
-        inputs = [*values.columns, *([counts] if counts else [])]
-        is_plain = len(inputs) == 1 and not plan.log
-        found = None if is_plain else table.add("Numbers in the row", width=10)
-        labels = ["x"] if plan.d == 1 else [f"x{a}" for a in range(1, plan.d + 1)]
-        self.x = table.add(*(f"{label} (ln)" if plan.log else label for label in labels))
-        self.times = table.add("Times counted", width=10)
-        self.found = found or self.times
-        """How many of the row's input cells hold a number."""
-
-        cells = [column.beside(self.x) for column in inputs]
-        self.found.fill(f"COUNT({','.join(cells)})", when="")
-        if found:
-            times = f"MAX({cells[-1]},0)" if counts else "1"
-            if plan.log:
-                times = f"IF(MIN({','.join(cells[: plan.d])})>0,{times},0)"
-            self.times.fill(f"IF({found.down}={len(inputs)},{times},0)", when="")
-        for column, cell in zip(self.x.columns, cells, strict=False):
-            value = f"LN({cell})" if plan.log else cell
-            column.fill(f"IF({self.times.down}>0,{value},0)", plan.fitted_style(), when="")
 
 
 class Scoring:
@@ -56,35 +33,99 @@ class Scoring:
         self,
         plan: Plan,
         pages: Pages,
-        table: Table,
         clean: CleanValues,
-        curves: list[Curve],
+        fit: Fit,
         calling: Calling | None,
+        is_wild: str | None,
     ) -> None:
-        self.clean, k, x, used = clean, plan.k, str(clean.x), f"({clean.times}>0)"
+        """`is_wild` is an array formula for the rows that are outliers."""
+        self.plan, self.pages, self.clean = plan, pages, clean
+        table, k, self.used = clean.table, plan.population.k, f"({clean.given}>0)"
         self.scores = table.add(*(f"Score {j}" for j in range(1, k + 1)))
-        self.cluster = table.add("Cluster", width=9)
-        self.log_density = table.add("Log density")
-        self.grey = table.add("1: in the grey zone", width=10)
-        self.call = table.add("Call by cutoff", width=9) if calling else None
-
-        def fill(column: Cells, formula: str, style: Style = theme.CELL) -> None:
-            whole = f"IF({pages.has_calls},{formula},0)"
-            column.fill(whole, style, when="", array=column.area.shape, digits=DIGITS)
-
-        for column, curve in zip(self.scores.columns, curves, strict=True):
-            fill(column, f"{used}*({curve.scores(x)})", theme.LIKELIHOOD)
-        row, wanted = self.scores.down, f"AND({pages.has_calls},{clean.times.down}>0)"
-        self.cluster.fill(f"MATCH(MAX({row}),{row},0)", when=wanted)
-        numbers, adding = "{" + ",".join(map(str, range(1, k + 1))) + "}", ones(k, ";")
-        top = f"MMULT({self.scores}*({self.cluster}={numbers}),{adding})"
+        for column, score in zip(self.scores.columns, self._scores(fit), strict=True):
+            self._fill(column, f"{self.used}*({score})", theme.LIKELIHOOD)
+        self.cluster, top = self._likeliest("Cluster", self.scores)
         # Taken from the top score, the densities cannot all vanish, however far out x lies.
-        relative = f"LN(MMULT(EXP({self.scores}-{top}),{adding}))"
-        fill(self.log_density, f"{top}+{relative}", theme.LIKELIHOOD)
-        fill(self.grey, f"{used}*(EXP({top}-{self.log_density})<{pages.grey})")
-        if self.call and calling:
-            above = f"1+MMULT(--({x}>TRANSPOSE({calling.cutoffs})),{ones(k - 1, ';')})"
-            likeliest = f"IF({used},{self.cluster},0)"
-            fill(self.call, f"IF({calling.usable},{used}*({above}),{likeliest})")
-        workings = clean.x.to(self.call or self.grey)
-        workings.highlight(f"{clean.times.down}=0", Style(colour=theme.FAINT))
+        relative = f"LN(MMULT(EXP({self.scores}-{top}),{ones(k, ';')}))"
+        self.log_density = self._fill(
+            table.add("Log density"), f"{top}+{relative}", theme.LIKELIHOOD
+        )
+
+        self.classes, likeliest, highest = None, self.cluster, f"EXP({top}-{self.log_density})"
+        if plan.joins_clusters:
+            self.classes = self._class_probabilities()
+            likeliest, highest = self._likeliest("Class", self.classes)
+        grey = f"{self.used}*({highest}<{pages.grey})"
+        self.grey = self._fill(table.add("1: in the grey zone", width=10), grey)
+        self.call = self.note = None
+        notes = []
+        if calling:
+            probable = f"IF({self.used},{likeliest},0)"
+            call = self._call(calling, probable)
+            self.call = self._fill(table.add("Call by cutoff", width=9), call)
+            notes.append(f"{OVERRULED}*({self.call}<>{probable})")
+        if is_wild:
+            notes = [f"IF({is_wild},{OUTLIER},{notes[0] if notes else 0})"]
+        if notes:
+            self.note = self._fill(table.add("Note's code", width=9), notes[0])
+        workings = clean.table.body[:, clean.entered.area.right + 1 - table.left :]
+        workings.highlight(f"{clean.given.down}=0", Style(colour=theme.FAINT))
+
+    def _fill(self, column: Cells, formula: str, style: Style = theme.CELL) -> Cells:
+        whole = f"IF({self.pages.has_calls},{formula},0)"
+        return column.fill(whole, style, when="", array=column.area.shape, digits=DIGITS)
+
+    def _scores(self, fit: Fit) -> list[str]:
+        """For a range or a pile, the log of a probability stands in for that of a density."""
+        clean, population = self.clean, self.plan.population
+        scores = [curve.scores(str(clean.x)) for curve in fit.curves]
+        if ranges := clean.ranges:
+            pairs = zip(ranges.scores(fit.curves, fit.weights), scores, strict=True)
+            scores = [f"IF({clean.slot}>0,{ranges.fetched(own)},{exact})" for own, exact in pairs]
+        if not clean.pile:
+            return scores
+        rest = f"LN({fit.clusters.share_of_curves})"
+        scores = [f"IF({clean.pile}>0,{_IMPOSSIBLE},{score}+{rest})" for score in scores]
+        for j in population.pile_places:
+            scores.insert(
+                j, f"IF({clean.pile}={j + 1},LN({fit.clusters.weights[j]}),{_IMPOSSIBLE})"
+            )
+        return scores
+
+    def _likeliest(self, header: str, figures: Cells) -> tuple[Cells, str]:
+        """The place of each row's highest figure, and an array formula for that figure."""
+        row, wanted = figures.down, f"AND({self.pages.has_calls},{self.clean.given.down}>0)"
+        place = self.clean.table.add(header, width=9).fill(
+            f"MATCH(MAX({row}),{row},0)", when=wanted
+        )
+        numbers = "{" + ",".join(map(str, range(1, figures.width + 1))) + "}"
+        return place, f"MMULT({figures}*({place}={numbers}),{ones(figures.width, ';')})"
+
+    def _class_probabilities(self) -> Cells:
+        classes = self.plan.population.classes
+        columns = self.clean.table.add(*(f"P(class {j})" for j in range(1, len(classes) + 1)))
+        for column, one in zip(columns.columns, classes, strict=True):
+            own = self.scores[:, one.clusters.start : one.clusters.stop]
+            total = f"MMULT(EXP({own}-{self.log_density}),{ones(own.width, ';')})"
+            self._fill(column, f"{self.used}*{total}", theme.SHARE)
+        return columns
+
+    def _call(self, calling: Calling, probable: str) -> str:
+        """A pile keeps its rows, and a range across a cutoff gets its likeliest class."""
+        if not calling.cutoffs:
+            return probable
+        clean, classes = self.clean, self.plan.population.classes
+        numbers = [j for j, one in enumerate(classes, 1) if one.curves]
+        steps = "{" + ";".join(str(b - a) for a, b in pairwise(numbers)) + "}"
+
+        def by_cutoffs(x: Cells) -> str:
+            return f"{numbers[0]}+MMULT(--({x}>TRANSPOSE({calling.cutoffs})),{steps})"
+
+        call = by_cutoffs(clean.x)
+        if ranges := clean.ranges:
+            low, high = (ranges.fetched(by_cutoffs(end)) for end in (ranges.lower, ranges.upper))
+            within = f"IF({probable}<{low},{low},IF({probable}>{high},{high},{probable}))"
+            call = f"IF({ranges.has_any},IF({clean.slot}>0,{within},{call}),{call})"
+        if clean.pile:
+            call = f"IF({clean.pile}>0,{probable},{call})"
+        return f"IF({calling.usable},{self.used}*({call}),{probable})"

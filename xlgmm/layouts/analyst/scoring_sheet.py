@@ -1,61 +1,130 @@
 """The Scoring sheet: every row of the Data sheet, cleaned for the fit and scored by it."""
 
 from xlgmm.layouts import theme
+from xlgmm.layouts.analyst.clean_values import CleanValues
 from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.analyst.scoring import DIGITS, Calling, CleanValues, Scoring
-from xlgmm.layouts.analyst.start import Statistics
-from xlgmm.layouts.page import Cells, Table
+from xlgmm.layouts.analyst.result_columns import ResultColumns
+from xlgmm.layouts.analyst.scoring import DIGITS, Calling, Scoring
+from xlgmm.layouts.analyst.start import Start
+from xlgmm.layouts.page import Cells
+from xlgmm.mixture import deviance
+from xlgmm.mixture.defaults import few
 
 
-def lay_out(
-    plan: Plan, pages: Pages, data: Data, statistics: Statistics, fit: Fit, calling: Calling | None
-) -> Scoring:
-    page = pages.add("Scoring", *[12] * 11, landscape=True)
-    page.title("Scoring")
-    page.paragraph(
-        f"These are rows 2 to {len(data.values) + 1:,} of the Data sheet, in order, wherever its "
-        "cells have been moved. A score is the log of a cluster's weight times its density at x. "
-        "The Data sheet shows the results."
-    )
-    ready = page.line("Ready", note="There is a fit, and the grey zone has a probability.")
-    # Through this cell, a change of rule reaches all that LibreOffice would leave stale.
-    settings = [f"ISNUMBER({pages.grey})", *([f"ISLOGICAL({calling.usable})"] if calling else [])]
-    pages.define(pages.has_calls, ready.fill(f"AND({pages.has_fit},{','.join(settings)})", when=""))
-    skipped = page.line("Skipped", note="Rows that are not counted, down to the last number.")
+class ScoringSheet:
+    """`times` is how often each row counts in the curves, and `exact` how often as a number."""
 
-    table = page.table(len(data.values), header_lines=2)
-    clean = CleanValues(plan, table, data.values, data.counts)
-    last_row = f"MAX(({clean.found}>0)*(ROW({clean.found})-ROW({clean.found[0].moved(-1)})))"
-    skipped.fill(f'{last_row}-COUNTIF({clean.times},">0")', theme.WHOLE, when="", array=(1, 1))
-    pages.define(pages.skipped, skipped)
-    pages.define(pages.x, clean.x)
-    pages.define(pages.times, clean.times)
-    if plan.schedule.refits:
-        pages.define(pages.powers, _powers(plan, pages, table, clean, statistics.mean))
-    scoring = Scoring(plan, pages, table, clean, fit.curves, calling)
-    pages.define(pages.scores, scoring.scores)
-    pages.define(pages.log_density, scoring.log_density)
-    pages.freeze_above(clean.x)
-    data.results.fill(scoring)
-    return scoring
-
-
-def _powers(plan: Plan, pages: Pages, table: Table, clean: CleanValues, mean: Cells) -> Cells:
-    """What a step's sums add up. u is x less the data's mean, which keeps the squares small."""
-
-    def fill(cells: Cells, formula: str, power: int) -> Cells:
-        whole = f"IF({pages.has_data},{formula},0)"
-        style = plan.fitted_style(power) if power else theme.CELL
-        return cells.fill(whole, style, when="", array=cells.area.shape, digits=DIGITS + 2)
-
-    u = f"({pages.x}-{mean})"
-    if plan.d > 1:
-        one = fill(table.add("1: in use", width=9), f"--({pages.times}>0)", 0)
-        return one.to(
-            fill(table.add(*(f"u{a + 1} = x{a + 1} - mean" for a in range(plan.d))), u, 1)
+    def __init__(
+        self, plan: Plan, pages: Pages, data: Data, start: Start, fit: Fit, calling: Calling | None
+    ) -> None:
+        self.plan, self.pages = plan, pages
+        page = pages.add("Scoring", 30, *[12] * 10, landscape=True)
+        page.title("Scoring")
+        page.paragraph(
+            f"These are rows 2 to {len(data.values) + 1:,} of the Data sheet, in order, wherever "
+            "its cells have been moved. A score is the log of a cluster's weight times its density "
+            "at x. The Data sheet shows the results."
         )
-    fill(table.add("Times × u (u = x - mean)", width=14), f"{pages.times}*{u}", 1)
-    return clean.times.to(fill(table.add("Times × u²"), f"{pages.times}*{u}^2", 2))
+        ready = page.line("Ready", note="There is a fit, and the grey zone has a probability.")
+        has_rows = page.line("The rows can be read")
+        skipped = page.line("Skipped", note="Rows that are not counted, down to the last entry.")
+        given, wild = page.line("Values given"), page.line("Outliers, set aside")
+        least = page.line("Least positive value") if plan.takes_zeros else None
+        note = "They are not if there are more than a few, as after new data are pasted in."
+        screens = page.line("Far rows are set aside", note=note) if start.screen else None
+
+        table = page.table(len(data.values), header_lines=2)
+        ranges = "In the data", plan.room_for_ranges
+        self.clean = clean = CleanValues(plan, pages, table, start, data.inputs, ranges)
+        # LibreOffice passes no change on through an array formula that it has not yet calculated.
+        # Through this ordinary formula, every edit reaches all that it guards.
+        sources = [clean.entered, *(start.screen.inputs if start.screen else [])]
+        is_read = f"COUNT({','.join(map(str, sources))})>=0"
+        pages.define(pages.has_rows, has_rows.fill(is_read, when=""))
+        page.guard = pages.has_rows
+        is_filled = f'({clean.entered}<>"")*(ROW({clean.given})-ROW({clean.given[0].moved(-1)}))'
+        gaps = f'MAX({is_filled})-COUNTIF({clean.given},">0")'
+        pages.define(pages.skipped, skipped.fill(gaps, theme.WHOLE, array=(1, 1)))
+        pages.define(pages.n_given, given.fill(f"SUM({clean.given})", theme.WHOLE))
+        if least:
+            pages.define(pages.least_positive, least.fill(self._least(), array=(1, 1)))
+
+        self.is_wild, kept = None, str(clean.given)
+        if start.screen and screens:
+            far = f"SUMPRODUCT({clean.far},{clean.given})"
+            most = f"MAX({few.AT_LEAST},{few.SHARE}*{given},{start.screen.accepted})"
+            screens.fill(f"AND({start.heeds_outliers},{far}<={most})")
+            self.is_wild, kept = f"{screens}*{clean.far}=1", f"{kept}*(1-{screens}*{clean.far})"
+            wild.fill(f"{screens}*{far}", theme.WHOLE)
+        else:
+            wild.put(0.0)
+        pages.define(pages.n_outliers, wild)
+        self._count(kept + f"*({clean.pile}=0)" * bool(clean.pile), start)
+        pages.define(pages.x, clean.x)
+        pages.define(pages.given, clean.given)
+        if clean.pile:
+            pages.define(pages.pile, clean.pile)
+        pages.freeze_above(clean.x)
+
+        # Through this cell, a change of rule reaches all that LibreOffice would leave stale.
+        settings = [
+            f"ISNUMBER({pages.grey})",
+            *([f"ISLOGICAL({calling.usable})"] if calling else []),
+        ]
+        is_ready = f"AND({pages.has_fit},{','.join(settings)})"
+        pages.define(pages.has_calls, ready.fill(is_ready, when=""))
+        self.scoring = Scoring(plan, pages, clean, fit, calling, self.is_wild)
+        pages.define(pages.scores, self.scoring.scores)
+        pages.define(pages.log_density, self.scoring.log_density)
+        self.results = ResultColumns(plan, data.table)
+        self.results.fill(self.scoring)
+        self.deviance = None
+        if clean.ranges and plan.snapshot and deviance(plan.snapshot.solution):
+            self.deviance = clean.ranges.deviance(fit.log_likelihood, fit.parameter_count)
+            pages.publish(gmm_deviance=self.deviance)
+
+    def _least(self) -> str:
+        clean = self.clean
+        assert clean.ranges
+        values, ends = clean.entered[:, 0], clean.ranges.low.to(clean.ranges.high)
+        exact = f"IF(({clean.given}>0)*({clean.slot}=0),{values},1E+300)"
+        return f"MIN({exact},IF(ISNUMBER({ends})*({ends}>0)*{clean.ranges.readable},{ends},1E+300))"
+
+    def _count(self, kept: str, start: Start) -> None:
+        plan, pages, clean = self.plan, self.pages, self.clean
+        self.times = self.exact = pages.define(pages.times, clean.add("Times counted", kept))
+        if ranges := clean.ranges:
+            self.exact = clean.add("Times, if exact", f"{self.times}*({clean.slot}=0)")
+            pages.define(pages.range_low, ranges.lower)
+            pages.define(pages.range_high, ranges.upper)
+            pages.define(pages.range_side, ranges.side)
+            pages.define(pages.range_times, ranges.count(self.times))
+            pages.define(pages.has_ranges, ranges.has_any)
+            if plan.rows.below is not None:
+                pages.publish(gmm_below=ranges.high[0])
+            if plan.rows.above is not None:
+                pages.publish(gmm_above=ranges.low[int(plan.rows.below is not None)])
+            pages.define(pages.name("ranges_read"), ranges.texts_read())
+        pages.define(pages.exact, self.exact)
+        if plan.schedule.refits:
+            pages.define(pages.powers, self._powers(start.statistics.mean))
+
+    def _powers(self, mean: Cells) -> Cells:
+        """What a step's sums add up. u is x less the data's mean, which keeps the squares small."""
+        plan, pages, table = self.plan, self.pages, self.clean.table
+
+        def fill(cells: Cells, formula: str, power: int) -> Cells:
+            whole = f"IF({pages.has_data},{formula},0)"
+            style = plan.fitted_style(power) if power else theme.CELL
+            return cells.fill(whole, style, when="", array=cells.area.shape, digits=DIGITS + 2)
+
+        u = f"({pages.x}-{mean})"
+        if plan.d > 1:
+            one = fill(table.add("1: in use", width=9), f"--({pages.times}>0)", 0)
+            offsets = table.add(*(f"u{a + 1} = x{a + 1} - mean" for a in range(plan.d)))
+            return one.to(fill(offsets, u, 1))
+        fill(table.add("Times × u (u = x - mean)", width=14), f"{pages.exact}*{u}", 1)
+        return self.exact.to(fill(table.add("Times × u²"), f"{pages.exact}*{u}^2", 2))

@@ -5,14 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlgmm.layouts import theme
+from xlgmm.layouts.analyst import screen
 from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.parameter_tables import ParameterTables, matrix_table
 from xlgmm.layouts.analyst.plan import FLOOR_SHARE, Plan
+from xlgmm.layouts.analyst.screen import Screen
 from xlgmm.layouts.convergence import TOLERANCE
 from xlgmm.layouts.page import Cells, Page
 
 EVEN, TYPED = "Evenly spaced", "Typed"
+_ON_OUTLIERS = {
+    True: "A value beyond the reach of every cluster below is set aside: it is scored and marked "
+    "on the Data sheet, but takes no part in the fit. Limits, bins and piles are never set aside.",
+    False: "A check fails if a value lies far beyond every cluster, as a typing slip does.",
+}
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,8 @@ class Start:
     tolerance: Cells
     statistics: Statistics
     shapes: Shapes | None
+    heeds_outliers: str
+    screen: Screen | None
 
 
 def lay_out(plan: Plan, pages: Pages, data: Data) -> Start:
@@ -77,6 +86,19 @@ def lay_out(plan: Plan, pages: Pages, data: Data) -> Start:
     if even:
         _fill_even_start(plan, even, statistics, shapes)
 
+    heeds, typed_curves = "FALSE", None
+    if plan.heeds_outliers:
+        page.heading("Outliers")
+        page.paragraph(_ON_OUTLIERS[bool(plan.snapshot)])
+        switch = page.line("Look for outliers").put("Yes", theme.typed()).allow(["Yes", "No"])
+        pages.publish(gmm_look_for_outliers=switch)
+        heeds = f'({switch}<>"No")'
+        if plan.snapshot:
+            typed_curves = screen.lay_out(plan, page, data.names, switch)
+            pages.publish(gmm_outliers_accepted=typed_curves.accepted)
+            if typed_curves.most_negative:
+                pages.publish(gmm_most_negative=typed_curves.most_negative)
+
     page.row += 1
     usable = page.line("The start can be used")
     usable.fill(f"IF({is_typed},IFERROR({_is_valid(plan, typed)},FALSE),TRUE)", when="")
@@ -88,11 +110,11 @@ def lay_out(plan: Plan, pages: Pages, data: Data) -> Start:
     present = f"COUNT({','.join(map(str, sources))})>0"
     enough.fill(f"AND({present},{pages.n}>={max(2, plan.k)},{varies},{usable})", when="")
     pages.define(pages.has_data, enough)
-    return Start(is_typed, typed, even, usable, tolerance, statistics, shapes)
+    return Start(is_typed, typed, even, usable, tolerance, statistics, shapes, heeds, typed_curves)
 
 
 def add_grey_input(plan: Plan, pages: Pages, page: Page) -> None:
-    note = "A value is grey where no cluster is this probable."
+    note = f"A value is grey where no {plan.noun} is this probable."
     cell = page.line("Grey zone probability", note=note).put(plan.grey, theme.typed())
     pages.define(pages.grey, cell.allow(bounds=(0.5, 0.999999)))
 
@@ -137,7 +159,9 @@ def _is_valid(plan: Plan, typed: ParameterTables) -> str:
 
 def _statistics(plan: Plan, pages: Pages, page: Page, data: Data) -> Statistics:
     times, n = pages.times, pages.n
-    pages.define(n, page.line("Values counted").fill(f"SUM({times})", theme.WHOLE, when=""))
+    pages.define(
+        n, page.line("Values in the curves").fill(f"SUM({times})", theme.WHOLE, when=pages.has_rows)
+    )
     if plan.d > 1:
         header = page.table(0)
         header.add("Column", align="left")

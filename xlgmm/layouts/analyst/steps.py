@@ -33,6 +33,12 @@ _TYPED = (
 )
 
 
+def likelihood_by_rows(plan: Plan, pages: Pages) -> str:
+    """The curves' log-likelihood, from the Scoring sheet, whose densities leave room for piles."""
+    room = f"-{pages.n}*LN({pages.n}/({pages.n_given}-{pages.n_outliers}))"
+    return f"SUMPRODUCT({pages.times},{pages.log_density})" + room * bool(plan.population.piles)
+
+
 class Sums(NamedTuple):
     """What the E step adds up: the shares, and the shares times u and times its square."""
 
@@ -52,6 +58,8 @@ class Steps(ABC):
     variances: Cells
     log_peaks: Cells
     inverses: Cells | None = None
+    range_sums: Cells | None = None
+    """What limits and bins add to the sums."""
 
     def __init__(self, plan: Plan, pages: Pages, start: Start, names: list[Formula]) -> None:
         self.plan, self.pages, self.start, self.names = plan, pages, start, names
@@ -80,6 +88,7 @@ class Steps(ABC):
         self.usable = table.add("1: no cluster is empty", width=12)
         self.moving = table.add("1: take another step", width=12)
         table.band("Workings", self.variances.to(self.moving))
+        self._add_ranges()
 
         self._label(clusters)
         self._fill_start()
@@ -102,6 +111,9 @@ class Steps(ABC):
 
     @abstractmethod
     def _add_workings(self) -> None: ...
+
+    def _add_ranges(self) -> None:  # noqa: B027
+        """Only one column can have limits and bins."""
 
     @abstractmethod
     def sums_at(self, step: int, cluster: int) -> Sums: ...
@@ -205,11 +217,15 @@ class Steps(ABC):
         """For a typed fit, the Scoring sheet has done the E step already."""
         pages, when = self.pages, self.pages.has_calls
         for j in range(self.plan.k):
-            share = f"{pages.times}*EXP(INDEX({pages.scores},0,{j + 1})-{pages.log_density})"
+            score = f"INDEX({pages.scores},0,{self.plan.curve_numbers[j]})"
+            share = f"{pages.exact}*EXP({score}-{pages.log_density})"
             u = f"({pages.x}-{self._centre(j)})"
             formulas = [f"SUM({share})", f"SUM({share}*{u})", f"SUM({share}*{u}^2)"]
             if self.plan.d > 1:
                 formulas[1:] = (f"MMULT(TRANSPOSE({left}),{u})" for left in (share, f"{share}*{u}"))
+            if self.range_sums:
+                added = self.at(self.range_sums, 1, j).columns
+                formulas = [f"{own}+{cell}" for own, cell in zip(formulas, added, strict=True)]
             for cells, formula in zip(self.sums_at(1, j), formulas, strict=True):
                 cells.fill(f"IF({when},{formula},0)", SUM_STYLE, when="", array=cells.area.shape)
 
@@ -227,8 +243,7 @@ class Steps(ABC):
 
         first = self.of_step(self.log_likelihood, 0)
         if not self.plan.schedule.refits:
-            total = f"SUMPRODUCT({pages.times},{pages.log_density})"
-            first.fill(total, theme.LIKELIHOOD, when=pages.has_calls)
+            first.fill(likelihood_by_rows(self.plan, pages), theme.LIKELIHOOD, when=pages.has_calls)
             return
         when = self.of_step(self.usable, 0).down
         first.fill(self._log_likelihood(0), theme.LIKELIHOOD, when=when, array=(1, 1))

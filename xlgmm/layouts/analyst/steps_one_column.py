@@ -8,6 +8,8 @@ from xlgmm.layouts.page import Cells, ones
 
 
 class OneColumnSteps(Steps):
+    range_sums: Cells
+
     def _add_parameters(self) -> None:
         scale = " (ln)" * self.plan.log
         self.means = self.table.add("Mean" + scale)
@@ -19,6 +21,44 @@ class OneColumnSteps(Steps):
     def _add_workings(self) -> None:
         self.variances = self.table.add("Own variance")
         self.log_peaks = self.table.add("Log peak height")
+
+    def _add_ranges(self) -> None:
+        """Within a range, u and u² are replaced by what a cluster's curve expects of them there."""
+        pages, table = self.pages, self.table
+        pages.printed_columns["Steps"] = table.next_column
+        self.range_sums = table.add("Shares", "Shares × u", "Shares × u²")
+        table.band("Of the sums, from limits and bins", self.range_sums)
+        weights, means, sds = (self.at(c, 0).moving for c in (self.weights, self.means, self.sds))
+        each, total = self._masses(0)
+        ends = [f"TRANSPOSE({end})" for end in (pages.range_low, pages.range_high)]
+        low, high = (f"_xlfn.NORM.S.DIST(({end}-{means})/{sds},FALSE)" for end in ends)
+
+        def added_up(terms: str) -> str:
+            return f"MMULT({terms}/({total}),{pages.range_times})"
+
+        columns, centre = self.at(self.range_sums, 1).columns, self._centre(None)
+        size, first, offset = columns[0].moving, columns[1].moving, f"({means}-{centre})"
+        edges = f"(({ends[0]}-{centre})*{low}-({ends[1]}-{centre})*{high})"
+        formulas = [
+            added_up(each),
+            f"{offset}*{size}+{sds}*{weights}*{added_up(f'({low}-{high})')}",
+            f"{offset}*{first}+{sds}^2*{size}+{sds}*{weights}*{added_up(edges)}",
+        ]
+        for cells, formula in zip(columns, formulas, strict=True):
+            whole = f"IF({pages.has_ranges},{self._while_moving(cells, formula)},0)"
+            self._repeat(cells, whole, SUM_STYLE, when="")
+
+    def _masses(self, step: int) -> tuple[str, str]:
+        """Each weighted curve's share of each range, with clusters down, and each range's total."""
+        pages = self.pages
+        weights, means, sds = (
+            self.at(c, step).moving for c in (self.weights, self.means, self.sds)
+        )
+        low, high, side = (
+            f"TRANSPOSE({name})" for name in (pages.range_low, pages.range_high, pages.range_side)
+        )
+        each = f"{weights}*{em_formulas.range_mass(low, high, side, means, sds)}"
+        return each, f"MMULT({ones(self.plan.k, ',')},{each})+{FAINTEST}"
 
     def sums_at(self, step: int, cluster: int) -> Sums:
         return Sums(*self.at(self.sums, step, cluster).columns)
@@ -32,11 +72,16 @@ class OneColumnSteps(Steps):
 
     def _fill_live_sums(self) -> None:
         (each, total), sums = self._densities(0), self.at(self.sums, 1)
-        formula = f"MMULT({each}/({total}),{self.pages.powers})"
+        formula = (
+            f"MMULT({each}/({total}),{self.pages.powers})+{self.at(self.range_sums, 1).moving}"
+        )
         self._repeat(sums, self._while_moving(sums, formula), SUM_STYLE, when="")
 
     def _log_likelihood(self, step: int) -> str:
-        return f"SUM(LN({self._densities(step)[1]})*TRANSPOSE({self.pages.times}))"
+        pages = self.pages
+        exact = f"SUM(LN({self._densities(step)[1]})*TRANSPOSE({pages.exact}))"
+        ranges = f"SUM(LN({self._masses(step)[1]})*TRANSPOSE({pages.range_times}))"
+        return f"{exact}+IF({pages.has_ranges},{ranges},0)"
 
     def _fill_update(self) -> None:
         plan = self.plan

@@ -1,17 +1,19 @@
 """The Summary sheet: the finding in words, in tables and as a chart."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst import finding
 from xlgmm.layouts.analyst.as_built import AsBuilt
+from xlgmm.layouts.analyst.classes import Classes
 from xlgmm.layouts.analyst.cutoffs import RATE, Cutoffs
 from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import OVERVIEW, Pages
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.analyst.scoring import Scoring
+from xlgmm.layouts.analyst.scoring import OUTLIER, Scoring
 from xlgmm.layouts.analyst.wording import percent
 from xlgmm.layouts.page import Cells, Formula, Table, either, words
 from xlgmm.sheet.address import Area
@@ -30,6 +32,7 @@ _GUIDE = {
     "Choice of k": "How well other numbers of clusters fit.",
     "Checks": "What is checked, and what to do when a check fails.",
     "As built": "Bootstrap intervals and notes. These are not live.",
+    "Limits": "Each different limit or bin in the data, such as <3.",
     "Scoring": "Each row's working, as the fit reads it from the Data sheet.",
     "Method": "The model and the formulas, in brief.",
 }
@@ -40,15 +43,16 @@ _CHART_HEIGHTS = {True: 380, False: 480}  # for one column, and for several
 
 def reserve(plan: Plan, pages: Pages) -> None:
     """The Summary is filled in last, but comes first on a sheet that it shares."""
-    widths = [12, 11, *[18] * 5, 10] if plan.d == 1 else [14, *[17] * max(6, plan.d)]
+    widths = [12, 11, *[18] * 5, 13] if plan.d == 1 else [14, *[17] * max(6, plan.d)]
     page = pages.add("Summary", *widths)
     page.row = _guide_row(plan) + len(_GUIDE)
 
 
 def _guide_row(plan: Plan) -> int:
-    tables = 1 if plan.d == plan.k == 1 else 3
+    clusters, classes = plan.population.k + 2, len(plan.population.classes) + 2
     chart = math.ceil((_CHART_HEIGHTS[plan.d == 1] + 20) / ROW_PIXELS)
-    return 6 + tables * (plan.k + 2) + chart + (3 if plan.d > 1 else -plan.has_cutoffs)
+    others = 2 * clusters + 3 if plan.d > 1 else (2 * classes - 1) * plan.has_cutoffs
+    return 6 + clusters + others + chart
 
 
 @dataclass
@@ -59,13 +63,14 @@ class Summary:
     pages: Pages
     data: Data
     fit: Fit
+    classes: Classes | None
     cutoffs: Cutoffs | None
     as_built: AsBuilt | None
     scoring: Scoring
     echoes: list[tuple[Cells, Cells]] = field(default_factory=list)
     counts: list[Cells] = field(default_factory=list)
 
-    def open(self, single_bic: Cells | None) -> None:
+    def open(self, single_bic: Cells | None, deviance: Cells | None) -> None:
         """Everything above the chart."""
         plan, pages = self.plan, self.pages
         self.page = page = pages.tops["Summary"].page
@@ -76,20 +81,26 @@ class Summary:
             page.title(f"Clusters in {subject}: {pages.group.label}")
         else:
             page.title(words("Clusters in ", self.fit.names if plan.d == 1 else several))
-        basis = finding.basis(plan, pages, self.as_built)
-        page.paragraph(basis, theme.NOTE, length=100)
+        basis = finding.basis(plan, pages, self.as_built, deviance)
+        page.paragraph(basis, theme.NOTE, length=100 if plan.d > 1 else 200)
         page.banner(pages.verdict, pages.ok, theme.BAD, 240, waiting=NO_DATA)
         self.first_result_row = page.row
         page.look.heights[page.row] = 6
         page.row += 1
-        sentences = finding.sentences(plan, pages, self.data, self.scoring, self.fit, self.cutoffs)
-        length = 140 + 28 * plan.k if plan.d == 1 else 140 + 8 * plan.k
+        sentences = finding.sentences(
+            plan, pages, self.data, self.scoring, self.fit, self.classes, self.cutoffs
+        )
+        length = 170 + 28 * len(plan.population.classes) if plan.d == 1 else 140 + 8 * plan.k
         page.paragraph(sentences, theme.LEAD, length if plan.snapshot else max(length, 250))
         cautions = finding.cautions(plan, pages, self.fit, self.cutoffs, self.as_built, single_bic)
         typed = sum(map(len, plan.snapshot.warnings)) if plan.snapshot else 0
         cell = page.paragraph(cautions, replace(theme.PROSE, size=10), max(typed + 20, 200))
         pages.define(pages.cautions, cell.highlight(f'{cell}<>""', theme.CAUTION))
 
+        if self.cutoffs and plan.joins_clusters:
+            self._calls()
+            self._cutoffs(self.cutoffs)
+            return
         self._clusters()
         if self.cutoffs:
             self._cutoffs(self.cutoffs)
@@ -110,9 +121,10 @@ class Summary:
         page.leave_room(height + 20)
         if self.plan.d > 1:
             self._by_column()
-        if call := self.scoring.call:
-            table = self._table("Calls by the cutoff", self.plan.k)
-            self._counts(table, self._cluster_numbers(table), call, in_full=True)
+        if self.cutoffs and self.plan.joins_clusters:
+            self._clusters()
+        elif self.cutoffs:
+            self._calls()
         page.row = self._free_row
 
     def add_guide(self) -> None:
@@ -139,51 +151,97 @@ class Summary:
         return self.page.table(rows, header_lines=lines)
 
     def _clusters(self) -> None:
-        plan, fit = self.plan, self.fit
-        table = self._table("Clusters" + _LOG_SCALE * (plan.log and plan.d == 1), plan.k)
-        numbers = self._cluster_numbers(table)
-        self._echo(table.add("Weight"), fit.weights, theme.PERCENT)
-        self._intervals(table, "weights")
-        if plan.d == 1:
-            self._echo(table.add("Mean"), fit.means, plan.fitted_style())
-            self._intervals(table, "means")
-            self._echo(table.add("Std deviation"), fit.sds, plan.fitted_style())
-            self._intervals(table, "sds")
-        self._counts(table, numbers, self.scoring.cluster, in_full=not self.cutoffs)
+        plan, fit, clusters = self.plan, self.fit, self.fit.clusters
+        table = self._table("Clusters", plan.population.k)
+        numbers = self._numbers(table)
+        self._echo(table.add("Weight"), clusters.weights, theme.PERCENT)
+        self._intervals(table, "weights", percent)
+        if plan.d == 1 and plan.log:
+            self._in_units(table)
+        elif plan.d == 1:
+            self._echo(table.add("Mean"), clusters.means, plan.fitted_style())
+            self._intervals(table, "means", fit.digits.fitted)
+            self._echo(table.add("Std deviation"), clusters.sds, plan.fitted_style())
+            self._intervals(table, "sds", fit.digits.fitted)
+        if plan.joins_clusters:
+            classes = enumerate(plan.population.classes, 1)
+            table.add("Its class").put([float(j) for j, one in classes for _ in one.clusters])
+        else:
+            header = "Likeliest for" if self.cutoffs else "Count"
+            self._counts(table, header, numbers, self.scoring.cluster, in_full=not self.cutoffs)
+
+    def _in_units(self, table: Table) -> None:
+        """For a log scale. The Fit sheet has the means and deviations of the logarithms."""
+        clusters, digits, style = self.fit.clusters, self.fit.digits, self.plan.units_style
+        medians = table.add("Median")
+        self._intervals(table, "means", lambda end: digits.in_units(f"EXP({end})"))
+        spans = table.add("Its middle 95%")
+        for j, (mean, sd) in enumerate(zip(clusters.means, clusters.sds, strict=True)):
+            if pile := clusters.pile_values.get(j):
+                medians[j].fill(str(pile))
+                spans[j].put("a pile")
+                continue
+            medians[j].fill(f"EXP({mean})", style)
+            low, high = (digits.in_units(f"EXP({mean}{sign}1.96*{sd})") for sign in "-+")
+            spans[j].fill(words(low, " to ", high))
+
+    def _calls(self) -> None:
+        plan, classes, call = self.plan, self.classes, self.scoring.call
+        assert classes and call
+        heading = (
+            "Classes, and calls by the cutoff" if plan.joins_clusters else "Calls by the cutoff"
+        )
+        table = self._table(heading, len(classes.weights))
+        numbers = self._numbers(table, plan.noun.capitalize())
+        if plan.joins_clusters:
+            self._echo(table.add("Weight"), classes.weights, theme.PERCENT)
+            self._intervals(table, "classes", percent)
+            self._echo(table.add("Median"), classes.medians, plan.units_style)
+        self._counts(table, "Count", numbers, call, in_full=True)
 
     def _by_column(self) -> None:
-        plan = self.plan
-        for heading, cells in (("Means", self.fit.means), ("Standard deviations", self.fit.sds)):
-            table = self._table(heading + _LOG_SCALE * plan.log, plan.k, lines=2)
-            self._cluster_numbers(table)
-            shown = self._echo(table.add(*self.data.names), cells, plan.fitted_style())
+        plan, fit = self.plan, self.fit
+        for heading, cells in (("Means", fit.means), ("Standard deviations", fit.sds)):
+            is_median = plan.log and cells is fit.means
+            table = self._table(
+                "Medians" if is_median else heading + _LOG_SCALE * plan.log, plan.k, 2
+            )
+            self._numbers(table)
+            shown = table.add(*self.data.names)
+            if is_median:
+                shown.fill(plan.to_units(cells.each), plan.units_style)
+            else:
+                self._echo(shown, cells, plan.fitted_style())
         self._selectors.allow(shown[0].moved(-1).area)
 
-    def _counts(self, table: Table, numbers: Cells, assigned: Cells, in_full: bool) -> None:
+    def _counts(
+        self, table: Table, header: str, numbers: Cells, assigned: Cells, in_full: bool
+    ) -> None:
+        """Outliers are in no count."""
         plan, pages = self.plan, self.pages
-        own = f"{pages.times},{assigned},{numbers.down}"
-        counts = table.add("Count").fill(f"SUMIFS({own})", theme.WHOLE, when=pages.has_calls)
+        own = f"{pages.given},{assigned},{numbers.down}"
+        if self.scoring.note and plan.population.reaches is not None:
+            own += f',{self.scoring.note},"<>{OUTLIER}"'
+        counts = table.add(header).fill(f"SUMIFS({own})", theme.WHOLE, when=pages.has_calls)
         self.counts.append(counts)
-        if in_full and plan.k > 1:
-            share, grey = f"{counts.down}/{pages.n}", f"SUMIFS({own},{self.scoring.grey},1)"
+        if in_full and len(numbers) > 1:
+            share = f"{counts.down}/{self.fit.clusters.n}"
+            grey = f"SUMIFS({own},{self.scoring.grey},1)"
             table.add("Share of the values").fill(share, theme.PERCENT, when=pages.has_calls)
             table.add("Of them grey").fill(grey, theme.WHOLE, when=pages.has_calls)
-        if in_full and plan.d == 1 and plan.log:
-            table.add("Cluster's median").fill(f"EXP({self.fit.means.down})", plan.units_style)
 
-    def _cluster_numbers(self, table: Table) -> Cells:
-        numbers = table.add("Cluster", align="left")
-        for j, cell in enumerate(numbers):
-            cell.put(j + 1.0, replace(theme.LABEL, bold=True, colour=theme.cluster_colour(j)))
+    def _numbers(self, table: Table, header: str = "Cluster") -> Cells:
+        """In the colours of the chart, where a class's clusters share one."""
+        numbers = table.add(header, align="left")
+        colours = range(len(numbers)) if header == "Class" else self.plan.cluster_colours
+        for j, (cell, colour) in enumerate(zip(numbers, colours, strict=True)):
+            cell.put(j + 1.0, replace(theme.LABEL, bold=True, colour=theme.cluster_colour(colour)))
         return numbers
 
-    def _intervals(self, table: Table, quantity: str) -> None:
+    def _intervals(self, table: Table, quantity: str, spelled: Callable[[str], Formula]) -> None:
         if not (self.as_built and self.as_built.intervals):
             return
-        ends = (end.down for end in self.as_built.intervals[quantity].columns)
-        low, high = (
-            percent(end) if quantity == "weights" else self.fit.digits.fitted(end) for end in ends
-        )
+        low, high = (spelled(end.down) for end in self.as_built.intervals[quantity].columns)
         both = f"COUNT({self.as_built.intervals[quantity].down})=2"
         found = either(both, words(low, " to ", high), "none")
         interval = either(self.pages.as_built, found, "out of date")
@@ -191,8 +249,8 @@ class Summary:
 
     def _cutoffs(self, cutoffs: Cutoffs) -> None:
         plan = self.plan
-        table = self._table("Cutoffs", plan.k - 1)
-        labels = [f"{j} and {j + 1}" for j in range(1, plan.k)]
+        table = self._table("Cutoffs", len(cutoffs.value))
+        labels = [f"{j} and {j + 1}" for j in range(1, len(cutoffs.value) + 1)]
         table.add("Between", align="left").put(labels, theme.LABEL)
         self._echo(table.add("Cutoff"), cutoffs.value, replace(plan.units_style, bold=True))
 

@@ -14,8 +14,11 @@ def quadrature(points: Points, size: int) -> Points:
     Two nodes match a bin's count, mean, variance and skew, so that the error in any smooth sum
     falls with the fourth power of the bin's width.
     """
-    if points.n <= size:
+    if points.exact <= size:
         return points
+    if points.ranges:
+        exact, last = points.parted()
+        return quadrature(exact, size).joined(last, points.ranges)
     x, edges = points.x[0], _bin_edges(points, size // 2)
     lows, widths = x[edges[:-1]], x[edges[1:] - 1] - x[edges[:-1]]
     widths[widths == 0] = 1

@@ -1,30 +1,37 @@
 """Data as the EM loop wants them: columns along the first axis, cut into cache-sized blocks."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
 
 from xlgmm.mixture.arrays import Flags, Floats, Indexes
+from xlgmm.mixture.model.ranges import Ranges
 from xlgmm.mixture.model.sample import Sample
 
 _MOST_FEATURES_KEPT = 1 << 21
 _GAPS_SEEN = 1 << 13
+_CELLS_AT_ONCE = 100_000  # a block's working arrays stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
 class Points:
     """Points x (d, n) with counts (1, n), or (b, n) for each member of a batch; None means 1.
 
-    In a random subsample, `thinning` (n,) is the factor by which each count was raised.
+    In a random subsample, `thinning` (n,) is the factor by which each count was raised. The last
+    points may stand for `ranges`: EM uses their bounds, and their x only guides the starts.
     """
 
     x: Floats
     counts: Floats | None = None
     thinning: Floats | None = None
+    ranges: Ranges | None = None
 
     @classmethod
     def of(cls, sample: Sample) -> "Points":
+        if sample.bounds is not None:
+            return cls.of(sample.only(~sample.is_range))._with_ranges_of(sample)
         if sample.counts is None:
             return cls(sample.values.T)
         present = sample.counts > 0
@@ -33,7 +40,11 @@ class Points:
     @classmethod
     def distinct(cls, sample: Sample) -> "Points":
         """Each different row once, sorted: the same however the rows were ordered or counted."""
+        if sample.bounds is not None:
+            return cls.distinct(sample.only(~sample.is_range))._with_ranges_of(sample)
         points = cls.of(sample)
+        if not points.n:
+            return points
         if points.d == 1 and points.counts is None:
             x, counts = np.sort(points.x), None
         else:
@@ -47,6 +58,35 @@ class Points:
         x = x.take(firsts, axis=1)
         merged = np.add.reduceat(np.ones(points.n) if counts is None else counts, firsts)
         return cls(x, None if (merged == 1).all() else merged[None])
+
+    def _with_ranges_of(self, sample: Sample) -> "Points":
+        present, firsts = sample.range_counts > 0, sample.range_numbers[0]
+        last = Points(sample.values[firsts[present]].T, sample.range_counts[None, present])
+        return self.joined(last, Ranges(sample.distinct_ranges.bounds[present]))
+
+    def joined(self, last: "Points", ranges: Ranges | None) -> "Points":
+        counts = np.concatenate([self.masses, last.masses])[None]
+        return Points(np.hstack([self.x, last.x]), counts, ranges=ranges)
+
+    def parted(self) -> tuple["Points", "Points"]:
+        """The exact points, and those that stand for ranges."""
+        first, last = slice(self.exact), slice(self.exact, None)
+        return (
+            Points(self.x[:, first], self.masses[None, first]),
+            Points(self.x[:, last], self.masses[None, last]),
+        )
+
+    @property
+    def exact(self) -> int:
+        """How many of the points are exact values."""
+        return self.n - len(self.ranges or ())
+
+    @cached_property
+    def exact_totals(self) -> Floats | float:
+        """What they count for, in each member."""
+        if self.ranges and self.counts is not None:
+            return self.counts[:, : self.exact].sum(axis=1)
+        return self.total
 
     @property
     def d(self) -> int:
@@ -74,15 +114,38 @@ class Points:
     @cached_property
     def levels(self) -> list[Floats]:
         """Each column's different values in order, for points that are distinct and sorted."""
-        return [_unblurred(x if self.d == 1 else np.unique(x)) for x in self.x]
+        is_sorted = self.d == 1 and not self.ranges
+        return [_unblurred(x if is_sorted else np.unique(x)) for x in self.x]
+
+    def blocks(
+        self, members: int, own: int, shared: int
+    ) -> Iterator[tuple[slice, slice, Floats | None]]:
+        """Members, exact rows and their counts, in blocks that fit in the cache.
+
+        Each row takes `own` numbers for every member, and `shared` numbers once.
+        """
+        rows = min(self.n, 200 * max(2, _CELLS_AT_ONCE // (own + shared) // 200))
+        at_once = max(1, _CELLS_AT_ONCE // 2 // (rows * own))
+        for row in range(0, self.exact, rows):
+            block = slice(row, min(row + rows, self.exact))
+            for member in range(0, members, at_once):
+                group, counts = slice(member, member + at_once), self.counts
+                if counts is not None:
+                    counts = counts[group if len(counts) > 1 else slice(None), block]
+                yield group, block, counts
 
     def for_members(self, members: Indexes | Flags | slice) -> "Points":
         if self.counts is None or len(self.counts) == 1:
             return self
         return self.recounted(self.counts[members])
 
+    def for_copies(self, copies: int) -> "Points":
+        """For a batch that has each member so many times in a row."""
+        members = 1 if self.counts is None else len(self.counts)
+        return self.for_members(np.arange(members).repeat(copies))
+
     def recounted(self, counts: Floats) -> "Points":
-        points = Points(self.x, counts)
+        points = Points(self.x, counts, ranges=self.ranges)
         vars(points).update(centre=self.centre, _kept_features=self._kept_features)
         return points
 
@@ -115,13 +178,13 @@ def some_gaps(values: Floats) -> Floats:
 
 
 def _unblurred(values: Floats) -> Floats:
-    """Sorted values without the near copies that arithmetic leaves, as 0.3 and 0.1 + 0.2 are."""
+    """Sorted values without the near copies that arithmetic or single precision leaves."""
     gaps, ordinary = some_gaps(values), values[[len(values) // 4, 3 * len(values) // 4]]
-    blur = 1e-9 * np.abs(ordinary).max()
+    blur = 2e-7 * np.abs(ordinary).max()
     steps = gaps[gaps > blur]
     if len(steps) < 3:
         return values
-    blur = min(blur, 1e-5 * steps[len(steps) // 2])
+    blur = min(blur, 1e-3 * steps[len(steps) // 2])
     if np.mean(gaps <= blur) < 0.05:
         return values
     return values[np.diff(values, prepend=-np.inf) > blur]

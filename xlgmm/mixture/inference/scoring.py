@@ -1,15 +1,12 @@
 """Using a fitted mixture on new data: anomalies, adaptation and likelihood ratios."""
 
 from dataclasses import replace
-from statistics import NormalDist
-
-from numpy.typing import ArrayLike
 
 from xlgmm.errors import XlgmmError
-from xlgmm.mixture.arrays import Floats
 from xlgmm.mixture.em.step import em_step
 from xlgmm.mixture.model.mixture import Mixture
 from xlgmm.mixture.model.sample import Sample
+from xlgmm.special import chi_square_with_tail
 
 ANOMALY_RATE = 0.001
 
@@ -21,14 +18,8 @@ def anomaly_threshold(model: Mixture, rate: float = ANOMALY_RATE) -> float:
     """
     if not 0 < rate < 1:
         raise XlgmmError("Give an anomaly rate between 0 and 1, such as 0.001.")
-    if model.d == 1:
-        squared_distance = NormalDist().inv_cdf(rate / 2) ** 2
-    else:
-        from scipy.special import chdtri
-
-        squared_distance = float(chdtri(model.d, rate))
     peaks = model.batch.factors[1][0]
-    return float(peaks[model.weights > 0].min() - squared_distance / 2)
+    return float(peaks[model.weights > 0].min() - chi_square_with_tail(rate, model.d) / 2)
 
 
 def adapt(model: Mixture, sample: Sample, relevance: float = 16.0) -> Mixture:
@@ -43,8 +34,3 @@ def adapt(model: Mixture, sample: Sample, relevance: float = 16.0) -> Mixture:
     return replace(
         model, means=model.means + sizes / (sizes + relevance) * (updated.means - model.means)
     )
-
-
-def log_likelihood_ratio(model: Mixture, background: Mixture, x: ArrayLike) -> Floats:
-    """For each point, how much better the model explains it than the background does."""
-    return model.log_density(x) - background.log_density(x)

@@ -1,6 +1,5 @@
 """Many mixtures of one size in stacked arrays, so that starts and resamples advance together."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,8 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from xlgmm.mixture.arrays import Flags, Floats, Indexes
-
-LOG_TWO_PI = math.log(2 * math.pi)
+from xlgmm.special import LOG_TWO_PI
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,10 +106,12 @@ class Batch:
 
     def log_joint(self, x: Floats) -> Floats:
         """log(weight * density) (b, k, n) at the points x (d, n), free of cancellation."""
-        roots, peaks = self.factors
-        offsets = x - self.means[..., None]
+        return self.factors[1][..., None] - 0.5 * self.squared_distances(x)
+
+    def squared_distances(self, x: Floats) -> Floats:
+        roots, offsets = self.factors[0], x - self.means[..., None]
         z = roots * offsets if self.d == 1 else roots @ offsets
-        return peaks[..., None] - 0.5 * np.einsum("bkdn,bkdn->bkn", z, z)
+        return np.einsum("bkdn,bkdn->bkn", z, z)
 
 
 def normalize(log_joint: Floats) -> Floats:

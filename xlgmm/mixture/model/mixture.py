@@ -100,10 +100,18 @@ class Mixture:
 
     def probabilities(self, x: ArrayLike) -> Floats:
         """Each point's probability of belonging to each cluster, (n, k)."""
+        return self.scored(x)[0]
+
+    def scored(self, x: ArrayLike) -> tuple[Floats, Floats]:
+        """The probabilities and the log densities."""
         blocks = list(self._log_joints(x))
-        for block in blocks:
-            normalize(block)
-        return np.concatenate([block[0].T for block in blocks])
+        log_density = np.concatenate([normalize(block)[0] for block in blocks])
+        return np.concatenate([block[0].T for block in blocks]), log_density
+
+    def distances(self, x: ArrayLike) -> Floats:
+        """Each point's distance from each cluster's mean (n, k), in that cluster's deviations."""
+        squares = np.hstack([self.batch.squared_distances(part)[0] for part in self._blocks(x)])
+        return np.sqrt(squares, out=squares).T
 
     def labels(self, x: ArrayLike) -> Indexes:
         return np.concatenate([joint[0].argmax(axis=0) for joint in self._log_joints(x)])
@@ -132,6 +140,9 @@ class Mixture:
         )
 
     def _log_joints(self, x: ArrayLike) -> Iterator[Floats]:
+        return map(self.batch.log_joint, self._blocks(x))
+
+    def _blocks(self, x: ArrayLike) -> Iterator[Floats]:
         rows = as_numbers(x, "values")
         if rows.ndim < 2:
             rows = rows.reshape(-1, 1) if self.d == 1 else rows.reshape(1, -1)
@@ -142,4 +153,4 @@ class Mixture:
             )
         step = max(1, _CELLS_AT_ONCE // (self.k * self.d))
         for begin in range(0, max(1, len(rows)), step):
-            yield self.batch.log_joint(np.ascontiguousarray(rows[begin : begin + step].T))
+            yield np.ascontiguousarray(rows[begin : begin + step].T)

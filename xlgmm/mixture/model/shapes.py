@@ -14,13 +14,15 @@ class Shape:
     """A constraint on covariances (..., k, d, d), with the least deviations that it allows.
 
     `scales` (d,) are the units in which a spherical cluster is round. `equal` makes all the
-    clusters alike in weight and covariance, as k-means has them.
+    clusters alike in weight and covariance, as k-means has them. `ties` (2, m) are values
+    of one column and how often each occurs: no narrow cluster amid the data may rest on one.
     """
 
     name: str
     floors: Floats
     scales: Floats
     equal: bool = False
+    ties: Floats | None = None
 
     @staticmethod
     def named(

@@ -40,20 +40,22 @@ def fit_mixture(
     seed: int = 0,
     hard: bool = False,
     standardize: bool = False,
+    avoid_ties: bool = False,
 ) -> Solution:
     """The best mixture for the sample, by BIC where k or the covariance is "auto".
 
     `init` is "auto", a start's name, a mixture, or a label for each row. `starts` is the number
     of random starts. `iterations` asks for at most that many plain EM updates from the start.
+    `avoid_ties` keeps narrow clusters off round values amid the data.
     """
-    size = None if k == "auto" else whole_number(k, "k", 1, MOST_CLUSTERS)
+    size = None if k == "auto" else number_of_clusters(k)
     seed = whole_number(seed, "The seed", 0)
     if starts is not None:
         starts = whole_number(starts, "The number of starts", 1, MOST_STARTS)
     if iterations is not None:
         iterations = whole_number(iterations, "The number of iterations", 0, MOST_ITERATIONS)
 
-    survey = Survey.of(sample)
+    survey = Survey.of(sample, avoid_ties)
     # For one column, diag and spherical are the same as full.
     names = COVARIANCES[: 2 if sample.d == 1 else None] if covariance == "auto" else [covariance]
     shapes = [survey.shape(name, standardize, hard) for name in names]
@@ -71,20 +73,34 @@ def fit_mixture(
     return solution_of(survey, entries)
 
 
-def compare_k(sample: Sample, solution: Solution, seed: int = 0) -> list[Candidate]:
-    """The solution's candidates, with the sizes around its k added if it tried no others."""
-    model, rows = solution.model, solution.candidates
-    if len({row.k for row in rows}) > 1:
-        return rows
-    survey = Survey.of(sample)
+def number_of_clusters(k: object) -> int:
+    return whole_number(k, "k", 1, MOST_CLUSTERS)
+
+
+def sketched(sample: Sample, largest: int) -> Solution:
+    """The best by BIC of the sizes up to the largest, fitted well enough to be compared."""
+    survey = Survey.of(sample, avoid_ties=True)
+    return solution_of(survey, _sketches(Search(survey, survey.shape("full")), largest))
+
+
+def other_sizes(solution: Solution, seed: int = 0) -> list[Candidate]:
+    """Rows for the sizes around the solution's k, if it tried no others."""
+    model, survey = solution.model, solution.survey
+    if len({row.k for row in solution.candidates}) > 1:
+        return []
     shape = survey.shape(model.covariance, model.scales is not None, solution.hard)
-    entries = sketches(Search(survey, shape, seed=seed, hard=solution.hard), max(model.k + 2, 6))
-    others = [row for row in table(entries) if row.k != model.k]
-    return sorted(rows + others, key=lambda row: row.k)
+    entries = _sketches(Search(survey, shape, seed=seed, hard=solution.hard), max(model.k + 2, 6))
+    return [row for row in table(entries) if row.k != model.k]
 
 
-def sketches(search: Search, largest: int) -> list[Entry]:
-    """Each size up to the largest that the data allow, fitted well enough to be compared."""
+def bic_of_one(solution: Solution) -> float:
+    """Of a single cluster with the solution's shape."""
+    model, survey = solution.model, solution.survey
+    search = Search(survey, survey.shape(model.covariance, model.scales is not None))
+    return _sketch(search, 1).row.bic
+
+
+def _sketches(search: Search, largest: int) -> list[Entry]:
     return [_sketch(search, k) for k in takewhile(search.reaches, _sizes(search, None, largest))]
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from xlgmm.mixture.arrays import Floats, Indexes
+from xlgmm.mixture.em.expectation import weighted_moments
 from xlgmm.mixture.em.points import Points
-from xlgmm.mixture.em.step import weighted_moments
 from xlgmm.mixture.model.batch import Batch, normalize, outer
 from xlgmm.mixture.model.shapes import Shape
 

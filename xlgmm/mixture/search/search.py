@@ -23,6 +23,7 @@ DEFAULT_STARTS = 30
 _SUBSAMPLE = 1500
 _MOST_SPLITS = 8
 _STARTS_AT_ONCE = 50
+_STEPS_FOR_ONE = 30  # with ranges, even a single cluster takes some
 
 
 class _NoFit(XlgmmError):
@@ -108,7 +109,10 @@ class Search:
     def _grown(self, k: int) -> _Ranking:
         progress.report(f"Searching for the best fit with k = {k}")
         if k == 1:
-            return self._final(self.shape.constrain(*self.survey.whole.parts))
+            whole = self.shape.constrain(*self.survey.whole.parts)
+            if self.survey.points.ranges:
+                whole = self._run(self.survey.coarse, whole, _STEPS_FOR_ONE).batch
+            return self._final(whole)
         price = np.log(self.survey.points.total) / 2
         standings = [
             found.scores[0] - price * self.shape.parameter_count(found.batch.k)

@@ -10,7 +10,7 @@ from xlgmm.mixture.em.converge import Run
 from xlgmm.mixture.em.step import Stepper
 from xlgmm.mixture.model.batch import Batch
 from xlgmm.mixture.model.mixture import Mixture
-from xlgmm.mixture.search.solution import Candidate, Solution, describe
+from xlgmm.mixture.search.solution import Candidate, Solution
 from xlgmm.mixture.search.spikes import judge
 from xlgmm.mixture.search.survey import Survey
 
@@ -71,7 +71,7 @@ def table(entries: list[Entry]) -> list[Candidate]:
 def solution_of(survey: Survey, entries: list[Entry]) -> Solution:
     entry = entries[winner(entries)]
     shape, run = entry.step.shape, entry.run
-    solution = Solution(
+    return Solution(
         model=Mixture.from_batch(run.batch, shape),
         log_likelihood=entry.row.log_likelihood,
         bic=entry.row.bic,
@@ -81,8 +81,9 @@ def solution_of(survey: Survey, entries: list[Entry]) -> Solution:
         floors=shape.floors,
         start=Mixture.from_batch(entry.start, shape),
         parameter_count=shape.parameter_count(entry.row.k),
+        survey=survey,
         hard=entry.step.hard,
         collapsed=tuple(np.flatnonzero(shape.at_floor(run.batch)[0]).tolist()),
+        spikes=entry.doubtful,
         candidates=table(entries),
     )
-    return replace(solution, warnings=describe(solution, survey, entry.doubtful))

@@ -1,12 +1,13 @@
 """The result of a fit, and what its reader must be told about it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from xlgmm.mixture.arrays import Floats
 from xlgmm.mixture.doubt import Doubt
 from xlgmm.mixture.model.mixture import Mixture
+from xlgmm.mixture.model.population import Population
 from xlgmm.mixture.search.survey import Survey
 
 _UNLIKE_SCALES = 5
@@ -22,6 +23,12 @@ class Candidate:
     bic: float
     aic: float
     usable: bool
+    log: bool = False
+
+    def shifted(self, change: float) -> "Candidate":
+        """With that much more log-likelihood."""
+        bic, aic = self.bic - 2 * change, self.aic - 2 * change
+        return replace(self, log_likelihood=self.log_likelihood + change, bic=bic, aic=aic)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +36,8 @@ class Solution:
     """A fitted mixture in the data's units, its clusters in order of rising first mean.
 
     `start` is where the last run of EM began, `floors` (d,) are the least deviations that it
-    allowed, and `collapsed` holds the indexes of the clusters that ended at them.
+    allowed, and `collapsed` holds the indexes of the clusters that ended at them. `spikes` are
+    those that chance or rounding could have made.
     """
 
     model: Mixture
@@ -41,37 +49,43 @@ class Solution:
     floors: Floats
     start: Mixture
     parameter_count: int
+    survey: Survey
     hard: bool = False
     collapsed: tuple[int, ...] = ()
-    warnings: list[Doubt] = field(default_factory=list)
+    spikes: tuple[int, ...] = ()
     candidates: list[Candidate] = field(default_factory=list)
 
 
-def describe(solution: Solution, survey: Survey, spikes: tuple[int, ...]) -> list[Doubt]:
-    """The faults of a solution, a sentence or two each."""
-    model = solution.model
+def faults(solution: Solution, population: Population | None = None) -> list[Doubt]:
+    """A sentence or two each, with the population's numbers for the clusters, and its units."""
+    model, survey = solution.model, solution.survey
+    population = population or Population(model)
+    numbers = population.curve_places + 1
     sizes = model.weights * survey.sample.total
     warnings = []
     for j, size in enumerate(sizes):
         if size < 0.5:
             warnings.append(
-                Doubt("empty-cluster", f"Cluster {j + 1} holds less than one row. Try a smaller k.")
+                Doubt(
+                    "empty-cluster",
+                    f"Cluster {numbers[j]} holds less than one row. Try a smaller k.",
+                )
             )
         elif j in solution.collapsed:
-            warnings.append(Doubt("no-spread", _collapse(model, j, size)))
-        elif j in spikes:
+            warnings.append(Doubt("no-spread", _collapse(population, j, size)))
+        elif j in solution.spikes:
             warnings.append(
                 Doubt(
                     "narrow-cluster",
-                    f"Cluster {j + 1} is a narrow group of about {size:,.0f} rows that chance or "
-                    "rounding could have made. Try a smaller k.",
+                    f"Cluster {numbers[j]} is a narrow group of about {size:,.0f} rows that "
+                    "chance or rounding could have made. Try a smaller k.",
                 )
             )
     for first, second in np.argwhere(np.triu(model.batch.separations()[0] < 1e-3, 1))[:1]:
         warnings.append(
             Doubt(
                 "same-cluster",
-                f"Clusters {first + 1} and {second + 1} are the same cluster twice. "
+                f"Clusters {numbers[first]} and {numbers[second]} are the same cluster twice. "
                 "Try a smaller k.",
             )
         )
@@ -98,15 +112,19 @@ def describe(solution: Solution, survey: Survey, spikes: tuple[int, ...]) -> lis
     return warnings
 
 
-def _collapse(model: Mixture, j: int, size: float) -> str:
+def _collapse(population: Population, j: int, size: float) -> str:
+    # The mean is only nearly the tied value, so it is rounded to what its deviation can tell.
+    mean, sd = population.curves.means[j, 0], population.curves.sds[j, 0]
+    value = population.scale.to_units(mean if abs(mean) > 1e-3 * sd else 0.0)
     if size < 1.5:
-        at = f" ({model.means[j, 0]:g})" if model.d == 1 else ""
+        at = f" ({value:g})" if population.d == 1 else ""
         cause = f"it is a single row{at}, which may be an outlier"
-    elif model.d == 1:
-        cause = f"its {size:,.0f} rows are tied at {model.means[j, 0]:g}"
+    elif population.d == 1:
+        cause = f"its {size:,.0f} rows are tied at {value:g}"
     else:
         cause = f"its {size:,.0f} rows do not vary in every direction"
     return (
-        f"Cluster {j + 1} has no spread of its own: {cause}. Its deviation is a lower limit that "
-        "was imposed, so do not rely on the log-likelihood or on a cutoff next to it."
+        f"Cluster {population.curve_places[j] + 1} has no spread of its own: {cause}. Its "
+        "deviation is a lower limit that was imposed,"
+        " so do not rely on the log-likelihood or on a cutoff next to it."
     )

@@ -13,12 +13,15 @@ from xlgmm.mixture.em.converge import Run
 from xlgmm.mixture.em.points import Points
 from xlgmm.mixture.em.step import Stepper
 from xlgmm.mixture.model.batch import Batch, diagonal, diagonal_matrices, whiten
+from xlgmm.mixture.model.shapes import Shape
 
 # A cluster's narrowness is its least deviation as a share of that of the cluster around it.
 _NARROW = 0.6  # from here down it has to earn its place
 _DOUBTFUL = 0.2  # from here down, failing that costs it in a ranking
 _HOPELESS = 0.03  # from here down, failing that puts it behind every sound mixture
 LAST_RESORT = 1e9
+_ON_A_TIE = 0.2  # of its rows on one value, as a curve two rounding steps wide has
+_AMID = 4  # deviations of the cluster around it
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,8 @@ def judge(step: Stepper, points: Points, run: Run, for_ranking: bool = False) ->
     # So many rows can always be found near some point, or some tilted plane, by chance.
     free_rows = 1 + (batch.d if shape.correlated else 1)
     scant = batch.weights * points.total < 2 * free_rows - 0.5
-    covariances, narrowness = _against_hosts(batch, collapsed, scant)
+    covariances, narrowness, amid = _against_hosts(batch, collapsed, scant)
+    heaps = amid & (collapsed | (narrowness < _DOUBTFUL)) & _on_ties(batch, shape, points.total)
     # A lone row sits at the very peak of its cluster, however wide that is made.
     narrowness[collapsed & (batch.weights * points.total < 1.5)] = _DOUBTFUL
     widened = resolvable(Batch(batch.weights, batch.means, covariances), points)
@@ -58,7 +62,7 @@ def judge(step: Stepper, points: Points, run: Run, for_ranking: bool = False) ->
     if changed.any():
         merits[changed] = np.fmin(soft(points, widened[changed])[1], merits[changed])
 
-    hopeless = collapsed | (narrowness < np.where(scant, _DOUBTFUL, _HOPELESS))
+    hopeless = heaps | collapsed | (narrowness < np.where(scant, _DOUBTFUL, _HOPELESS))
     doubts = np.where(hopeless, LAST_RESORT, free_rows * np.log(np.fmax(_DOUBTFUL / narrowness, 1)))
     narrow, rewards = narrowness < _NARROW, -free_rows * np.log(narrowness)
     spikes = np.zeros_like(collapsed)
@@ -67,7 +71,17 @@ def judge(step: Stepper, points: Points, run: Run, for_ranking: bool = False) ->
         without = _refitted(soft, points, widened[members].without(clusters))
         price = (shape.parameter_count(k) - shape.parameter_count(k - 1)) / 2 * np.log(points.total)
         spikes[members, clusters] = merits[members] - without < price + rewards[members, clusters]
+    spikes |= heaps
     return Verdict(merits, spikes, doubts * spikes, (rewards * (scant & narrow)).sum(axis=1))
+
+
+def _on_ties(batch: Batch, shape: Shape, total: float) -> Flags:
+    """The clusters (b, k) that owe many of their rows to one value, such as a round price."""
+    if shape.ties is None:
+        return np.zeros(batch.weights.shape, dtype=bool)
+    values, counts = shape.ties
+    tallest = (counts * (np.abs(values - batch.means) < 2 * batch.sds)).max(axis=2, initial=0)
+    return tallest >= _ON_A_TIE * total * batch.weights
 
 
 def _refitted(step: Stepper, points: Points, start: Batch) -> Floats:
@@ -82,16 +96,18 @@ def _refitted(step: Stepper, points: Points, start: Batch) -> Floats:
     return best
 
 
-def _against_hosts(batch: Batch, collapsed: Flags, scant: Flags) -> tuple[Floats, Floats]:
+def _against_hosts(batch: Batch, collapsed: Flags, scant: Flags) -> tuple[Floats, Floats, Flags]:
     """Compare each cluster with its host, the sound cluster that would take its centre.
 
     A twin is no host, and a scant cluster is one only for want of another.
     Returns covariances in which a collapsed cluster is as wide as its host, and every other
-    cluster's least deviation (b, k) as a share of its host's, 1 at most.
+    cluster's least deviation (b, k) as a share of its host's, 1 at most; and whether each lies
+    amid its host's rows.
     """
     roots, peaks = batch.factors
     offsets = batch.means[:, None] - batch.means[:, :, None]
-    claims = peaks[..., None] - 0.5 * ((offsets @ roots.mT) ** 2).sum(axis=-1)
+    squares = ((offsets @ roots.mT) ** 2).sum(axis=-1)
+    claims = peaks[..., None] - 0.5 * squares
     claims -= LAST_RESORT * scant[..., None]
     claims[collapsed[..., None] | (batch.separations() < 0.3)] = -np.inf
     hosted = np.isfinite(claims).any(axis=1)
@@ -99,7 +115,8 @@ def _against_hosts(batch: Batch, collapsed: Flags, scant: Flags) -> tuple[Floats
     host_roots, _ = whiten(hosts)
     ratios = np.linalg.eigvalsh(host_roots @ batch.covariances @ host_roots.mT)[..., 0]
     narrowness = np.where(hosted & ~collapsed, np.sqrt(np.clip(ratios, 1e-32, 1)), 1)
-    return batch.covariances + hosts * (hosted & collapsed)[..., None, None], narrowness
+    amid = (np.isfinite(claims) & (squares < _AMID**2)).any(axis=1)
+    return batch.covariances + hosts * (hosted & collapsed)[..., None, None], narrowness, amid
 
 
 def resolvable(batch: Batch, points: Points) -> Batch:

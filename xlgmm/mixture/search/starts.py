@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Floats, Indexes
+from xlgmm.mixture.em.expectation import weighted_moments
 from xlgmm.mixture.em.points import Points
-from xlgmm.mixture.em.step import check_columns, weighted_moments
+from xlgmm.mixture.em.step import check_columns
 from xlgmm.mixture.model.batch import Batch, diagonal
 from xlgmm.mixture.model.mixture import Mixture
 from xlgmm.mixture.model.sample import Sample
@@ -64,7 +65,9 @@ def labelled_start(survey: Survey, given: ArrayLike, shape: Shape) -> Batch:
         labels = labels[sample.counts > 0]
     names, numbers = np.unique(labels.astype(str), return_inverse=True)
     survey.check(len(names), shape)
-    return partition_starts(Points.of(sample), numbers[None], len(names), shape)
+    return partition_starts(
+        Points.of(Sample(sample.values, sample.counts)), numbers[None], len(names), shape
+    )
 
 
 def check_separable(start: Batch) -> None:

@@ -22,6 +22,8 @@ _LEAST_RANGE = 1e-100
 _ROWS_SEEN = 1 << 13
 _COARSE = 256
 _FINE = 4096
+MOST_RANGES = 2000
+_FEWEST_TIED, _MOST_TIES = 3, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,14 +33,17 @@ class Survey:
     sample: Sample
     points: Points
     floors: Floats
+    ties: Floats | None = None
 
     @classmethod
-    def of(cls, sample: Sample) -> "Survey":
+    def of(cls, sample: Sample, avoid_ties: bool = False) -> "Survey":
+        """With `avoid_ties`, its shapes keep narrow clusters off values that many rows share."""
         _check_size(sample)
         points = Points.distinct(sample)
         for index, values in enumerate(points.levels):
             _check_range(sample, index, values)
-        return cls(sample, points, np.array([_floor(v, sample.d) for v in points.levels]))
+        floors = np.array([_floor(values, sample.d) for values in points.levels])
+        return cls(sample, points, floors, _ties(points) if avoid_ties and sample.d == 1 else None)
 
     @cached_property
     def coarse(self) -> Points:
@@ -52,12 +57,13 @@ class Survey:
 
     @cached_property
     def whole(self) -> Batch:
-        """The one cluster that fits all the rows."""
+        """The one cluster that fits all the rows, a range counting as its value."""
         d, ranges = self.points.d, np.ptp(self.points.x, axis=1)
         guess = Batch(
             np.ones((1, 1)), self.points.centre[None, None], np.diag(ranges**2)[None, None]
         )
-        return Stepper(Shape.named("full", d))(self.points, guess)[0]
+        points = Points(self.points.x, self.points.counts) if self.points.ranges else self.points
+        return Stepper(Shape.named("full", d))(points, guess)[0]
 
     @property
     def variances(self) -> Floats:
@@ -68,7 +74,8 @@ class Survey:
     def shape(self, name: str, standardize: bool = False, hard: bool = False) -> Shape:
         round_ = name == "spherical"
         scales = self.whole.sds[0, 0] if round_ and standardize and self.points.d > 1 else None
-        return replace(Shape.named(name, self.points.d, self.floors, scales), equal=round_ and hard)
+        shape = Shape.named(name, self.points.d, self.floors, scales)
+        return replace(shape, equal=round_ and hard, ties=self.ties)
 
     def units(self, shape: Shape) -> Floats:
         """What to divide the columns by before measuring a distance across them."""
@@ -112,6 +119,13 @@ class Survey:
             )
 
 
+def _ties(points: Points) -> Floats | None:
+    """The commonest values and their counts. A range counts as one, since it hides any detail."""
+    tied = np.flatnonzero(points.masses >= _FEWEST_TIED)
+    tied = tied[np.argsort(-points.masses[tied], kind="stable")[:_MOST_TIES]]
+    return np.array([points.x[0, tied], points.masses[tied]]) if tied.size else None
+
+
 def _dependent_column(scatter: Floats) -> int | None:
     roots, _ = whiten(scatter)
     dependent = ~(diagonal(roots) ** 2 * diagonal(scatter) < 1e11)
@@ -125,6 +139,11 @@ def _check_size(sample: Sample) -> None:
         raise XlgmmError(
             f"{sample.values.size:,} values are above the limit of {MOST_CELLS:,}. "
             "Fit a sample of the rows, or a frequency table."
+        )
+    if sample.bounds is not None and (count := len(sample.range_numbers[0])) > MOST_RANGES:
+        raise XlgmmError(
+            f"{count:,} different limits and bins are above the limit of {MOST_RANGES:,}. "
+            "Round their ends, so that rows share them."
         )
     if sample.total < 2:
         remedy = "Give more data" if sample.counts is None else "Give counts, not shares"
@@ -148,6 +167,8 @@ def _floor(values: Floats, d: int) -> float:
     """A deviation well below what a column of these sorted, distinct values can resolve."""
     gaps, some = np.diff(values), some_gaps(values)
     spread = max(some[len(some) // 2] * len(gaps), _LEAST_RANGE)  # no outlier can stretch this
+    if d == 1 and len(gaps) == 1:  # two values say nothing of how finely they were measured
+        return max(spread * 1e-4, 8 * np.spacing(np.abs(values).max()))
     if d == 1:
         return max(gaps.min() / 10, spread * 1e-8)
     # Given the others, a column may vary less than its step; but the matrix must stay invertible.

@@ -8,8 +8,10 @@ import numpy as np
 
 from xlgmm.sheet.arrays import DIV0, NUM, Array, keep_errors, numbers
 from xlgmm.sheet.functions.table import define
+from xlgmm.special import chi_square_tail, chi_square_with_tail, normal_tail
 
 _SMALLEST = 2.2250738585072014e-308
+_MOST_FREEDOM = 10_000  # each costs a term of a sum
 _ROOT_TWO_PI = math.sqrt(2 * math.pi)
 
 
@@ -73,7 +75,7 @@ def _standard_normal(z: Array, cumulative: Array) -> Array:
     density = np.exp(-0.5 * z * z) / _ROOT_TWO_PI
     if not cumulative.any():
         return density + cumulative
-    return np.where(cumulative != 0, _each(math.erfc, -z / math.sqrt(2)) / 2, density)
+    return np.where(cumulative != 0, normal_tail(-z), density)
 
 
 def _normal(x: Array, mean: Array, sd: Array, cumulative: Array) -> Array:
@@ -87,10 +89,16 @@ def _normal_quantile(p: Array, mean: Array | float = 0.0, sd: Array | float = 1.
     return mean + np.where(sd > 0, sd, np.nan) * z
 
 
-def _chi_square_quantile(tail: Array, freedom: Array) -> Array:
-    from scipy.special import chdtri
+@np.vectorize(otypes=[float])
+def _chi_square_quantile(tail: float, freedom: float) -> float:
+    is_valid = 0 < tail <= 1 and 1 <= freedom <= _MOST_FREEDOM
+    return chi_square_with_tail(tail, int(freedom)) * (tail < 1) if is_valid else math.nan
 
-    return np.where(freedom >= 1, chdtri(np.trunc(freedom), tail), np.nan)
+
+@np.vectorize(otypes=[float])
+def _chi_square_tail(x: float, freedom: float) -> float:
+    is_valid = x >= 0 and 1 <= freedom <= _MOST_FREEDOM
+    return chi_square_tail(x, int(freedom)) if is_valid else math.nan
 
 
 def _logarithm(number: Array, base: Array | None = None) -> Array:
@@ -131,3 +139,4 @@ define("_xlfn.PHI", "v", _numeric(lambda z: _standard_normal(z, np.zeros(1))))
 define("_xlfn.NORM.INV NORMINV", "vvv", _numeric(_normal_quantile))
 define("_xlfn.NORM.S.INV NORMSINV", "v", _numeric(_normal_quantile))
 define("_xlfn.CHISQ.INV.RT CHIINV", "vv", _numeric(_chi_square_quantile))
+define("_xlfn.CHISQ.DIST.RT CHIDIST", "vv", _numeric(_chi_square_tail))

@@ -60,6 +60,21 @@ def _repeated(text: str, times: float) -> Value:
     return text * int(times) if fits else _INVALID
 
 
+def _middle(text: str, start: float, length: float) -> Value:
+    return text[int(start) - 1 :][: int(length)] if start >= 1 and length >= 0 else _INVALID
+
+
+def _found(wanted: Value, within: Value, start: float = 1) -> Value:
+    place = text_of(within).find(text_of(wanted), int(start) - 1) if start >= 1 else -1
+    return _INVALID if place < 0 else place + 1.0
+
+
+def _substituted(text: Value, old: Value, new: Value) -> Value:
+    whole, part = text_of(text), text_of(old)
+    too_long = whole.count(part) * (len(text_of(new)) - len(part)) + len(whole) > _MAX_TEXT
+    return whole if not part else _INVALID if too_long else whole.replace(part, text_of(new))
+
+
 def _of_text(compute: Callable[..., Value]) -> Callable[..., Array]:
     """For functions whose first argument is text and whose others are numbers."""
     return lambda text, *rest: map_values(
@@ -78,3 +93,6 @@ define("UPPER", "v", _of_text(str.upper))
 define("LOWER", "v", _of_text(str.lower))
 define("REPT", "vv", _of_text(_repeated))
 define("LEFT", "v?v", _of_text(lambda text, n=1: text[: int(n)] if n >= 0 else _INVALID))
+define("MID", "vvv", _of_text(_middle))
+define("FIND", "vv?v", lambda a, b, *start: map_values(_found, a, b, *map(numbers, start)))
+define("SUBSTITUTE", "vvv", partial(map_values, _substituted))

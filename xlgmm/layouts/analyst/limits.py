@@ -1,0 +1,176 @@
+"""The Limits sheet: each different limit or bin among some values, and what the curves say of it.
+
+Rows that hold the same text are worked out once, here. So a step pays for a handful of ranges,
+and for nothing while there are none.
+"""
+
+from xlgmm.layouts import theme
+from xlgmm.layouts.analyst.em_formulas import FAINTEST, Curve, range_mass
+from xlgmm.layouts.analyst.pages import Pages
+from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.analyst.start import Statistics
+from xlgmm.layouts.page import Cells, Page
+
+_OPEN = '"open"'
+_FAR = 1000  # times the data's span, where no curve reaches
+
+
+def spelled(lower: float, upper: float) -> str:
+    """A range as a cell holds it. Excel would take 10-20 for a date if it were typed again."""
+    low, high = (f"{end:.15g}" for end in (lower, upper))
+    return f"<{high}" if low == "-inf" else f">{low}" if high == "inf" else f"{low} to {high}"
+
+
+def _page(pages: Pages) -> Page:
+    if "Limits" in pages.tops:
+        return pages.tops["Limits"].page
+    page = pages.add("Limits", 8, 18, 16, *[11] * 8, landscape=True)
+    page.title("Limits and bins")
+    page.paragraph(
+        "A cell such as <3, >200 or 10 to 20 says only between what its value lies. Each different "
+        "one is listed here. Its score in a cluster is the log of the cluster's weight times the "
+        "share of its curve in that range. An open end is put far beyond all the curves."
+    )
+    return page
+
+
+class RangeTable:
+    """The first rows are for numbers that stand for a range. The rest list the texts that occur.
+
+    `slots` is the formula for each value's row here, or 0 for a value that is no range.
+    """
+
+    def __init__(self, plan: Plan, pages: Pages, heading: str, entered: Cells, texts: int) -> None:
+        self.plan, self.pages, self.entered = plan, pages, entered
+        self.page = page = _page(pages)
+        page.heading(heading)
+        rules = self._numbers_as_ranges()
+        self.has_any = page.at(page.row, 2)
+        page.at(page.row, 0, 1, 2).merged().put("There are some", theme.LABEL)
+        page.row += 1
+        self.table = table = page.table(len(rules) + texts, header_lines=2)
+        self.numbers = table.numbered("Row")
+        self.texts, tidied = table.add("As typed", align="left"), table.add("Tidied")
+        self.low, self.high = table.add("From", "To").columns
+        self.readable = table.add("1: it can be read")
+        self.listed = slice(len(rules), None)
+        for row, (label, _, low, high) in enumerate(rules):
+            self.texts[row].put(label, theme.LABEL)
+            self.low[row].to(self.readable[row]).put([low, high, 1.0])
+        self._list_texts(tidied[self.listed])
+
+        listed = f"TRANSPOSE({self.texts[self.listed]})"
+        readable = f"{self.numbers[self.listed]}*{self.readable[self.listed]}"
+        self.slots = f"MMULT(--({entered}={listed}),{readable})"
+        for number, (_, test, *_) in reversed(list(enumerate(rules, 1))):
+            self.slots = f"IF(ISNUMBER({entered})*({entered}{test}),{number},{self.slots})"
+        present = [f'{self.texts[self.listed][0]}<>""']
+        present += [f'COUNTIF({entered},"{test[:2]}"&{test[2:]})>0' for _, test, *_ in rules]
+        self.has_any.fill(f"AND({pages.has_rows},OR({','.join(present)}))", when="")
+
+    def _numbers_as_ranges(self) -> list[tuple[str, str, str | float, str | float]]:
+        """Each one's label, its test of a number, and its two ends."""
+        rows, found = self.plan.rows, list[tuple[str, str, str | float, str | float]]()
+        if rows.below is not None:
+            found.append((f"{rows.below:.15g} or less", f"<={rows.below!r}", "open", rows.below))
+        if rows.above is not None:
+            found.append((f"{rows.above:.15g} or more", f">={rows.above!r}", rows.above, "open"))
+        return found + [("0 or less", "<=0", "open", 0.0)] * self.plan.takes_zeros
+
+    def _list_texts(self, tidied: Cells) -> None:
+        entered, texts = self.entered, self.texts[self.listed]
+        is_text = f'ISTEXT({entered})*({entered}<>"")'
+        first = f"INDEX({entered},MATCH(1,{is_text},0))"
+        any_text = f"SUMPRODUCT({is_text})>0"
+        texts[0].fill(
+            first, theme.LABEL, when=f"AND({self.pages.has_rows},{any_text})", array=(1, 1)
+        )
+        above = f"{texts[0]}:{self.page.local(texts.down)}"
+        following = f"INDEX({entered},MATCH(1,{is_text}*ISERROR(MATCH({entered},{above},0)),0))"
+        later = f'IFERROR({following},"")'
+        texts[1:].fill(later, theme.LABEL, when=f'{texts.down}<>""', array=(1, 1))
+
+        text, used = f"LOWER({texts.down})", f'{texts.down}<>""'
+        # MID(1/2,2,1) is the decimal mark of the reader's own country.
+        swaps = {" ": '""', "=": '""', "≤": '"<"', "≥": '">"', "to": '"~"', ".": "MID(1/2,2,1)"}
+        for old, new in swaps.items():
+            text = f'SUBSTITUTE({text},"{old}",{new})'
+        tidy = tidied.fill(text, theme.ASIDE, when=used).down
+        sign, rest = f"LEFT({tidy},1)", f"VALUE(MID({tidy},2,99))"
+        split = f'IFERROR(FIND("~",{tidy}),FIND("-",{tidy},2))'
+        ends = [
+            f'IF({sign}="<",{_OPEN},IF({sign}=">",{rest},VALUE(LEFT({tidy},{split}-1))))',
+            f'IF({sign}=">",{_OPEN},IF({sign}="<",{rest},VALUE(MID({tidy},{split}+1,99))))',
+        ]
+        low, high = (
+            column[self.listed].fill(f'IFERROR({end},"?")', when=used).down
+            for column, end in zip((self.low, self.high), ends, strict=True)
+        )
+        is_above = f"AND({high}={_OPEN},ISNUMBER({low}){f',{low}>0' * self.plan.log})"
+        is_positive = f",{high}>0" * (self.plan.log and not self.plan.takes_zeros)
+        has_top = f"AND(ISNUMBER({high}),OR({low}={_OPEN},{low}<{high}){is_positive})"
+        self.readable[self.listed].fill(f"IF(OR({is_above},{has_top}),1,0)", when="")
+
+    def place(self, slots: Cells, statistics: Statistics) -> None:
+        """Add each range's ends on the scale of the fit, and the x at which it is shown."""
+        plan, pages, table, self.row_slots = self.plan, self.pages, self.table, slots
+        low, high, style = self.low.down, self.high.down, theme.working(plan.fitted_style())
+        has_low, has_high, bottom, top = f"ISNUMBER({low})", f"ISNUMBER({high})", low, high
+        if plan.log:
+            has_low, bottom, top = f"N({low})>0", f"LN({low})", f"LN({high})"
+        if plan.takes_zeros:
+            top = f"LN(IF({high}>0,{high},{pages.least_positive}))"
+
+        def add(header: str, formula: str, otherwise: str = "0", when: str = "") -> Cells:
+            wanted = f"AND({self.has_any},{self.readable.down}=1{when and ','}{when})"
+            whole = f"IF({wanted},{formula},{otherwise})"
+            return table.add(header).fill(whole, style, when="", array=(1, 1))
+
+        middle = f"IF({has_low},IF({has_high},{bottom}+({top}-{bottom})/2,{bottom}),{top})"
+        self.x = add("x (ln)" if plan.log else "x", middle)
+        least, most, x = statistics.smallest, statistics.largest, self.x.down
+        far, ready = f"{_FAR}*({most}-{least})", pages.has_data
+        self.lower = add("Lower end", f"IF({has_low},{bottom},MIN({x},{least})-{far})", "0", ready)
+        self.upper = add("Upper end", f"IF({has_high},{top},MAX({x},{most})+{far})", "1", ready)
+        # A curve's share keeps its digits only if it is taken from the nearer tail.
+        is_high = f"AND({has_low},OR(NOT({has_high}),{x}>{statistics.mean}))"
+        self.side = add("-1: by the upper tail", f"IF({is_high},-1,1)", "1", ready)
+
+    def fetched(self, column: Cells | str) -> str:
+        """An array formula: for each value, its range's cell in that column, or else 0."""
+        return (
+            f"IF({self.has_any},MMULT(--({self.row_slots}=TRANSPOSE({self.numbers})),{column}),0)"
+        )
+
+    def count(self, times: Cells) -> Cells:
+        total = f"SUMPRODUCT(({self.row_slots}={self.numbers.down})*{times})"
+        whole = f"IF(AND({self.has_any},{self.readable.down}=1),{total},0)"
+        return self.table.add("Times counted").fill(whole, theme.WHOLE, when="", array=(1, 1))
+
+    def deviance(self, likelihood: Cells, parameters: Cells) -> Cells:
+        """The statistic, its degrees of freedom and p, while every row is a bin."""
+        page, pages, times = self.page, self.pages, self.pages.range_times
+        page.heading("Deviance test, for a table of bins")
+        table = page.table(1, left=1, header_lines=2)
+        statistic, freedom, p = table.add("Deviance", "Degrees of freedom", "p").columns
+        when = f"AND({pages.has_fit},SUM({pages.exact})=0)"
+        best = f"SUMPRODUCT({times},LN({times}/{pages.n}+({times}=0)))"
+        statistic.fill(f"MAX(0,2*({best}-{likelihood}))", theme.number("#,##0.00"), when=when)
+        bins = f"SUMPRODUCT({self.readable}*(({self.numbers}>{self.listed.start})+({times}>0)>0))"
+        freedom.fill(f"{bins}-1-{parameters}", when=when)
+        tail = f"_xlfn.CHISQ.DIST.RT({statistic},{freedom})"
+        p.fill(tail, theme.SHARE, when=f"N({freedom})>0")
+        return table.body
+
+    def texts_read(self) -> Cells:
+        column = self.table.add("Read as a range", align="left")
+        return column.fill(self.texts.down, theme.ASIDE, when=f"{self.readable.down}=1")
+
+    def scores(self, curves: list[Curve], weights: Cells) -> list[Cells]:
+        ends = self.lower.down, self.upper.down, self.side.down
+        wanted, found = f"AND({self.has_any},{self.pages.has_fit})", []
+        for number, curve, weight in zip(self.plan.curve_numbers, curves, weights, strict=True):
+            score = f"LN({weight})+LN({range_mass(*ends, curve.mean, curve.spread)}+{FAINTEST})"
+            column, whole = self.table.add(f"Score {number}"), f"IF({wanted},{score},0)"
+            found.append(column.fill(whole, theme.LIKELIHOOD, when="", array=(1, 1)))
+        return found

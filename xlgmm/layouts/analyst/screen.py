@@ -1,0 +1,62 @@
+"""The typed curves by which rows are judged to be outliers, before the fit sees them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlgmm.layouts import theme
+from xlgmm.layouts.analyst.em_formulas import Curve
+from xlgmm.layouts.analyst.parameter_tables import captions, headers, matrix_table
+from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.page import Cells, Formula, Page
+from xlgmm.mixture import LogScale
+
+
+@dataclass(frozen=True)
+class Screen:
+    """A row is within the reach of one of the `curves` while its score there is 0 or more."""
+
+    switch: Cells
+    accepted: Cells
+    curves: list[Curve]
+    means: Cells
+    reaches: Cells
+    most_negative: Cells | None
+
+    @property
+    def inputs(self) -> list[Cells]:
+        return [self.switch, self.accepted, self.reaches]
+
+
+def lay_out(plan: Plan, page: Page, names: list[Formula], switch: Cells) -> Screen:
+    assert plan.snapshot and plan.population.reaches is not None
+    model, scale, analysis = plan.population.curves, plan.population.scale, plan.snapshot.analysis
+    note = "A check fails while more than this many are set aside."
+    accepted = page.line("Outliers accepted", note=note)
+    accepted.put(float(analysis.observed.masses @ analysis.wild), theme.typed())
+    lowest = None
+    if isinstance(scale, LogScale) and plan.takes_zeros:
+        lowest = page.line("Most negative value", note="One below it is an outlier.")
+        lowest.put(scale.most_negative)
+    page.row += 1
+    table = page.table(plan.k, header_lines=2)
+    table.add("Cluster, as built", align="left").put(
+        np.array(plan.curve_numbers, float), theme.LABEL
+    )
+    means = table.add(*headers(plan, "Mean", names)).put(model.means, plan.fitted_style())
+    if plan.d == 1:
+        spreads = table.add(*headers(plan, "Standard deviation", names))
+        spreads.put(model.sds, plan.fitted_style())
+    reaches = table.add("Reach, in deviations")
+    reaches.put(plan.population.reaches, theme.typed(theme.number("0.0")))
+    if plan.d > 1:
+        page.row += 1
+        spreads = matrix_table(page, names, captions("Inverse", plan.k))
+        roots = model.batch.factors[0][0]
+        spreads.put(roots.mT @ roots, theme.number("0.000E+00"))
+    d = plan.d
+    curves = [
+        Curve(f"{reaches[j]}^2/2", str(means[j]), str(spreads[j * d : (j + 1) * d]), d)
+        for j in range(plan.k)
+    ]
+    return Screen(switch, accepted, curves, means, reaches, lowest)

@@ -1,0 +1,1 @@
+"""What a careful statistician does around the textbook fit."""

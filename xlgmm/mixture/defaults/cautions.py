@@ -1,0 +1,201 @@
+"""Reasons to doubt a sound fit, in words."""
+
+from itertools import combinations
+
+import numpy as np
+
+from xlgmm.mixture.defaults.analysis import Analysis
+from xlgmm.mixture.defaults.gaps import gaps, joined_at
+from xlgmm.mixture.defaults.rivals import rivals
+from xlgmm.mixture.doubt import Doubt
+from xlgmm.mixture.inference.cutoff import cutoffs, plural
+from xlgmm.mixture.inference.goodness import deviance
+from xlgmm.mixture.inference.rule import Rule
+from xlgmm.mixture.model.batch import whiten
+from xlgmm.mixture.model.mixture import Mixture
+from xlgmm.mixture.model.population import Population
+from xlgmm.mixture.search.fitting import bic_of_one, sketched
+from xlgmm.mixture.search.solution import Candidate, Solution, faults
+from xlgmm.special import normal_tail
+
+# Two like clusters that are 2 deviations apart have merged into one hump.
+_MOST_MISCALLED = 0.16
+_LEAST_BHATTACHARYYA = 0.5
+# Differences in BIC that Kass and Raftery (1995) rate as negligible and as strong.
+_NEGLIGIBLE, _STRONG = 2, 6
+_SKEWED = 0.5
+_LEAST_SEEN = 0.05  # of a curve, on the measured side of a limit
+_MISFIT = 0.01  # a p-value
+_MOST_NAMED = 10
+
+
+def doubts_about(analysis: Analysis) -> list[Doubt]:
+    """The faults of the fit, and what a careful statistician would add."""
+    population, solution = analysis.population, analysis.solution
+    if analysis.is_two_values:
+        return []
+    doubts = _no_gap(analysis) + _set_aside(analysis) + faults(solution, population)
+    if population.d > 1:
+        return doubts + _blended(solution.model) + _one_would_do(solution)
+    doubts += _no_clean_cutoff(population) + _hidden(solution, population) + _misfit(solution)
+    return doubts + _one_would_do(solution) + _one_more(analysis) + _better_logged(analysis)
+
+
+def better_than(fitted: Candidate, candidates: list[Candidate]) -> Candidate | None:
+    """The best fit on another scale or with another shape, if the evidence for it is strong."""
+    best = min((row for row in candidates if row.usable), key=lambda row: row.bic, default=fitted)
+    is_other = (best.log, best.covariance) != (fitted.log, fitted.covariance)
+    return best if is_other and best.bic <= fitted.bic - _STRONG else None
+
+
+def _no_gap(analysis: Analysis) -> list[Doubt]:
+    if analysis.has_gap is not False or analysis.population.k == 1:
+        return []
+    sentence = (
+        "The data show no clear gap, so there may be no separate groups: a single skewed or flat "
+        "peak also takes several curves."
+    )
+    return [Doubt("no-gap", sentence)]
+
+
+def _set_aside(analysis: Analysis) -> list[Doubt]:
+    wild = analysis.observed.only(analysis.wild)
+    if not wild.total:
+        return []
+    distinct = np.unique(wild.values, axis=0)
+    names = [", ".join(f"{value:.10g}" for value in row) for row in distinct[:_MOST_NAMED]]
+    named = ", ".join(names if wild.d == 1 else map("({})".format, names))
+    more = f" and {len(distinct) - _MOST_NAMED:,} more" * (len(distinct) > _MOST_NAMED)
+    what = "1 outlier was" if wild.total == 1 else f"{wild.total:,.0f} outliers were"
+    return [Doubt("outliers", f"{what} set aside, far from every cluster: {named}{more}.")]
+
+
+def _no_clean_cutoff(population: Population) -> list[Doubt]:
+    """Overlap is judged at equal densities, the cutoff that treats both classes alike."""
+    warnings, noun = [], population.noun
+    both = (cutoffs(population, rule) for rule in (Rule("equal-density"), Rule()))
+    for fair, bayes in zip(*both, strict=True):
+        lower, upper = fair.between
+        miscalled = 1 - ((fair.sensitivity or 0.5) + (fair.specificity or 0.5)) / 2
+        if population.classes[lower - 1].pile or population.classes[upper - 1].pile:
+            continue
+        if miscalled > _MOST_MISCALLED:
+            reason = f"the best one still miscalls {miscalled:.0%} of each, on average"
+        elif min(bayes.sensitivity or 0, bayes.specificity or 0) < 0.5:
+            reason = f"Bayes' rule gives most of the smaller {noun} to the larger"
+        else:
+            continue
+        warnings.append(
+            Doubt(
+                "overlap",
+                f"{plural(noun).capitalize()} {lower} and {upper} overlap too much for a cutoff "
+                f"to mean much: {reason}.",
+            )
+        )
+    return warnings
+
+
+def _hidden(solution: Solution, population: Population) -> list[Doubt]:
+    """Curves that lie almost wholly beyond a limit."""
+    ranges, curves, warnings = solution.survey.points.ranges, solution.model, []
+    if not ranges:
+        return []
+    lower, upper = ranges.bounds.T
+    limits = [(-1, upper[lower == -np.inf], "below"), (1, lower[upper == np.inf], "above")]
+    for side, ends, word in limits:
+        limit = side * (side * ends).min(initial=np.inf)
+        seen = normal_tail(side * (curves.means[:, 0] - limit) / curves.sds[:, 0])
+        warnings += [
+            Doubt(
+                "beyond-limit",
+                f"Cluster {number + 1} lies almost wholly {word} the limit of "
+                f"{population.scale.to_units(limit):.7g}. The data give its weight, but not its "
+                "centre or spread, so a cutoff next to it is rough.",
+            )
+            for number in population.curve_places[seen < _LEAST_SEEN]
+        ]
+    return warnings
+
+
+def _misfit(solution: Solution) -> list[Doubt]:
+    test = deviance(solution)
+    if test and test.p is None:
+        bins, count = test.df + 1 + solution.parameter_count, solution.parameter_count
+        sentence = f"{bins} bins are too few to settle and test {count} parameters."
+        return [Doubt("misfit", f"{sentence} Use a smaller k, or equal spreads.")]
+    if not test or (test.p or 0) >= _MISFIT:
+        return []
+    figures = f"deviance {test.statistic:,.1f} on {test.df} degrees of freedom, p = {test.p:.2g}"
+    return [Doubt("misfit", f"The curves miss the counts by more than chance would ({figures}).")]
+
+
+def _blended(model: Mixture) -> list[Doubt]:
+    warnings, log_determinants = [], whiten(model.covariances)[1]
+    for pair in map(list, combinations(range(model.k), 2)):
+        root, log_determinant = whiten(model.covariances[pair].mean(axis=0))
+        z = root @ np.subtract(*model.means[pair])
+        if z @ z / 8 + (log_determinant - log_determinants[pair].mean()) / 2 < _LEAST_BHATTACHARYYA:
+            warnings.append(
+                Doubt(
+                    "overlap",
+                    f"Clusters {pair[0] + 1} and {pair[1] + 1} overlap too much to tell their rows "
+                    "apart. Use the probabilities rather than the cluster numbers.",
+                )
+            )
+    return warnings
+
+
+def _one_would_do(solution: Solution) -> list[Doubt]:
+    model = solution.model
+    if model.k == 1:
+        return []
+    bic = bic_of_one(solution)
+    if not bic <= solution.bic + _NEGLIGIBLE:
+        return []
+    return [
+        Doubt(
+            "one-cluster",
+            f"One cluster fits as well as {model.k} (BIC {bic:,.1f} against {solution.bic:,.1f}; "
+            "lower is better), so these data alone do not show separate groups.",
+        )
+    ]
+
+
+def _one_more(analysis: Analysis) -> list[Doubt]:
+    """Whoever gave k may not have counted the piles."""
+    solution, population = analysis.solution, analysis.population
+    curves, points = solution.model, solution.survey.fine
+    if not population.piles or len({row.k for row in solution.candidates}) > 1:
+        return []
+    larger = sketched(solution.survey.sample, curves.k + 1).model
+    if len(joined_at(larger, gaps(larger, points))) <= curves.k:
+        return []
+    sentence = (
+        f"A pile counts among the {population.k} clusters, and the other values show one more "
+        f"group than is left for them. Try k = {population.k + 1}."
+    )
+    return [Doubt("too-few-clusters", sentence)]
+
+
+def _better_logged(analysis: Analysis) -> list[Doubt]:
+    solution, fitted, rows = analysis.solution, analysis.fitted, analysis.candidates
+    points, whole = solution.survey.fine, solution.survey.whole
+    z = (points.x[0] - whole.means.item()) / whole.sds.item()
+    if fitted.log or np.average(z**3, weights=points.masses) < _SKEWED:
+        return []
+    if analysis.has_gap is None:  # a textbook fit has no rivals in its table
+        sizes = range(1, solution.model.k + 1)
+        rows = rows + rivals(analysis.observed, analysis.population.scale, solution, sizes)
+    best = better_than(fitted, rows)
+    if not (best and best.log):
+        return []
+    spreads = " with equal spreads" * (best.covariance == "tied")
+    options = "the log option" + " and tied covariance" * (best.covariance == "tied")
+    return [
+        Doubt(
+            "log-scale",
+            f"The data are skewed and fit better on a log scale{spreads} (BIC lower by "
+            f"{fitted.bic - best.bic:,.0f}, with k = {best.k}). Try {options}: skew alone can look "
+            "like an extra cluster.",
+        )
+    ]
