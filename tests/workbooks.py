@@ -145,6 +145,9 @@ def assert_same_cells(stored, recalculated):
             for cell in row:
                 theirs, place = other[cell.coordinate].value, f"{sheet.title}!{cell.coordinate}"
                 if type(cell.value) in (int, float):
-                    assert theirs == pytest.approx(cell.value, rel=1e-8, abs=1e-8), place
+                    # What Goal Seek leaves of a gap is the rounding of scores that may be huge.
+                    is_gap = cell.number_format == "0.00E+00"
+                    noise = 1e-2 if is_gap else 1e-8
+                    assert theirs == pytest.approx(cell.value, rel=1e-8, abs=noise), place
                 else:
                     assert (theirs or None) == (cell.value or None), place

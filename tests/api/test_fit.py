@@ -44,8 +44,11 @@ def test_on_a_log_scale_cutoffs_are_in_the_original_units():
 
 
 def test_zero_on_a_log_scale_names_its_row():
+    fit = xlgmm.fit([0, 1, 2, 50, 60], log=True)
+    assert fit.notes[0].endswith("below the least positive value, 1: row 1.")
+    assert fit.means == pytest.approx(xlgmm.fit(["<1", 1, 2, 50, 60], log=True).means)
     with pytest.raises(XlgmmError, match="Row 1 "):
-        xlgmm.fit([0, 1, 2, 50, 60], log=True)
+        xlgmm.fit([0, 1, 2, 50, 60], log=True, plain=True)
 
 
 def test_several_columns_have_the_stated_shapes(data_folder):

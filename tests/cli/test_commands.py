@@ -122,7 +122,7 @@ def test_standard_input_and_a_terminal_without_unicode():
         env=os.environ | {"PYTHONIOENCODING": "cp1252"},
     )
     assert done.returncode == 0
-    assert done.stdout.decode("cp1252").startswith("µg ?: 6 values")
+    assert done.stdout.decode("cp1252").startswith("µg ?: 2 clusters")
 
 
 @pytest.mark.parametrize(

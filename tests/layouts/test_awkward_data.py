@@ -18,7 +18,7 @@ def assert_sound(fit, data, office):
     assert office.named("gmm_ok") == [[[1]]], office.named("verdict")
     for number, own in enumerate(fit.fits.values(), 1):
         (means,) = office.named("gmm_means" + f"_{number}" * (len(fit.fits) > 1))
-        gaps = (np.ravel(means) - np.ravel(own.means)) / np.ravel(own.sds)
+        gaps = (np.ravel(means) - np.ravel(own.means)) / np.where(own.sds, own.sds, 1).ravel()
         assert gaps == pytest.approx(0, abs=1e-4)
     assert xlgmm.predict(fit.output, data).cluster.equals(xlgmm.predict(fit, data).cluster)
     assert xlgmm.verify(fit.output).verdict == "pass"

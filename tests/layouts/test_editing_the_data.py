@@ -177,22 +177,22 @@ def test_random_sequences_of_edits(books, name, seeds=range(8)):
     assert 0.3 < np.mean(outcomes) < 1
 
 
-WHOLE = [1, 0, 372, 7]
+WHOLE = [1, 0, 372, 8]
 STAYS_RIGHT = {
     "cells inserted": [("insert", [9, 0, 9, 1], "DOWN"), ("paste", 9, 1, [[99]])],
     "cells inserted at the top": [("insert", [1, 1, 1, 1], "DOWN"), ("paste", 1, 1, [[45]])],
     "cells deleted": [("delete", [1, 0, 20, 1], "UP")],
     "some results shifted too": [("delete", [4, 0, 6, 4], "UP")],
     "cut and pasted over": [("move", [199, 0, 272, 1], 1, 0)],
-    "whole rows moved": [("move", [1, 0, 9, 7], 300, 0)],
+    "whole rows moved": [("move", [1, 0, 9, 8], 300, 0)],
     "rows deleted": [("delete", [1, 0, 50, 0], "ROWS")],
     "an empty row inserted": [("insert", [9, 0, 9, 0], "ROWS")],
-    "a row inserted and filled": [("insert", [9, 0, 9, 0], "ROWS"), ("copy", [8, 0, 8, 7], 9, 0)],
+    "a row inserted and filled": [("insert", [9, 0, 9, 0], "ROWS"), ("copy", [8, 0, 8, 8], 9, 0)],
     "a column inserted": [("insert", [0, 1, 0, 1], "COLUMNS"), ("insert", [0, 7, 0, 7], "COLUMNS")],
     "another column deleted": [("delete", [0, 0, 0, 0], "COLUMNS")],
     "sorted by a result": [("sort", WHOLE, 6, False)],
     "the values alone sorted": [("sort", [1, 1, 372, 1], 0, True)],
-    "filtered": [("filter", [0, 0, 372, 7], 1, 70)],
+    "filtered": [("filter", [0, 0, 372, 8], 1, 70)],
 }
 TURNS_RED = {
     "a value in an inserted row": (
@@ -233,7 +233,7 @@ def test_the_remedy_for_lost_results_works(books):
     for edit in TURNS_RED["a value in an inserted row"][0]:
         book.do(*edit)
     book.do("paste", 20, 2, [[1, 1, "grey", 0.5]])
-    book.do("fill_down", [1, 2, 400, 7])
+    book.do("fill_down", [1, 2, 400, 8])
     assert book.is_green_and_right(), book.verdict
 
 

@@ -20,11 +20,12 @@ from xlgmm.sheet import binding
 from xlgmm.sheet.calculator import calculate
 from xlgmm.sheet.reader import read_workbook
 
-# Those of Excel 2007, and five of Excel 2010 with the prefix that a file gives them.
+# Those of Excel 2007, and six of Excel 2010 with the prefix that a file gives them.
 FUNCTIONS = """
 ABS AND AVERAGE CHOOSE COLUMN COLUMNS COS COUNT COUNTA COUNTIF COUNTIFS EXP FIXED HLOOKUP IF IFERROR
 INDEX INT ISBLANK ISERROR ISLOGICAL ISNUMBER ISTEXT LN LOG10 MATCH MAX MDETERM MIN MINVERSE MMULT
 MOD N NOT OR PI ROUND ROW ROWS SIN SMALL SQRT SUM SUMIFS SUMPRODUCT TRANSPOSE VLOOKUP
+FIND LEFT LOWER MID SIGN SUBSTITUTE VALUE _xlfn.CHISQ.DIST.RT
 _xlfn.CHISQ.INV.RT _xlfn.NORM.DIST _xlfn.NORM.S.DIST _xlfn.NORM.S.INV _xlfn.STDEV.S
 """.split()  # noqa: SIM905
 SHEET_ELEMENTS = """
@@ -52,7 +53,10 @@ def files(data_folder, tmp_path_factory):
     }
     for name, options in builds.items():
         xlgmm.build(table, folder / f"{name}.xlsx", **options)
-    fit = xlgmm.build([*table.waiting, 1e9], folder / "typed.xlsx", k=3, bootstrap=20)
+    fit = xlgmm.build([*table.waiting, 1e9], folder / "typed.xlsx", k=3, bootstrap=20, plain=True)
+    real = [*table.waiting, "<50", "60-70", 0, *[100] * 20, 1e9]
+    xlgmm.build(real, folder / "real.xlsx", log=True, counts=[1] * len(real), bootstrap=20)
+    xlgmm.build(data_folder / "crabs.csv", folder / "bins.xlsx", counts="count", bootstrap=20)
     xlgmm.predict(fit, table, folder / "predictions.xlsx", column="waiting")
     xlgmm.template(3, folder / "template.xlsx", rows=20, counts=True)
     return {path.stem: path for path in folder.iterdir()}
@@ -60,7 +64,7 @@ def files(data_folder, tmp_path_factory):
 
 KINDS = [
     *("plain", "log and counts", "columns", "groups", "groups of columns", "walkthrough"),
-    *("typed", "predictions", "template"),
+    *("typed", "predictions", "template", "real", "bins"),
 ]
 every_kind = pytest.mark.parametrize("kind", KINDS)
 

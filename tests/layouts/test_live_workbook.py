@@ -23,9 +23,13 @@ def scale(factor):
     return edit
 
 
-def far_outlier(book):
-    book.type_in("gmm_start", ["Typed"])
-    book.type_in("gmm_data", [7900], first_row=272)
+def kept_outlier(value, start):
+    def edit(book):
+        book.type_in("gmm_start", [start])
+        book.type_in("gmm_look_for_outliers", ["No"])
+        book.type_in("gmm_data", [value], first_row=272)
+
+    return edit
 
 
 def overtype(header, formula):
@@ -49,12 +53,13 @@ def stranded_start(book):
 
 
 EDITS = {
-    "text": choose("gmm_data", "<0.5"),
+    "text": choose("gmm_data", "n.d."),
     "moved": scale(1.04),
+    "shifted": lambda book: book.type_in("gmm_data", book.numbers("gmm_data")[:272] + 16),
     "other units": scale(1e-5),
     "emptied": lambda book: book.type_in("gmm_data", [None] * 272),
-    "outlier": far_outlier,
-    "collapse": lambda book: book.type_in("gmm_data", [900], first_row=272),
+    "outlier": kept_outlier(7900, "Typed"),
+    "collapse": kept_outlier(900, "Evenly spaced"),
     "wrong figure": overtype("Mean", "=MIN(gmm_means)"),
     "wrong count": overtype("Count", 99),
     "text for a level": choose("gmm_levels", "three"),
@@ -134,6 +139,10 @@ def test_a_value_too_far_for_the_steps_fails_a_check_and_is_still_scored(after, 
     shown = Reference.of_names(book.numbers, 1)
     assert densities[272] == pytest.approx(shown.log_density(np.array([[7900], [60]]))[0])
     assert densities[272] < -800_000
+
+
+def test_data_that_move_as_a_whole_lose_no_row_as_an_outlier(after):
+    assert (after("shifted")["gmm_ok"], after("shifted")["gmm_outliers"]) == (True, 0)
 
 
 def test_a_new_collapse_fails_a_check(after):

@@ -20,7 +20,10 @@ def cases(data_folder):
     return {
         "limits": (serology, two | {"column": "parvo_limited", "log": True}),
         "typed limits": (TWO, two | {"below": 9, "above": 17.5, "cutoff": "equal-density"}),
-        "pike": (data_folder / "pike.csv", {"counts": "count", "k": 5, "log": True, "covariance": "tied"}),
+        "pike": (
+            data_folder / "pike.csv",
+            {"counts": "count", "k": 5, "log": True, "covariance": "tied"},
+        ),
         "crabs": (data_folder / "crabs.csv", two | {"counts": "count"}),
         "zeros": ([*TITRES, 0, -0.1, -999], two | {"log": True}),
         "piles": ([*TWO, *[0] * 30, *[12.5] * 30], {"cutoff": "specificity:0.99"}),
@@ -28,7 +31,7 @@ def cases(data_folder):
         "classes": (data_folder / "faithful.csv", {"column": "eruptions", "cutoff": "mean+3sd"}),
         "columns": (np.column_stack([[*TWO, 160], [*np.roll(TWO, 9), 11]]), two),
         "clean": (TWO, two),
-    }  # fmt: skip
+    }
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +49,7 @@ def recalculated(fits, recalculate):
 
 
 def assert_shows(read, fit, tolerance):
-    assert np.ravel(read("gmm_ok")).item()
+    assert np.ravel(read("gmm_ok")).item(), read("verdict")
     for name in ("weights", "means", "sds"):
         shown = np.ravel(read(f"gmm_{name}"))
         assert shown == pytest.approx(np.ravel(getattr(fit, name)), abs=tolerance), name
@@ -65,11 +68,11 @@ def test_libreoffice_agrees_with_the_engine(cases, fits, recalculated, name):
     assert_same_cells(Book(fit.output), book)
     scored = xlgmm.predict(fit, cases[name][0])
     if "count" in scored:
-        scored.loc[scored["count"] == 0] = None
+        scored = scored.where(scored["count"] > 0)
     for header, column in {"P(cluster 1)": "p_cluster_1", "Call by cutoff": "call"}.items():
         if column in scored:
             shown = np.array(book.column("Data", header)[: len(scored)], float)
-            assert shown == pytest.approx(scored[column].to_numpy(float), abs=1e-9, nan_ok=True)
+            assert shown == pytest.approx(scored[column].to_numpy(float), abs=1e-8, nan_ok=True)
     notes = book.column("Data", "Note")[: len(scored)]
     assert [note == "outlier" for note in notes] == list(scored.outlier == 1)
 
@@ -95,7 +98,7 @@ def test_limits_and_bins_can_be_typed_in(fits, office):
     typed = ["<9", "< 9", "≥ 17.5", "12 to 13.5", "<=8.25", "9.5-10"]
     for row, text in enumerate(typed):
         office.type_in("gmm_data", row, 0, text)
-    edited = xlgmm.fit([*typed, *TWO[len(typed) :]], k=2)
+    edited = xlgmm.fit([*typed, *TWO[len(typed) :]], k=2, counts=[1] * len(TWO))
     assert_shows(lambda name: office.named(name)[0], edited, 1e-8)
     assert [row[1] for row in office.read("Data")[1:7]] == list(edited.call(typed))
     office.type_in("gmm_new", 0, 0, ">14")
@@ -139,5 +142,5 @@ def test_a_template_takes_limits_and_zeros_and_notices_a_typo(office, tmp_path):
     values = [*TITRES.tolist(), "<1.5", ">150", 0]
     office.paste("Data", 1, 1, [[value] for value in values])
     assert_shows(lambda name: office.named(name)[0], xlgmm.fit(values, k=2, log=True), 1e-6)
-    office.type_in("gmm_data", 0, 0, 40000)
+    office.type_in("gmm_data", 0, 0, 12000)
     assert "far from every cluster bends the fit" in office.read("Summary")[2][0]

@@ -12,6 +12,7 @@ from xlgmm.sheet.schedule import Piece
 EDITS = {
     "value": ("one", [("type_in", "gmm_data", 2, 0, 60)]),
     "text": ("one", [("type_in", "gmm_data", 2, 0, "n.d.")]),
+    "limit": ("one", [("type_in", "gmm_data", 2, 0, "<50")]),
     "rule": ("one", [("type_in", "gmm_rule", 0, 0, "Mean + m SD")]),
     "grey zone": ("one", [("type_in", "gmm_grey", 0, 0, 0.999)]),
     "start": ("one", [("type_in", "gmm_start", 0, 0, "Typed")]),
@@ -34,7 +35,9 @@ def outcomes(data_folder, tmp_path_factory, office, recalculate):
     sources = {
         "one": xlgmm.build(data.waiting, folder / "one.xlsx", k=2, bootstrap=23).output,
         "two": xlgmm.build(data, folder / "two.xlsx", k=2, bootstrap=23).output,
-        "typed": xlgmm.build([*data.waiting, 1e6], folder / "far.xlsx", k=3, bootstrap=0).output,
+        "typed": xlgmm.build(
+            [*data.waiting, 1e6], folder / "far.xlsx", k=3, bootstrap=0, plain=True
+        ).output,
         "template": xlgmm.template(2, folder / "template.xlsx", rows=50),
     }
     typed = [folder / f"{number}.xlsx" for number in range(len(EDITS))]
@@ -62,7 +65,9 @@ def test_nothing_is_left_stale(outcomes, name):
         {},
         {"log": True, "counts": "n", "k": 3},
         {"column": ["eruptions", "waiting"], "covariance": "spherical", "standardize": True},
-        {"column": "wild", "k": 3},
+        {"column": "wild", "k": 3, "plain": True},
+        {"column": "wild", "log": True, "below": 50},
+        {"column": "piled", "k": 3},
         {"by": "n"},
     ],
 )
@@ -72,6 +77,7 @@ def test_no_formula_hears_of_an_edit_only_through_array_formulas(
     """LibreOffice passes no change on through an array formula that it has not yet calculated."""
     table = pd.read_csv(data_folder / "faithful.csv")[:60].assign(n=[1, 2] * 30)
     table["wild"] = [*table.waiting[1:], 1e9]
+    table["piled"] = [*table.waiting[15:], *[0] * 15]
     books, write = [], delivery.workbook_bytes
     monkeypatch.setattr(
         delivery, "workbook_bytes", lambda *given: books.append(given) or write(*given)

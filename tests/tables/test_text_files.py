@@ -185,8 +185,8 @@ FIVE = "A,1.5\nB,2.5\nC,4\nD,3\nE,6\n"
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("x\n1\n<0.5\n2\n", 'Row 3 .*"<0.5".*biases'),
-        ("<0.5\n1\n2\n", 'Row 1 .*"<0.5"'),
+        ("x\n1\n<LOD\n2\n", 'Row 3 .*"<LOD".*write the limit as a number'),
+        ("<LOD\n1\n2\n", 'Row 1 .*"<LOD"'),
         ("x\n\nn.d.\n1\n2\n", "Row 3"),
         ("A,1.5\nB,failed\nC,2.5\nD,3\n", 'Row 2 .*"failed"'),
         ("1.5\n2.5\n\nfailed\n3\n4\n", "Row 4"),

@@ -116,7 +116,7 @@ def _bars(data: Sample, model: Model) -> tuple[Floats, float, Floats]:
     low, high = bins.distinct_ranges.bounds.T
     if bins.n and not exact.n:
         edges, width = np.union1d(low, high), float(np.median(high - low))
-    counts = np.histogram(exact.values, edges, weights=exact.counts)[0].astype(float)
+    counts = np.histogram(exact.values[:, 0], edges, weights=exact.counts)[0].astype(float)
     if bins.n:
         counts += np.diff(np.clip((edges[:, None] - low) / (high - low), 0, 1) @ bins.range_counts)
     return edges, width, counts * width / np.diff(edges)

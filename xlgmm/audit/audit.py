@@ -79,10 +79,11 @@ class _Audit:
         ]
         errors = [item for item in findings if item.severity == "error"]
         warnings = [item for item in findings if item.severity != "error"]
+        is_open = any(item.kind == "not-checked" for item in doubts + warnings)
         first = self.reports[0] if self.reports else Report("inconclusive")
         return replace(
             first,
-            verdict="fail" if errors else "inconclusive" if doubts else "pass",
+            verdict="fail" if errors else "inconclusive" if doubts or is_open else "pass",
             findings=errors + doubts + warnings,
             checked=[line for report in self.reports for line in report.checked],
             fits=len(self.reports),

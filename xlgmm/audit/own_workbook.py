@@ -1,45 +1,44 @@
-"""A workbook of xlgmm's own, whose formulas are still the ones that it wrote.
+"""A workbook of xlgmm's own. Its defined names say where everything is, so nothing is searched for.
 
-Its defined names say where everything is, so nothing has to be searched for. It passes on evidence
-all the same: recalculated, every step must be the engine's, and its own checks must hold. Whatever
-falls short of that is left to the general method, which can say where the fault is.
+It passes on evidence all the same: recalculated, every step must be the engine's, and its own
+checks must hold.
 """
 
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import count, pairwise, takewhile
+from itertools import count, islice, takewhile
 
 import numpy as np
 
 from xlgmm.audit import upkeep
 from xlgmm.audit.cells import Cells, Place, places_in
 from xlgmm.audit.faults import Fault
-from xlgmm.audit.findings import Parameters, Report
+from xlgmm.audit.findings import Report
+from xlgmm.audit.own_fit import OwnFit
 from xlgmm.audit.quantities import Theta
 from xlgmm.audit.replay import as_theta, distance, optimum_cautions, shown
 from xlgmm.audit.wording import finding
 from xlgmm.errors import XlgmmError
-from xlgmm.mixture import Mixture, Sample, em_step
-from xlgmm.sheet.address import Area
-from xlgmm.sheet.arrays import Array
-from xlgmm.sheet.reader import plain_range
+from xlgmm.mixture import Mixture, em_step
 from xlgmm.sheet.record import is_as_written, restored
+from xlgmm.sheet.references import relative_form
 
 _ROUNDING = 1e-6  # in deviations
 
 
 def reports_on_own(cells: Cells) -> list[Report]:
-    """A passing report for each fit, or none at all."""
+    """A report for each fit, or none if the workbook's names or formulas cannot be followed."""
     if cells.values.refusals:
         return []
     try:
-        fits = [_OwnFit(cells, suffix) for suffix in _suffixes(cells)]
+        fits = [OwnFit(cells, suffix) for suffix in _suffixes(cells)]
         # A Data sheet may be rearranged: the workbook's own checks say if it has suffered.
-        if not fits or not is_as_written(cells.book, [fit.data_sheet for fit in fits]):
-            return []
-        reports = [fit.report() for fit in fits]
-    except (XlgmmError, ValueError, KeyError, IndexError):
+        on_record = bool(fits) and is_as_written(cells.book, [fit.data_sheet for fit in fits])
+        return [_report(fit, on_record) for fit in fits]
+    except (XlgmmError, ValueError, KeyError):
         return []
-    return [report for report in reports if report] if all(reports) else []
 
 
 def reports_on_changed(cells: Cells) -> list[Report]:
@@ -48,7 +47,7 @@ def reports_on_changed(cells: Cells) -> list[Report]:
         return []
     reports = reports_on_own(Cells(restored(cells.book)))
     return [
-        replace(report, sheet_fit=_OwnFit(cells, suffix).shown(), checked=report.checked[:2])
+        replace(report, sheet_fit=OwnFit(cells, suffix).shown(), checked=report.checked[:2])
         for report, suffix in zip(reports, _suffixes(cells), strict=False)
     ]
 
@@ -60,126 +59,104 @@ def _suffixes(cells: Cells) -> list[str]:
     return [""] if "gmm_usable" in names else list(numbered)
 
 
-class _OwnFit:
-    def __init__(self, cells: Cells, suffix: str) -> None:
-        self.cells, self.suffix = cells, suffix
-        self.data_sheet = self._range("data")[0]
-        self.sample = self._sample()
-        self.k, self.d = len(self._curves()[0]), self.sample.d
-
-    def _has(self, name: str) -> bool:
-        return f"gmm_{name}{self.suffix}" in self.cells.book.names
-
-    def _working(self, name: str) -> Array:
-        return self.cells.values.numbers(*self._range(name, prefix=""))
-
-    def _sample(self) -> Sample:
-        """What the curves are fitted to. Exact values are taken from the Data sheet itself, in
-        the rows that the workbook does not count as limits, bins, piles or outliers."""
-        times = self._working("exact_times")[:, 0]
-        rows = 1 + np.flatnonzero(times)
-        values = self._columns("data")[rows]
-        counts = self._columns("counts")[rows, 0] if self._has("counts") else np.ones(len(rows))
-        x = np.log(values) if self.cells.book.properties.get("xlgmm scale") == "log" else values
-        if x.shape[1] > 1:
-            return Sample(x, counts)
-        ranges = np.hstack([self._working(f"range_{end}") for end in ("low", "high", "times")])
-        ranges = ranges[ranges[:, 2] > 0]
-        bounds = np.vstack([x.repeat(2, axis=1), ranges[:, :2]])
-        # An open end stands far out, so a range is shown at its point nearest to the first mean.
-        places = np.clip(self._curves()[1][0, 0], *bounds.T)
-        return Sample(places, np.r_[counts, ranges[:, 2]], bounds=bounds)
-
-    def _curves(self) -> list[Array]:
-        """The weights, means and deviations, without any piles."""
-        if self._has("curves"):
-            return np.hsplit(self.numbers("curves"), 3)
-        return [self.numbers(name) for name in ("weights", "means", "sds")]
-
-    def _likelihood(self) -> float:
-        return float(self.numbers("curves_loglik" if self._has("curves") else "loglik").item())
-
-    def places(self, name: str) -> list[Place]:
-        return places_in(*self._range(name))
-
-    def numbers(self, name: str) -> Array:
-        return self.cells.values.numbers(*self._range(name))
-
-    def _columns(self, name: str) -> Array:
-        """Whole columns, since cells may have been moved out of the range that has the name."""
-        sheet, area = self._range(name)
-        last_row = self.cells.stores[sheet].rows[-1]
-        return self.cells.values.numbers(sheet, area._replace(top=0, bottom=last_row))
-
-    def _range(self, name: str, prefix: str = "gmm_") -> tuple[str, Area]:
-        found = plain_range(self.cells.book.names[f"{prefix}{name}{self.suffix}"])
-        if not found:
-            raise KeyError(name)
-        return found
-
-    def shown(self) -> Parameters | None:
-        """The fit that the workbook shows, if it is all numbers."""
-        (weights, means, sds), likelihood = self._curves(), self._likelihood()
-        if not all(np.isfinite(part).all() for part in (weights, means, sds, likelihood)):
-            return None
-        covariances = sds[:, :, None] ** 2 * np.eye(self.d)
-        return shown(Theta(weights[:, 0], means, covariances), likelihood)
-
-    def report(self) -> Report | None:
-        cells, floors = self.cells, self.numbers("floors")[0]
-        if cells.value(self.places("usable")[0]) is not True or self._is_stale():
-            return None
-        steps = self._steps()
-        for before, after in pairwise(steps):
-            proper = em_step(self.sample, before, floors)[0]
-            if _gap(after, proper) > _ROUNDING:
-                return None
-        is_typed = not self._has("start")
-        final = steps[0 if is_typed else -1].sorted()
-        likelihood = em_step(self.sample, final, floors)[1]
-        weights, centres, _ = self._curves()
-        in_sheet = Theta(weights[:, 0], centres, final.covariances)
-        agrees = np.isclose(self._likelihood(), likelihood, 1e-6, 1e-6 * self.sample.total)
-        if not agrees or _gap(final, in_sheet) > _ROUNDING:
-            return None
-
-        means = self.places("means")[:: self.d]
-        cautions = [Fault("collapsed", means, severity="warning")]
-        if not cells.number(self.places("collapsed")[0]):
-            cautions = list(optimum_cautions(self.sample, final, means))
-        sheet, area = self._range("data")
-        points, n = np.count_nonzero(given := self._working("times_given")), round(given.sum())
-        checked = [
-            f"{points:,} points in {sheet}!{area.a1()}, and {_counted(self.k, 'cluster')}",
-            "every formula, against the one that xlgmm wrote",
-            f"{_counted(len(steps) - 1, 'EM step')}, each from the sheet's own previous values",
+def _report(fit: OwnFit, on_record: bool) -> Report:
+    cells, faults = fit.cells, list[Fault]()
+    is_usable = cells.value(fit.places("gmm_usable")[0]) is True
+    # Where its own checks fail, the workbook may have no steps to compare, or stop short in them.
+    with suppress(*() if is_usable else (XlgmmError, ValueError, IndexError)):
+        if is_usable or not on_record:
+            faults += islice(_wrong_figures(fit), 1)
+    faults = faults or list(_stale(fit))
+    if not (faults or is_usable):
+        verdict = fit.places("verdict")
+        detail = f'the workbook itself says "{cells.value(verdict[0])}"'
+        faults = [Fault("not-checked", verdict, detail=detail, severity="warning")]
+    given = np.nan_to_num(fit.numbers("times_given"))
+    sheet, area = fit.range("gmm_data")
+    steps = len(fit.places("gmm_step_weights")) // fit.step_rows - 1
+    report = Report("pass", round(given.sum()), fit.k, steps, sheet_fit=fit.shown())
+    checked = [
+        f"{np.count_nonzero(given):,} points in {sheet}!{area.a1()}, and "
+        + _counted(fit.k, "cluster"),
+        "every formula, against the one that xlgmm wrote"
+        if on_record
+        else "only the formulas below, as the others are not all on xlgmm's record",
+    ]
+    if not faults:
+        checked += [
+            f"{_counted(steps, 'EM step')}, each from the sheet's own previous values",
             "the log-likelihood",
             "the workbook's own checks, which cover each point's results and the cutoffs",
         ]
-        findings = [finding(cells, caution, lambda _: None) for caution in cautions]
-        correct = shown(as_theta(proper), likelihood)
-        return Report("pass", n, self.k, len(steps) - 1, findings, checked, self.shown(), correct)
+        final, means = _final(fit), fit.places("gmm_means")[:: fit.d]
+        faults = [Fault("collapsed", means, severity="warning")]
+        if not cells.number(fit.places("gmm_collapsed")[0]):
+            faults = list(optimum_cautions(fit.sample, final, means))
+        proper, likelihood = _after(fit, fit.steps[-2])[0], _after(fit, final)[1]
+        report = replace(report, correct_fit=shown(as_theta(proper), likelihood))
+    findings = [finding(cells, fault, lambda fault: fault.expected) for fault in faults]
+    return replace(report, findings=findings, checked=checked)
 
-    def _steps(self) -> list[Mixture]:
-        k, d = self.k, self.d
-        rows = 1 if d == 1 else d + 1
-        weights, means, spreads = (
-            (table := self.numbers(f"step_{name}")).reshape(-1, k, rows, table.shape[1])
-            for name in ("weights", "means", "spreads")
-        )
-        covariances = spreads**2 if d == 1 else spreads[:, :, :d]
-        shape = str(self.cells.value(self.places("shape")[0]))
-        scales = self.numbers("units")[0] if self._has("units") else None
-        parts = zip(weights[:, :, 0, 0], means[:, :, 0], covariances, strict=True)
-        return [Mixture(*part, shape, scales) for part in parts]
 
-    def _is_stale(self) -> bool:
-        results = [
-            self.places(name)[0] for name in ("weights", "means", "sds", "loglik", "cutoffs")
-        ]
-        blocks = {self.cells.block(place) for place in results}
-        blocks |= {filled for filled in self.cells.blocks if filled.sheet == self.data_sheet}
-        return any(upkeep.stale(self.cells, blocks))
+def _final(fit: OwnFit) -> Mixture:
+    """A typed fit has no choice of start, and its one step only tests it."""
+    return fit.steps[-1 if fit.has("gmm_start") else 0].sorted()
+
+
+def _after(fit: OwnFit, model: Mixture) -> tuple[Mixture, float]:
+    return em_step(fit.sample, model, fit.numbers("gmm_floors")[0])
+
+
+def _wrong_figures(fit: OwnFit) -> Iterator[Fault]:
+    """Figures that differ from the engine's, in the order in which they are worked out."""
+
+    def is_near(place: Place, likelihood: float) -> bool:
+        return bool(np.isclose(fit.cells.number(place), likelihood, 1e-6, 1e-6 * fit.sample.total))
+
+    for step, model in enumerate(fit.steps[:-1]):
+        proper, likelihood = _after(fit, model)
+        place = fit.of_step("gmm_step_loglik", step)[0]
+        if not is_near(place, likelihood):
+            yield _odd_formula(fit, step) or Fault("mismatch", [place], expected=likelihood)
+        if _gap(fit.steps[step + 1], proper) > _ROUNDING:
+            names = (f"gmm_step_{name}" for name in ("weights", "means", "spreads"))
+            places = [place for name in names for place in fit.of_step(name, step + 1)]
+            detail = f"These parameters do not follow from those of step {step}."
+            yield _odd_formula(fit, step + 1) or Fault("mismatch", places, detail=detail)
+    final, (weights, means, _) = _final(fit), fit.curves
+    if _gap(final, Theta(weights[:, 0], means, final.covariances)) > _ROUNDING:
+        places = fit.places("gmm_weights") + fit.places("gmm_means")
+        yield Fault("mismatch", places, detail="These are not the parameters of the last step.")
+    place, likelihood = fit.places(fit.likelihood_name)[0], _after(fit, final)[1]
+    if not is_near(place, likelihood):
+        yield Fault("mismatch", [place], expected=likelihood)
+
+
+def _odd_formula(fit: OwnFit, step: int) -> Fault | None:
+    """A cell of that step whose formula is not the one that most steps have there."""
+    cells, (sheet, area) = fit.cells, fit.range("gmm_steps")
+    offsets = range(fit.step_rows, area.shape[0], fit.step_rows)
+
+    def form(place: Place) -> str | None:
+        block = (filled := cells.block(place)) and filled.block
+        return relative_form(block.text, *block.area[:2]) if block else None
+
+    first_step = area._replace(bottom=area.top + fit.step_rows - 1)
+    for first in places_in(sheet, first_step) if step and len(offsets) > 2 else ():
+        copies = [first._replace(row=first.row + offset) for offset in offsets]
+        forms = list(map(form, copies))
+        usual, place = Counter(forms).most_common(1)[0][0], copies[step - 1]
+        if usual and forms[step - 1] != usual:
+            kind = "mismatch" if forms[step - 1] else "pasted-value"
+            return Fault(kind, [place], fix=cells.formula(copies[forms.index(usual)], place))
+    return None
+
+
+def _stale(fit: OwnFit) -> Iterator[Fault]:
+    cells, names = fit.cells, ("weights", "means", "sds", "loglik", "cutoffs")
+    blocks = {cells.block(fit.places(f"gmm_{name}")[0]) for name in names}
+    blocks |= {filled for filled in cells.blocks if filled.sheet == fit.data_sheet}
+    return upkeep.stale(cells, blocks)
 
 
 def _counted(number: int, noun: str) -> str:

@@ -9,6 +9,7 @@ from xlgmm.sheet.calculator import Values
 from xlgmm.sheet.look import Highlight, Style
 from xlgmm.sheet.model import Block, Sheet, Workbook
 
+_WIDEST = 40  # characters; only the working of a wild value is longer
 _FIXED_POINT = re.compile(r"#,##0(?:\.(0+))?")
 
 
@@ -32,4 +33,4 @@ def _widen(sheet: Sheet, block: Block, values: Values, decimals: int) -> None:
     sizes = np.nan_to_num(np.abs(values.numbers(sheet.name, block.area))).max(axis=0)
     widths = sheet.look.widths
     for column, size in enumerate(sizes, block.area.left):
-        widths[column] = max(widths.get(column, 0), len(f"{size:,.{decimals}f}") + 2)
+        widths[column] = max(widths.get(column, 0), min(_WIDEST, len(f"{size:,.{decimals}f}") + 2))

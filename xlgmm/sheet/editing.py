@@ -18,6 +18,7 @@ _LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _STRICT_LINKS = "http://purl.oclc.org/ooxml/officeDocument/relationships"
 _CONTENT_TYPE = "application/vnd.openxmlformats-officedocument."
 _ROWS_START = re.compile(rb"<((?:\w+:)?sheetData)\s*>")
+_WORTH_SQUEEZING = 8_000_000  # bytes; packing harder saves 5% and takes twice as long
 _ROWS_MARK = b"<!--rows-->"
 _UNWRITABLE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff\ud800-\udfff]|_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -94,8 +95,7 @@ class Editor:
         with zipfile.ZipFile(result, "w") as archive:
             for part in [*self.package.parts, *new_parts]:
                 if part.lower() not in changed:
-                    with self.package.open(part) as old, archive.open(_entry(part), "w") as new:
-                        shutil.copyfileobj(old, new)
+                    self._copy(part, archive)
                     continue
                 part = changed[part.lower()]
                 content = self._changed[part]
@@ -105,6 +105,14 @@ class Editor:
                 if content is not None:
                     archive.writestr(_entry(part), content)
         return result.getvalue()
+
+    def _copy(self, part: str, archive: zipfile.ZipFile) -> None:
+        with self.package.open(part) as old:
+            if self.package.entry(part).file_size <= _WORTH_SQUEEZING:
+                archive.writestr(_entry(part), old.read(_WORTH_SQUEEZING), compresslevel=8)
+                return
+            with archive.open(_entry(part), "w") as new:
+                shutil.copyfileobj(old, new)
 
 
 def _entry(part: str) -> zipfile.ZipInfo:

@@ -8,6 +8,7 @@ from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.limits import RangeTable
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.analyst.screen import Screen
 from xlgmm.layouts.analyst.start import Start
 from xlgmm.layouts.page import Cells, Table, ones
 from xlgmm.sheet.look import Style
@@ -17,7 +18,6 @@ class CleanValues:
     """Each row's `x` on the scale of the fit, and how often it is `given`: 0 if it is unusable.
 
     `slot` is its row among the `ranges` and `pile` the number of its pile's cluster, or else 0.
-    A `far` row is beyond the reach of every typed curve.
     """
 
     def __init__(
@@ -28,10 +28,14 @@ class CleanValues:
         start: Start,
         inputs: list[Cells],
         ranges: tuple[str, int],
+        guard: str,
     ) -> None:
         """`inputs` are the columns of values, then any counts. `ranges` are the heading of the
-        table of limits, and how many texts it has room for."""
+        table of limits, and how many texts it has room for. `guard` must depend on `entered`
+        through ordinary formulas: LibreOffice passes no change on through an array formula that it
+        has not yet calculated."""
         self.plan, self.pages, self.table, d = plan, pages, table, plan.d
+        self.guard = guard
         labels = ["x"] if d == 1 else [f"x{a}" for a in range(1, d + 1)]
         headers = [f"{label} as entered" for label in labels] + ["Count as entered"]
         self.entered = table.add(*headers[: len(inputs)])
@@ -47,7 +51,7 @@ class CleanValues:
         usable = is_number if d == 1 else f"(MMULT(--({is_number}),{ones(d, ';')})={d})"
         x = f"LN(IF({is_number},{values},1))" if plan.log else f"IF({is_number},{values},0)"
         if d == 1:
-            self.ranges = found = RangeTable(plan, pages, ranges[0], values, ranges[1])
+            self.ranges = found = RangeTable(plan, pages, ranges[0], values, ranges[1], guard)
             self.slot = self.add("Its row on Limits", f"IF({found.has_any},{found.slots},0)")
             found.place(self.slot, start.statistics)
             usable = f"({usable}+{self.slot}>0)"
@@ -59,14 +63,12 @@ class CleanValues:
         names = [f"{label} (ln)" if plan.log else label for label in labels]
         self.x = self.add(names, f"({self.given}>0)*{x}", plan.fitted_style())
         self.pile = self._piles(values) if plan.population.piles else None
-        self.far = self._far(start, values) if start.screen else None
+        self._screen = start.screen
 
-    def add(
-        self, headers: str | list[str], formula: str, style: Style = theme.CELL, when: str = ""
-    ) -> Cells:
+    def add(self, headers: str | list[str], formula: str, style: Style = theme.CELL) -> Cells:
         """Columns that one array formula fills."""
         cells = self.table.add(*([headers] if isinstance(headers, str) else headers), width=11)
-        whole = f"IF({when or self.pages.has_rows},{formula},0)"
+        whole = f"IF({self.guard},{formula},0)"
         return cells.fill(whole, style, when="", array=cells.area.shape)
 
     @property
@@ -75,17 +77,25 @@ class CleanValues:
         others = [f"*({column}=0)" for column in (self.slot, self.pile) if column]
         return f"({self.given}>0)" + "".join(others)
 
+    def kept(self, is_screened: str | Cells) -> Cells:
+        """A column of how often each row counts once the far ones are set aside."""
+        if not self._screen:
+            return self.given
+        far = self.beyond(self._screen)
+        return self.add("Times, if no outlier", f"{self.given}*(1-{is_screened}*{far})")
+
     def _piles(self, values: Cells) -> Cells:
         places = self.plan.population.pile_places.items()
         numbers = "+".join(f"{j + 1}*({values}={pile.value!r})" for j, pile in places)
         # On a log scale a 0 has a row among the ranges, which its pile overrides.
         return self.add("Its pile", f"({self.given}>0)*({numbers})")
 
-    def _far(self, start: Start, values: Cells) -> Cells:
-        assert start.screen
-        beyond = "*".join(f"({curve.scores(str(self.x))}<0)" for curve in start.screen.curves)
-        far = f"{self.is_exact}*{beyond}"
-        if lowest := start.screen.most_negative:
+    def beyond(self, screen: Screen, share: float = 1) -> str:
+        """An array formula: 1 for each row beyond that share of the typed curves' reach."""
+        far, values = f"{self.is_exact}*{screen.is_beyond(str(self.x), share)}", self.entered[:, 0]
+        if lowest := screen.most_negative:
             is_code = f"({self.given}>0)*ISNUMBER({values})*({values}<{lowest})"
-            far += f"+{is_code}" + f"*({self.pile}=0)" * bool(self.pile)
-        return self.add("1: far from all", f"IFERROR({far},0)")
+            # --below makes a limit of any number at all below it.
+            far += f"+{is_code}" * (self.plan.rows.below is None)
+            far += f"*({self.pile}=0)" * bool(self.pile)
+        return f"IFERROR({far},0)"

@@ -27,7 +27,7 @@ def of_inputs(plan: Plan, data: Data, scoring: Scoring) -> Iterator[Check]:
     clean, texts = scoring.clean, [f"COUNTA({c})-COUNT({c})-1" for c in columns]
     ranges = ""
     if clean.slot:
-        texts[0] += f"-SUMPRODUCT(ISTEXT({clean.entered[:, 0]})*({clean.slot}>0))"
+        texts[0] += f"-{clean.guard}*SUMPRODUCT(ISTEXT({clean.entered[:, 0]})*({clean.slot}>0))"
         ranges = (
             f" A limit or a bin is typed as <3, >200 or 10 to 20, and there is room for "
             f"{plan.room_for_ranges} different ones."

@@ -186,10 +186,12 @@ def on_outliers(
             f"Data sheet. Correct it, or raise Outliers accepted on {where}.",
             needs_fit=False,
         )
-    reached = zip(fit.curves, fit.reaches.columns, strict=True)
-    is_far = "*".join(
-        f"({replace(curve, log_peak=f'{reach}^2/2').scores(pages.x)}<0)" for curve, reach in reached
-    )
+    tests = []
+    for curve, reach, weight in zip(fit.curves, fit.reaches.columns, fit.weights, strict=True):
+        # With no screen, an outlier is in the fit, and stretches its cluster towards itself.
+        squared = f"{reach}^2" if start.screen else f"1/(1/{reach}^2+1/({weight}*{pages.n}))"
+        tests.append(f"({replace(curve, log_peak=f'{squared}/2').scores(pages.x)}<0)")
+    is_far = "*".join(tests)
     misplaced = f"{clean.is_exact}*ABS({is_far}-({pages.times}=0))"
     yield Check(
         "The values set aside are those far from every cluster",

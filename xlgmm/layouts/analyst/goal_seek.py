@@ -9,7 +9,7 @@ from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.page import UNTHREADED, Cells
-from xlgmm.mixture.inference.roots import HALVINGS, SCAN_OFFSETS, SECANTS
+from xlgmm.mixture.inference.roots import FIRST_MOVE, FIRST_PLACE, HALVINGS, SCAN_OFFSETS, SECANTS
 from xlgmm.sheet.look import Style
 
 _GAP = theme.working(theme.number("0.00E+00"))
@@ -87,12 +87,22 @@ class GoalSeek:
         gaps = steps.add(*(f"Gap: {goal.name}" for goal in goals))
         page.row += 1
         scan, away, values = self._scan(pair, [goal.function for goal in goals])
+        page.row += 1
+
+        # Through this ordinary formula, an edit reaches all that LibreOffice would leave stale.
+        ready = page.line("Ready").fill(f"AND({self.pages.has_fit},COUNT({targets})>=0)", when="")
+        page.guard = str(ready)
 
         def fill(cells: Cells, formula: str, look: Style = style, first: int = 0) -> None:
-            cells.fill(formula, look, when=f"ISNUMBER({rows[:, first].across})", array=UNTHREADED)
+            cells.fill(
+                formula,
+                look,
+                when=f"AND({ready},ISNUMBER({rows[:, first].across}))",
+                array=UNTHREADED,
+            )
 
         for goal, target, row in zip(goals, targets.columns, rows.columns, strict=True):
-            target.fill(goal.target, _GAP)
+            target.fill(goal.target, _GAP, when=self.pages.has_fit)
             own, (before, after) = (
                 values[goal.function],
                 ("<=", ">") if goal.sign > 0 else (">=", "<"),
@@ -103,8 +113,8 @@ class GoalSeek:
             row.fill(nearest, theme.ASIDE, array=UNTHREADED)
         fill(low, f"INDEX({scan},{rows.each})")
         fill(high, f"INDEX({scan},{rows.each}+1)")
-        fill(x[0], f"({low.each}+{high.each})/2")
-        move = f"({high.across}-{low.across})/4/2^{number}"
+        fill(x[0], f"{low.each}+{FIRST_PLACE}*({high.each}-{low.each})")
+        move = f"{FIRST_MOVE}*({high.across}-{low.across})/2^{number}"
         fill(x[1 : HALVINGS + 1], f"{x.each}-SIGN({gaps.each})*{move}")
         last, gap, earlier, its_gap = (
             c[row].each for row in (HALVINGS, HALVINGS - 1) for c in (x, gaps)
@@ -117,7 +127,8 @@ class GoalSeek:
             miss = f"{function.of(x[:, columns].each)}-{targets[:, columns].across}"
             fill(gaps[:, columns], f"{signs[:, columns].across}*({miss})", _GAP, first)
         found = f'IF(ISNUMBER({rows.each}),{x[-1].each},"none")'
-        return results.fill(found, self.plan.fitted_style(), array=UNTHREADED)
+        page.guard = self.pages.has_fit
+        return results.fill(found, self.plan.fitted_style(), when=str(ready))
 
     def _scan(
         self, pair: tuple[int, int], functions: list[Function]

@@ -40,7 +40,9 @@ class RangeTable:
     `slots` is the formula for each value's row here, or 0 for a value that is no range.
     """
 
-    def __init__(self, plan: Plan, pages: Pages, heading: str, entered: Cells, texts: int) -> None:
+    def __init__(
+        self, plan: Plan, pages: Pages, heading: str, entered: Cells, texts: int, guard: str
+    ) -> None:
         self.plan, self.pages, self.entered = plan, pages, entered
         self.page = page = _page(pages)
         page.heading(heading)
@@ -57,16 +59,16 @@ class RangeTable:
         for row, (label, _, low, high) in enumerate(rules):
             self.texts[row].put(label, theme.LABEL)
             self.low[row].to(self.readable[row]).put([low, high, 1.0])
-        self._list_texts(tidied[self.listed])
+        has_text = self._list_texts(tidied[self.listed])
 
         listed = f"TRANSPOSE({self.texts[self.listed]})"
         readable = f"{self.numbers[self.listed]}*{self.readable[self.listed]}"
         self.slots = f"MMULT(--({entered}={listed}),{readable})"
         for number, (_, test, *_) in reversed(list(enumerate(rules, 1))):
             self.slots = f"IF(ISNUMBER({entered})*({entered}{test}),{number},{self.slots})"
-        present = [f'{self.texts[self.listed][0]}<>""']
+        present = [str(has_text)]
         present += [f'COUNTIF({entered},"{test[:2]}"&{test[2:]})>0' for _, test, *_ in rules]
-        self.has_any.fill(f"AND({pages.has_rows},OR({','.join(present)}))", when="")
+        self.has_any.fill(f"AND({guard},OR({','.join(present)}))", when="")
 
     def _numbers_as_ranges(self) -> list[tuple[str, str, str | float, str | float]]:
         """Each one's label, its test of a number, and its two ends."""
@@ -77,20 +79,20 @@ class RangeTable:
             found.append((f"{rows.above:.15g} or more", f">={rows.above!r}", rows.above, "open"))
         return found + [("0 or less", "<=0", "open", 0.0)] * self.plan.takes_zeros
 
-    def _list_texts(self, tidied: Cells) -> None:
+    def _list_texts(self, tidied: Cells) -> Cells:
         entered, texts = self.entered, self.texts[self.listed]
         is_text = f'ISTEXT({entered})*({entered}<>"")'
+        # An ordinary formula, so that LibreOffice passes every edit on to what it guards.
+        has_text = self.has_any.moved(0, 2).fill(f"SUMPRODUCT({is_text})>0", when="")
+        has_text.moved(0, -1).put("Some are text", theme.LABEL)
         first = f"INDEX({entered},MATCH(1,{is_text},0))"
-        any_text = f"SUMPRODUCT({is_text})>0"
-        texts[0].fill(
-            first, theme.LABEL, when=f"AND({self.pages.has_rows},{any_text})", array=(1, 1)
-        )
+        texts[0].fill(first, theme.LABEL, when=str(has_text), array=(1, 1))
         above = f"{texts[0]}:{self.page.local(texts.down)}"
         following = f"INDEX({entered},MATCH(1,{is_text}*ISERROR(MATCH({entered},{above},0)),0))"
         later = f'IFERROR({following},"")'
-        texts[1:].fill(later, theme.LABEL, when=f'{texts.down}<>""', array=(1, 1))
+        texts[1:].fill(later, theme.LABEL, when=f'AND({has_text},{texts.down}<>"")', array=(1, 1))
 
-        text, used = f"LOWER({texts.down})", f'{texts.down}<>""'
+        text, used = f"LOWER({texts.down})", f'AND({has_text},{texts.down}<>"")'
         # MID(1/2,2,1) is the decimal mark of the reader's own country.
         swaps = {" ": '""', "=": '""', "≤": '"<"', "≥": '">"', "to": '"~"', ".": "MID(1/2,2,1)"}
         for old, new in swaps.items():
@@ -110,6 +112,7 @@ class RangeTable:
         is_positive = f",{high}>0" * (self.plan.log and not self.plan.takes_zeros)
         has_top = f"AND(ISNUMBER({high}),OR({low}={_OPEN},{low}<{high}){is_positive})"
         self.readable[self.listed].fill(f"IF(OR({is_above},{has_top}),1,0)", when="")
+        return has_text
 
     def place(self, slots: Cells, statistics: Statistics) -> None:
         """Add each range's ends on the scale of the fit, and the x at which it is shown."""

@@ -45,16 +45,20 @@ def lay_out(
     pages.printed_columns["New values"] = table.next_column
     table.add("Workings:", width=11)
     ranges = "Among the new values", SPARE_RANGES
-    clean = CleanValues(plan, pages, table, start, values.columns, ranges)
-    is_wild = f"{start.heeds_outliers}*{clean.far}=1" if clean.far else None
-    scoring = Scoring(plan, pages, clean, fit, calling, is_wild)
+    ready = page.at(rate.area.top + 1, table.next_column - 1)
+    clean = CleanValues(plan, pages, table, start, values.columns, ranges, str(ready))
+    ready.fill(f"AND({pages.has_calls},COUNT({clean.entered})>=0)", theme.ASIDE, when="")
+    ready.moved(-1).put("Ready", theme.ASIDE)
+    scoring = Scoring(
+        plan, pages, clean, fit, calling, clean.kept(start.heeds_outliers), str(ready)
+    )
     results.fill(scoring)
 
     typed = ",".join(column.beside(anomaly) for column in values.columns)
-    unscored = f'IF(AND({pages.has_calls},COUNTA({typed})>0),"not usable","")'
+    unscored = f'IF(AND({ready},COUNTA({typed})>0),"not usable","")'
     tests = [f"{results.own(scoring.log_density)}<{threshold}"]
     tests += [f"{results.own(column)}=0" for column in (clean.slot, clean.pile) if column]
-    is_far = f",{results.own(clean.far)}=1" if clean.far else ""
+    is_far = f",{results.own(scoring.kept)}=0"
     low = f'IF(OR(AND({",".join(tests)}){is_far}),"anomaly","")'
     flag = f"IF(ISNUMBER({results.own(scoring.cluster)}),{low},{unscored})"
     anomaly.fill(flag, when="").highlight(f'{anomaly.each}<>""', theme.BAD)

@@ -6,7 +6,7 @@ shifts, sorts or copies to another row becomes that row's result.
 
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.analyst.scoring import DIGITS, OUTLIER, Scoring
+from xlgmm.layouts.analyst.scoring import DIGITS, Scoring
 from xlgmm.layouts.page import Cells, Table, own_row
 from xlgmm.sheet.address import MAX_ROWS, Area
 
@@ -45,7 +45,10 @@ class ResultColumns:
 
     def fill(self, scoring: Scoring) -> None:
         own = self.own
-        scored, density = f"ISNUMBER({own(scoring.cluster)})", own(scoring.log_density)
+        scored, density = (
+            f"IF({scoring.guard},ISNUMBER({own(scoring.cluster)}))",
+            own(scoring.log_density),
+        )
         if self.call and scoring.call:
             self.call.fill(own(scoring.call), when=scored)
         self.cluster.fill(own(scoring.cluster), when=scored)
@@ -57,9 +60,12 @@ class ResultColumns:
         if self.classes and scoring.classes:
             for column, source in zip(self.classes.columns, scoring.classes.columns, strict=True):
                 column.fill(own(source), theme.SHARE, when=scored, digits=DIGITS)
-        if self.note and scoring.note:
-            said = f'CHOOSE({own(scoring.note)}+1,"","{_OUTLIER}","not its likeliest {self.noun}")'
-            self.note.fill(f'IFERROR({said},"")', when="")
+        if self.note:
+            said = '""'
+            if scoring.call:
+                differs = f"{own(scoring.call)}<>{own(scoring.likeliest)}"
+                said = f'IF({differs},"not its likeliest {self.noun}","")'
+            self.note.fill(f'IF({own(scoring.kept)}=0,"{_OUTLIER}",{said})', when=scored)
             self.note.highlight(f'{self.note.each}="{_OUTLIER}"', theme.BAD)
 
     def gaps(self, scoring: Scoring) -> dict[str, list[str]]:
@@ -76,7 +82,9 @@ class ResultColumns:
             top, left, bottom, _ = column.area
             end = min(2 * bottom + 100, MAX_ROWS - 1)
             reach, whole = Cells(column.page, Area(top - 1, left, end, left)), column.whole_column
-            shown = f'--({reach}="{text}")' if text else reach
+            shown = f'--({reach}="{text}")' if text else str(reach)
+            if column is self.log_density:  # an outlier's would drown all the others
+                shown, right = f"IF(ISNUMBER({reach}),LN(1+ABS({reach})),0)", f"LN(1+ABS({right}))"
             found = f"SUMPRODUCT({shown},2+SIN(ROW({reach})))"
             wanted = f"SUMPRODUCT({right},2+SIN(ROW({scoring.cluster}){offset:+}))"
             count = f"COUNT({whole})" + f"-COUNT({scoring.cluster})" * (not text)
@@ -97,6 +105,6 @@ class ResultColumns:
             found |= {
                 f"P(class {j})": gap(ours, str(own)) for j, (ours, own) in enumerate(pairs, 1)
             }
-        if self.note and scoring.note:
-            found["Note"] = gap(self.note, f"--({scoring.note}={OUTLIER})", _OUTLIER)
+        if self.note:
+            found["Note"] = gap(self.note, f"{used}*({scoring.kept}=0)", _OUTLIER)
         return found

@@ -13,8 +13,6 @@ from xlgmm.sheet.look import Style
 
 DIGITS = 10  # of each stored result; the rest would add a fifth to the size of a file
 _IMPOSSIBLE = "-1E+200"  # a score below any that a curve gives
-OUTLIER, OVERRULED = 1, 2
-"""The codes of a row's note."""
 
 
 @dataclass(frozen=True)
@@ -36,14 +34,17 @@ class Scoring:
         clean: CleanValues,
         fit: Fit,
         calling: Calling | None,
-        is_wild: str | None,
+        kept: Cells,
+        guard: str,
     ) -> None:
-        """`is_wild` is an array formula for the rows that are outliers."""
-        self.plan, self.pages, self.clean = plan, pages, clean
+        """`kept` is how often each row counts: 0 for an outlier, which is scored all the same."""
+        self.plan, self.clean, self.kept, self.guard = plan, clean, kept, guard
         table, k, self.used = clean.table, plan.population.k, f"({clean.given}>0)"
         self.scores = table.add(*(f"Score {j}" for j in range(1, k + 1)))
         for column, score in zip(self.scores.columns, self._scores(fit), strict=True):
-            self._fill(column, f"{self.used}*({score})", theme.LIKELIHOOD)
+            self._fill(
+                column, f"{self.used}*({score})", theme.CELL if clean.pile else theme.LIKELIHOOD
+            )
         self.cluster, top = self._likeliest("Cluster", self.scores)
         # Taken from the top score, the densities cannot all vanish, however far out x lies.
         relative = f"LN(MMULT(EXP({self.scores}-{top}),{ones(k, ';')}))"
@@ -57,22 +58,15 @@ class Scoring:
             likeliest, highest = self._likeliest("Class", self.classes)
         grey = f"{self.used}*({highest}<{pages.grey})"
         self.grey = self._fill(table.add("1: in the grey zone", width=10), grey)
-        self.call = self.note = None
-        notes = []
+        self.likeliest, self.call = likeliest, None
         if calling:
-            probable = f"IF({self.used},{likeliest},0)"
-            call = self._call(calling, probable)
+            call = self._call(calling, f"IF({self.used},{likeliest},0)")
             self.call = self._fill(table.add("Call by cutoff", width=9), call)
-            notes.append(f"{OVERRULED}*({self.call}<>{probable})")
-        if is_wild:
-            notes = [f"IF({is_wild},{OUTLIER},{notes[0] if notes else 0})"]
-        if notes:
-            self.note = self._fill(table.add("Note's code", width=9), notes[0])
         workings = clean.table.body[:, clean.entered.area.right + 1 - table.left :]
         workings.highlight(f"{clean.given.down}=0", Style(colour=theme.FAINT))
 
     def _fill(self, column: Cells, formula: str, style: Style = theme.CELL) -> Cells:
-        whole = f"IF({self.pages.has_calls},{formula},0)"
+        whole = f"IF({self.guard},{formula},0)"
         return column.fill(whole, style, when="", array=column.area.shape, digits=DIGITS)
 
     def _scores(self, fit: Fit) -> list[str]:
@@ -94,12 +88,13 @@ class Scoring:
 
     def _likeliest(self, header: str, figures: Cells) -> tuple[Cells, str]:
         """The place of each row's highest figure, and an array formula for that figure."""
-        row, wanted = figures.down, f"AND({self.pages.has_calls},{self.clean.given.down}>0)"
-        place = self.clean.table.add(header, width=9).fill(
-            f"MATCH(MAX({row}),{row},0)", when=wanted
-        )
+        adding, found = ones(figures.width, ";"), str(figures.width)
+        for number, own in reversed(list(enumerate(figures.columns[:-1], 1))):
+            found = f"IF(MMULT(--({figures}>{own}),{adding})=0,{number},{found})"
+        place, whole = self.clean.table.add(header, width=9), f'IF({self.used},{found},"")'
+        place.fill(whole, when=self.guard, array=place.area.shape)
         numbers = "{" + ",".join(map(str, range(1, figures.width + 1))) + "}"
-        return place, f"MMULT({figures}*({place}={numbers}),{ones(figures.width, ';')})"
+        return place, f"MMULT({figures}*({place}={numbers}),{adding})"
 
     def _class_probabilities(self) -> Cells:
         classes = self.plan.population.classes

@@ -8,10 +8,10 @@ from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.result_columns import ResultColumns
 from xlgmm.layouts.analyst.scoring import DIGITS, Calling, Scoring
+from xlgmm.layouts.analyst.screen import FRINGE
 from xlgmm.layouts.analyst.start import Start
 from xlgmm.layouts.page import Cells
 from xlgmm.mixture import deviance
-from xlgmm.mixture.defaults import few
 
 
 class ScoringSheet:
@@ -33,14 +33,14 @@ class ScoringSheet:
         skipped = page.line("Skipped", note="Rows that are not counted, down to the last entry.")
         given, wild = page.line("Values given"), page.line("Outliers, set aside")
         least = page.line("Least positive value") if plan.takes_zeros else None
-        note = "They are not if there are more than a few, as after new data are pasted in."
+        note = "They are not once the data have moved as a whole."
         screens = page.line("Far rows are set aside", note=note) if start.screen else None
 
         table = page.table(len(data.values), header_lines=2)
         ranges = "In the data", plan.room_for_ranges
-        self.clean = clean = CleanValues(plan, pages, table, start, data.inputs, ranges)
-        # LibreOffice passes no change on through an array formula that it has not yet calculated.
-        # Through this ordinary formula, every edit reaches all that it guards.
+        self.clean = clean = CleanValues(
+            plan, pages, table, start, data.inputs, ranges, pages.has_rows
+        )
         sources = [clean.entered, *(start.screen.inputs if start.screen else [])]
         is_read = f"COUNT({','.join(map(str, sources))})>=0"
         pages.define(pages.has_rows, has_rows.fill(is_read, when=""))
@@ -52,17 +52,13 @@ class ScoringSheet:
         if least:
             pages.define(pages.least_positive, least.fill(self._least(), array=(1, 1)))
 
-        self.is_wild, kept = None, str(clean.given)
+        kept = clean.kept(screens or "0")
         if start.screen and screens:
-            far = f"SUMPRODUCT({clean.far},{clean.given})"
-            most = f"MAX({few.AT_LEAST},{few.SHARE}*{given},{start.screen.accepted})"
-            screens.fill(f"AND({start.heeds_outliers},{far}<={most})")
-            self.is_wild, kept = f"{screens}*{clean.far}=1", f"{kept}*(1-{screens}*{clean.far})"
-            wild.fill(f"{screens}*{far}", theme.WHOLE)
-        else:
-            wild.put(0.0)
-        pages.define(pages.n_outliers, wild)
-        self._count(kept + f"*({clean.pile}=0)" * bool(clean.pile), start)
+            fringe = f"SUM({clean.beyond(start.screen, FRINGE)}*{clean.given})"
+            is_as_built = f"{fringe}<={start.screen.most_on_fringe}"
+            screens.fill(f"AND({start.heeds_outliers},{is_as_built})", array=(1, 1))
+        pages.define(pages.n_outliers, wild.fill(f"SUMPRODUCT({clean.given}-{kept})", theme.WHOLE))
+        self._count(kept, start)
         pages.define(pages.x, clean.x)
         pages.define(pages.given, clean.given)
         if clean.pile:
@@ -76,7 +72,7 @@ class ScoringSheet:
         ]
         is_ready = f"AND({pages.has_fit},{','.join(settings)})"
         pages.define(pages.has_calls, ready.fill(is_ready, when=""))
-        self.scoring = Scoring(plan, pages, clean, fit, calling, self.is_wild)
+        self.scoring = Scoring(plan, pages, clean, fit, calling, kept, pages.has_calls)
         pages.define(pages.scores, self.scoring.scores)
         pages.define(pages.log_density, self.scoring.log_density)
         self.results = ResultColumns(plan, data.table)
@@ -93,9 +89,11 @@ class ScoringSheet:
         exact = f"IF(({clean.given}>0)*({clean.slot}=0),{values},1E+300)"
         return f"MIN({exact},IF(ISNUMBER({ends})*({ends}>0)*{clean.ranges.readable},{ends},1E+300))"
 
-    def _count(self, kept: str, start: Start) -> None:
+    def _count(self, kept: Cells, start: Start) -> None:
         plan, pages, clean = self.plan, self.pages, self.clean
-        self.times = self.exact = pages.define(pages.times, clean.add("Times counted", kept))
+        if clean.pile:
+            kept = clean.add("Times in the curves", f"{kept}*({clean.pile}=0)")
+        self.times = self.exact = pages.define(pages.times, kept)
         if ranges := clean.ranges:
             self.exact = clean.add("Times, if exact", f"{self.times}*({clean.slot}=0)")
             pages.define(pages.range_low, ranges.lower)
@@ -119,7 +117,7 @@ class ScoringSheet:
         def fill(cells: Cells, formula: str, power: int) -> Cells:
             whole = f"IF({pages.has_data},{formula},0)"
             style = plan.fitted_style(power) if power else theme.CELL
-            return cells.fill(whole, style, when="", array=cells.area.shape, digits=DIGITS + 2)
+            return cells.fill(whole, style, when="", array=cells.area.shape, digits=DIGITS)
 
         u = f"({pages.x}-{mean})"
         if plan.d > 1:

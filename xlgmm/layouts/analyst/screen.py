@@ -1,6 +1,7 @@
 """The typed curves by which rows are judged to be outliers, before the fit sees them."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +10,10 @@ from xlgmm.layouts.analyst.em_formulas import Curve
 from xlgmm.layouts.analyst.parameter_tables import captions, headers, matrix_table
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.page import Cells, Formula, Page
-from xlgmm.mixture import LogScale
+from xlgmm.mixture import Analysis, LogScale
+from xlgmm.mixture.defaults.few import few
+
+FRINGE = 0.6
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,14 @@ class Screen:
     means: Cells
     reaches: Cells
     most_negative: Cells | None
+    most_on_fringe: Cells
+    """With more rows than this beyond `FRINGE` of the reach, the data have moved as a whole."""
+
+    def is_beyond(self, x: str, share: float = 1) -> str:
+        """An array formula: 1 for each row that is beyond that share of every curve's reach."""
+        part = "" if share == 1 else f"{share}^2*"
+        curves = (replace(curve, log_peak=part + curve.log_peak) for curve in self.curves)
+        return "*".join(f"({curve.scores(x)}<0)" for curve in curves)
 
     @property
     def inputs(self) -> list[Cells]:
@@ -34,6 +46,8 @@ def lay_out(plan: Plan, page: Page, names: list[Formula], switch: Cells) -> Scre
     note = "A check fails while more than this many are set aside."
     accepted = page.line("Outliers accepted", note=note)
     accepted.put(float(analysis.observed.masses @ analysis.wild), theme.typed())
+    note = f"Beyond {FRINGE:.0%} of the reach. With more, the data are new and none is set aside."
+    fringe = page.line("Most values on the fringe", note=note).put(_most_on_fringe(analysis))
     lowest = None
     if isinstance(scale, LogScale) and plan.takes_zeros:
         lowest = page.line("Most negative value", note="One below it is an outlier.")
@@ -59,4 +73,12 @@ def lay_out(plan: Plan, page: Page, names: list[Formula], switch: Cells) -> Scre
         Curve(f"{reaches[j]}^2/2", str(means[j]), str(spreads[j * d : (j + 1) * d]), d)
         for j in range(plan.k)
     ]
-    return Screen(switch, accepted, curves, means, reaches, lowest)
+    return Screen(switch, accepted, curves, means, reaches, lowest, fringe)
+
+
+def _most_on_fringe(analysis: Analysis) -> float:
+    """As many as there are now, and a few more."""
+    population, observed = analysis.population, analysis.observed
+    assert population.reaches is not None
+    nearer = replace(population, reaches=0.999 * FRINGE * population.reaches)
+    return float(observed.masses @ nearer.is_outlier(observed) + math.ceil(few(observed.total)))

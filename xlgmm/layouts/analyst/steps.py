@@ -100,7 +100,11 @@ class Steps(ABC):
         self._fill_progress()
         pages.freeze_above(self.numbers)
         pages.publish(
-            gmm_step_weights=self.weights, gmm_step_means=self.means, gmm_step_spreads=self.spreads
+            gmm_steps=table.body,
+            gmm_step_weights=self.weights,
+            gmm_step_means=self.means,
+            gmm_step_spreads=self.spreads,
+            gmm_step_loglik=self.log_likelihood,
         )
 
     @abstractmethod

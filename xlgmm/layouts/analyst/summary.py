@@ -13,7 +13,7 @@ from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import OVERVIEW, Pages
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.analyst.scoring import OUTLIER, Scoring
+from xlgmm.layouts.analyst.scoring import Scoring
 from xlgmm.layouts.analyst.wording import percent
 from xlgmm.layouts.page import Cells, Formula, Table, either, words
 from xlgmm.sheet.address import Area
@@ -218,10 +218,7 @@ class Summary:
         self, table: Table, header: str, numbers: Cells, assigned: Cells, in_full: bool
     ) -> None:
         """Outliers are in no count."""
-        plan, pages = self.plan, self.pages
-        own = f"{pages.given},{assigned},{numbers.down}"
-        if self.scoring.note and plan.population.reaches is not None:
-            own += f',{self.scoring.note},"<>{OUTLIER}"'
+        pages, own = self.pages, f"{self.scoring.kept},{assigned},{numbers.down}"
         counts = table.add(header).fill(f"SUMIFS({own})", theme.WHOLE, when=pages.has_calls)
         self.counts.append(counts)
         if in_full and len(numbers) > 1:

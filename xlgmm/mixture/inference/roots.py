@@ -14,6 +14,8 @@ _STEPS_OUT = [0.5, 1, 1.5, 2, 3, 4, 6, 10, 40]
 SCAN_OFFSETS = np.array([*(-step for step in _STEPS_OUT[::-1]), 0, *_STEPS_OUT])
 """In deviations from a curve's mean."""
 HALVINGS, SECANTS = 18, 3
+# Not quite the middle, where like curves cross and rounding would settle the first move.
+FIRST_PLACE, FIRST_MOVE = 0.49, 0.26
 
 
 def roots(
@@ -41,7 +43,7 @@ def roots(
         first = np.where(crossed, away[..., None], np.inf).argmin(axis=1)
         low, high = (np.take_along_axis(scan, first + end, axis=1) for end in (0, 1))
 
-        x, move = (low + high) / 2, (high - low) / 4
+        x, move = low + FIRST_PLACE * (high - low), FIRST_MOVE * (high - low)
         gap = signs * (function(x) - targets)
         before, gap_before = x, gap
         for step in range(HALVINGS + SECANTS):

@@ -1,0 +1,105 @@
+"""One fit in a workbook of xlgmm's own, read through its defined names."""
+
+from functools import cached_property
+
+import numpy as np
+
+from xlgmm.audit.cells import Cells, Place, places_in
+from xlgmm.audit.findings import Parameters
+from xlgmm.audit.quantities import Theta
+from xlgmm.audit.replay import shown
+from xlgmm.mixture import Mixture, Sample
+from xlgmm.sheet.address import Area
+from xlgmm.sheet.arrays import Array
+from xlgmm.sheet.reader import plain_range
+
+
+class OwnFit:
+    """`suffix` ends its names. A name that is missing raises a KeyError."""
+
+    def __init__(self, cells: Cells, suffix: str) -> None:
+        self.cells, self.suffix = cells, suffix
+        self.data_sheet = self.range("gmm_data")[0]
+        self.k, self.d = self.curves[1].shape
+        self.step_rows = self.k * (1 if self.d == 1 else self.d + 1)
+
+    def has(self, name: str) -> bool:
+        return name + self.suffix in self.cells.book.names
+
+    def range(self, name: str) -> tuple[str, Area]:
+        if found := plain_range(self.cells.book.names[name + self.suffix]):
+            return found
+        raise KeyError(name)
+
+    def places(self, name: str) -> list[Place]:
+        return places_in(*self.range(name))
+
+    def numbers(self, name: str) -> Array:
+        return self.cells.values.numbers(*self.range(name))
+
+    @cached_property
+    def curves(self) -> list[Array]:
+        """The weights, means and deviations, without any piles."""
+        if self.has("gmm_curves"):
+            return np.hsplit(self.numbers("gmm_curves"), 3)
+        return [self.numbers(f"gmm_{name}") for name in ("weights", "means", "sds")]
+
+    @property
+    def likelihood_name(self) -> str:
+        return "gmm_curves_loglik" if self.has("gmm_curves") else "gmm_loglik"
+
+    @cached_property
+    def sample(self) -> Sample:
+        """What the curves are fitted to. Exact values are taken from the Data sheet itself, in
+        the rows that the workbook does not count as limits, bins, piles or outliers."""
+        rows = 1 + np.flatnonzero(self.numbers("exact_times")[:, 0])
+        values, counts = self._whole_columns("gmm_data")[rows], np.ones(len(rows))
+        if self.has("gmm_counts"):
+            counts = self._whole_columns("gmm_counts")[rows, 0]
+        x = np.log(values) if self._is_log(values, rows) else values
+        if self.d > 1:
+            return Sample(x, counts)
+        ranges = np.hstack([self.numbers(f"range_{part}") for part in ("low", "high", "times")])
+        ranges = ranges[ranges[:, 2] > 0]
+        bounds = np.vstack([x.repeat(2, axis=1), ranges[:, :2]])
+        # An open end stands far out, so a range is shown at its point nearest to the first mean.
+        places = np.clip(np.nan_to_num(self.curves[1][0, 0]), *bounds.T)
+        return Sample(places, np.r_[counts, ranges[:, 2]], bounds=bounds)
+
+    def _is_log(self, values: Array, rows: Array) -> bool:
+        """By the workbook's own x, since a file can lose the property that says so."""
+        return not np.array_equal(self.numbers("x")[rows - 1], values)
+
+    def _whole_columns(self, name: str) -> Array:
+        """Cells may have been moved out of the range that has the name."""
+        sheet, area = self.range(name)
+        last_row = self.cells.stores[sheet].rows[-1]
+        return self.cells.values.numbers(sheet, area._replace(top=0, bottom=last_row))
+
+    def shown(self) -> Parameters | None:
+        """The fit that the workbook shows, if it is all numbers."""
+        (weights, means, sds), likelihood = self.curves, self.numbers(self.likelihood_name)
+        if not all(np.isfinite(part).all() for part in (weights, means, sds, likelihood)):
+            return None
+        covariances = sds[:, :, None] ** 2 * np.eye(self.d)
+        return shown(Theta(weights[:, 0], means, covariances), likelihood.item())
+
+    @cached_property
+    def steps(self) -> list[Mixture]:
+        k, d = self.k, self.d
+        weights, means, spreads = (
+            (table := self.numbers(f"gmm_step_{name}")).reshape(
+                -1, k, self.step_rows // k, table.shape[1]
+            )
+            for name in ("weights", "means", "spreads")
+        )
+        covariances = spreads**2 if d == 1 else spreads[:, :, :d]
+        shape = str(self.cells.value(self.places("gmm_shape")[0]))
+        scales = self.numbers("gmm_units")[0] if self.has("gmm_units") else None
+        parts = zip(weights[:, :, 0, 0], means[:, :, 0], covariances, strict=True)
+        return [Mixture(*part, shape, scales) for part in parts]
+
+    def of_step(self, name: str, step: int) -> list[Place]:
+        sheet, area = self.range(name)
+        top = area.top + step * self.step_rows
+        return places_in(sheet, area._replace(top=top, bottom=top + self.step_rows - 1))
