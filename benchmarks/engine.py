@@ -107,7 +107,7 @@ def choosing_k(n):
 def refits(n):
     x = OVERLAPPING.sample(n, seed=3)
     solution = _fit(x, k=3)
-    work = partial(bootstrap, Sample(x), solution, [Rule()])
+    work = partial(bootstrap, solution, [Rule()])
     seconds, _ = best_of(work)
     timed = 10**7 // n
     peer_seconds, note = _mclust(R_BOOTSTRAP.format(refits=timed), x, solution.log_likelihood)

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn.mixture import GaussianMixture
 
+import xlgmm
 from xlgmm.mixture import Mixture, Population, Rule, Sample, bootstrap, cutoffs, fit_mixture
 
 DATA = Path(__file__).parents[1] / "tests" / "data"
@@ -57,7 +58,7 @@ def single(samples=200):
             for seed in range(samples):
                 random = np.random.default_rng([11, n, int(10 * step), seed])
                 x = random.normal(random.random(), 1, n)
-                ones += fit_mixture(Sample(np.round(x / step) * step if step else x)).model.k == 1
+                ones += xlgmm.fit(np.round(x / step) * step if step else x).k == 1
             yield f"k = 1 for n = {n}, step {step}: {ones / samples:.1%}"
 
 
@@ -72,13 +73,13 @@ def coverage():
         ("close", close, 100_000, 300),
         ("two columns", plane, 20_000, 100),
     ]:
-        held = [_held(truth, n, seed) for seed in range(samples)]
-        shares = (f"{what} {np.mean([h[what] for h in held]):.1%}" for what in held[0])
+        found = [held(truth, Sample(truth.sample(n, seed)), seed) for seed in range(samples)]
+        shares = (f"{what} {np.mean([h[what] for h in found]):.1%}" for what in found[0])
         yield f"coverage, {name}, n = {n:,}, {samples} samples: {', '.join(shares)}"
 
 
-def _held(truth, n, seed):
-    sample, rule = Sample(truth.sample(n, seed)), Rule("bayes")
+def held(truth, sample, seed):
+    rule = Rule("bayes")
     intervals = bootstrap(fit_mixture(sample, 2), [rule], seed=seed)
     pairs = {
         "weights": (intervals.weights, truth.weights),

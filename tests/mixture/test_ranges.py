@@ -6,6 +6,8 @@ from scipy import optimize, stats
 
 from xlgmm import special
 from xlgmm.mixture import Mixture, Sample, bootstrap, em_step, fit_mixture, places_of
+from xlgmm.mixture.em.step import Stepper
+from xlgmm.mixture.search.survey import Survey
 
 TRUTH = Mixture.univariate([0.4, 0.6], [0, 4], [1, 1.5])
 
@@ -90,3 +92,12 @@ def test_the_tails_are_scipys():
             x = stats.chi2.isf(tail, freedom)
             assert special.chi_square_tail(x, freedom) == pytest.approx(tail, rel=1e-9)
             assert special.chi_square_with_tail(tail, freedom) == pytest.approx(x, rel=1e-10)
+
+
+def test_the_slopes_of_a_step_are_those_of_whole_steps():
+    survey, batch = Survey.of(observed(TRUTH.sample(300)[:, 0], "both")), TRUTH.batch
+    step = Stepper(survey.shape("full"))
+    nudged = batch.like(batch.vectors + 1e-6 * np.eye(6))
+    here = step(survey.points, batch)[0].vectors
+    linear, whole = step.nearby(survey.points, batch, nudged), step(survey.points, nudged)[0]
+    assert (linear.vectors - here) / 1e-6 == pytest.approx((whole.vectors - here) / 1e-6, abs=1e-4)

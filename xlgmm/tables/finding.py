@@ -81,7 +81,7 @@ def _chosen(tables: dict[int, Table], kinds: Kinds, wanted: Sequence[str]) -> in
 
 def _check_alignment(table: Table, kinds: Kinds, header: int) -> None:
     """Refuse lines of text whose cells cannot be matched to the columns."""
-    grid, rows = table.grid, np.asarray(table.grid_rows)
+    grid, rows = table.grid, table.row_array
     if not grid.lengths or not table.rows:
         return
     first = rows[0] if header < 0 else header

@@ -23,7 +23,7 @@ _NAME = 3  # such ranges: so far out, a whole number on top may be a name, such 
 
 def records_of(table: Table, kinds: Kinds, wanted: Sequence[str], lacks_header: bool) -> Table:
     """The table without its units, captions and footer, and with its doubtful rows marked."""
-    span, is_filled = np.asarray(table.grid_rows), np.asarray(kinds.any(axis=1))
+    span, is_filled = table.row_array, np.asarray(kinds.any(axis=1))
     is_caption = kinds[span, min(table.positions.values(), default=0)] == CAPTION
     span = span[~is_caption] if is_caption.sum() < _STEADY * len(span) else span
     table = replace(table, grid_rows=(rows := span[is_filled[span]]))

@@ -88,7 +88,7 @@ class Selection:
         if unusable.any():
             self.empty &= ~unusable
             self.values = np.where(unusable[:, None], np.nan, self.values)
-        if (unseen := self.used & np.isin(table.grid_rows, [*table.grid.hidden_rows])).any():
+        if (unseen := self.used & np.isin(table.row_array, [*table.grid.hidden_rows])).any():
             self.notes.append(f"Hidden or filtered rows are used too: {table.row_list(unseen)}.")
         self.carried = self._carried([*self.columns, *roles], keep)
 

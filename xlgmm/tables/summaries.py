@@ -49,7 +49,7 @@ def declared_summaries(table: Table, missing: Sequence[str]) -> Mask:
 
 def refuse_doubtful(table: Table, values: Floats, used: Mask) -> None:
     """Ask about the rows that are about to be fitted, but may not be data."""
-    rows, is_low = np.asarray(table.grid_rows), np.arange(table.rows) >= table.rows - FOOT_ROWS
+    rows, is_low = table.row_array, np.arange(table.rows) >= table.rows - FOOT_ROWS
     doubtful = np.zeros(table.rows, bool)
     if table.in_memory:
         doubtful[is_low] = labelled(table.only(is_low), TOTAL, share=0)

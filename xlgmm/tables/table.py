@@ -86,6 +86,12 @@ class Table:
     def rows(self) -> int:
         return len(self.grid_rows)
 
+    @property
+    def row_array(self) -> NDArray[np.intp]:
+        """`grid_rows` as an array, which NumPy would make from a range one number at a time."""
+        rows = self.grid_rows
+        return np.arange(rows.start, rows.stop, rows.step) if isinstance(rows, range) else rows
+
     def row_number(self, index: int) -> int:
         """A row's number as the user sees it in their file."""
         return int(self.grid_rows[index]) + 1
@@ -113,7 +119,7 @@ class Table:
         return XlgmmError(f"{where} has {quoted(text)} in column {quoted(name)}, {complaint}.")
 
     def only(self, rows: Mask | slice) -> "Table":
-        return replace(self, grid_rows=np.asarray(self.grid_rows)[rows])
+        return replace(self, grid_rows=self.row_array[rows])
 
     def has(self, names: Sequence[str]) -> bool:
         keys = list(map(name_key, self.names))

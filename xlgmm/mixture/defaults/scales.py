@@ -13,6 +13,7 @@ from xlgmm.mixture.defaults.few import few
 from xlgmm.mixture.defaults.gaps import separations
 from xlgmm.mixture.defaults.outliers import screened
 from xlgmm.mixture.defaults.piles import piles_in
+from xlgmm.mixture.em.points import Points
 from xlgmm.mixture.model.population import is_piled
 from xlgmm.mixture.model.sample import Sample
 from xlgmm.mixture.model.scale import LogScale, Scale
@@ -55,11 +56,14 @@ def _thinned(observed: Sample) -> Sample:
     """Evenly spaced ranks, where there are more rows than the answer needs."""
     if observed.n <= _ROWS_SEEN:
         return observed
-    order = np.argsort(observed.values[:, 0])
-    size = min(_ROWS_SEEN, int(observed.total))
-    ranks = (np.arange(size) + 0.5) * observed.total / size
-    rows = order[np.searchsorted(np.cumsum(observed.masses[order]), ranks)]
-    return Sample(observed.values[rows], bounds=observed.ends[rows])
+    points, size = Points.distinct(observed), min(_ROWS_SEEN, int(observed.total))
+    ranks = (np.arange(size) + 0.5) * points.total / size
+    chosen = np.searchsorted(np.cumsum(points.masses), ranks)
+    ends = points.x[0, chosen, None].repeat(2, axis=1)
+    if points.ranges:
+        is_range = chosen >= points.exact
+        ends[is_range] = points.ranges.bounds[chosen[is_range] - points.exact]
+    return Sample(points.x[0, chosen], bounds=ends)
 
 
 def _gain_for_each_value(observed: Sample, k: int | None) -> float:

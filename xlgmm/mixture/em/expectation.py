@@ -1,5 +1,6 @@
 """The E step: from observations, each cluster's expected size, mean and covariance."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from xlgmm.mixture.em.points import Points, feature_count, feature_pairs
 from xlgmm.mixture.model.batch import Batch, normalize, outer
 
 _FAINTEST = 1e-250  # a scaled density below this has lost digits to underflow
+_PASCAL = np.array([[math.comb(n, r) for r in range(5)] for n in range(5)])
 
 
 class Moments(NamedTuple):
@@ -74,10 +76,7 @@ def nearby_sums(points: Points, batch: Batch, nudged: Batch) -> Floats:
         _coefficients(mixtures, points.centre)[0].reshape(len(batch), -1, sums.shape[1])
         for mixtures in (batch, nudged)
     )
-    moved = (sums[:, None] + (there - here) @ slopes).reshape(len(nudged), batch.k, -1)
-    if points.ranges:
-        moved += _range_sums(points.for_copies(len(nudged) // len(batch)), nudged)[0]
-    return moved
+    return (sums[:, None] + (there - here) @ slopes).reshape(len(nudged), batch.k, -1)
 
 
 def centred_moments(points: Points, batch: Batch, assignment: Soft) -> tuple[Moments, Floats]:
@@ -126,7 +125,17 @@ def _range_sums(points: Points, batch: Batch) -> tuple[Floats, Floats]:
     sums = np.zeros((len(batch), batch.k, feature_count(batch.d)))
     if not points.ranges:
         return sums, np.zeros(len(batch))
-    (sums[..., 0], first, second), likelihoods = _within_ranges(points, batch, Soft())
+    assert points.counts is not None
+    integrals, counts = (
+        points.ranges.integrals(batch.means, batch.sds),
+        points.counts[:, points.exact :],
+    )
+    totals = batch.weights[:, None] @ integrals[0]
+    if (totals <= _FAINTEST).any():
+        (sums[..., 0], first, second), likelihoods = _within_ranges(points, batch, Soft())
+    else:
+        sums[..., 0], first, second = batch.weights * np.vecdot(integrals, counts[:, None] / totals)
+        likelihoods = np.vecdot(np.log(totals[:, 0]), counts)
     offsets, sds = batch.means[..., 0] - points.centre, batch.sds[..., 0]
     sums[..., 1] = offsets * sums[..., 0] + sds * first
     sums[..., 2] = offsets * sums[..., 1] + sds * (offsets * first + sds * second)
@@ -160,9 +169,27 @@ def _sums_and_slopes(points: Points, batch: Batch) -> tuple[Floats, Floats]:
         counted = terms if counts is None else terms * counts[:, None]
         slopes[group] -= counted @ terms.mT
         own[group] += counted @ features.T
+    if points.ranges and points.counts is not None:
+        # A range has expected features, and expected products of them, in place of its own.
+        expected, counts = _expected_powers(points, batch), points.counts[:, None, points.exact :]
+        terms = expected[:, :, :q].reshape(len(batch), k * q, -1)
+        slopes -= (terms * counts) @ terms.mT
+        totals = np.vecdot(expected, counts[:, None])
+        own += totals[..., np.add.outer(range(q), range(q))].reshape(own.shape)
     for rows in (slice(j * q, (j + 1) * q) for j in range(k)):
         slopes[:, rows, rows] += own[:, rows]
     return own[..., 0], slopes
+
+
+def _expected_powers(points: Points, batch: Batch) -> Floats:
+    """Each range's share in each cluster, times its expected u⁰ to u⁴, (b, k, 5, m)."""
+    assert points.ranges
+    shares, *moments = points.ranges.under(batch.means, batch.sds, powers=4)
+    shares += np.log(batch.weights)[..., None]
+    normalize(shares)
+    offsets, n = (batch.means - points.centre)[..., None], np.arange(5)
+    binomial = _PASCAL * offsets ** np.maximum(n[:, None] - n, 0) * batch.sds[..., None] ** n
+    return binomial @ np.stack([shares, *(shares * moment for moment in moments)], axis=2)
 
 
 def _coefficients(batch: Batch, centre: Floats) -> tuple[Floats, Floats]:

@@ -99,7 +99,7 @@ def _leap(step: Stepper, points: Points, batch: Batch, dampings: Floats) -> tupl
 
 def _each(step: Stepper, points: Points, trials: Batch, members: int) -> tuple[Batch, Floats]:
     """One step of trials that come in equal runs, each run on its own member's counts."""
-    return step(points.for_copies(len(trials) // members), trials)
+    return step(points.for_members(np.arange(members).repeat(len(trials) // members)), trials)
 
 
 def _directions(batch: Batch) -> Floats:

@@ -139,11 +139,6 @@ class Points:
             return self
         return self.recounted(self.counts[members])
 
-    def for_copies(self, copies: int) -> "Points":
-        """For a batch that has each member so many times in a row."""
-        members = 1 if self.counts is None else len(self.counts)
-        return self.for_members(np.arange(members).repeat(copies))
-
     def recounted(self, counts: Floats) -> "Points":
         points = Points(self.x, counts, ranges=self.ranges)
         vars(points).update(centre=self.centre, _kept_features=self._kept_features)
