@@ -90,7 +90,7 @@ def gaps(samples=20):
 
 
 def outliers(samples=100):
-    """How often the cutoff stays put beside slips of the decimal point, and a rare group is kept."""
+    """How often slips of the decimal point leave the cutoff alone, and a rare group is kept."""
     unmoved = kept = 0
     for seed in range(samples):
         random = np.random.default_rng([19, seed])
@@ -152,7 +152,7 @@ def speed():
                 best_of(partial(xlgmm.fit, data, **both | more))[0]
                 for data, more in ((ranges, limits), (exact, {}))
             )
-            yield f"{name}, {resamples} resamples: {ours:.2f} s, {ours / base:.1f} times {base:.2f} s"
+            yield f"{name}, {resamples} resamples: {ours:.2f} s beside {base:.2f} s"
 
 
 if __name__ == "__main__":

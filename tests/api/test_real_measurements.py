@@ -93,7 +93,9 @@ def test_titres_give_two_classes_that_agree_with_the_laboratory(serology, column
 
 
 @pytest.mark.parametrize("k", [2, "auto"])
-@pytest.mark.parametrize("wild", [[160], WILD, [-999] * 6, [98, 105, 161], [1e9, 160]])
+@pytest.mark.parametrize(
+    "wild", [[160], WILD, [-999] * 6, [98, 105, 161], [1e9, 160], [1.1], [1.1, 1.5]]
+)
 def test_wild_values_are_named_and_change_nothing(wild, k):
     clean, fit = xlgmm.fit(TWO, k=2, plain=True), xlgmm.fit([*TWO, *wild], k=k)
     assert fit.means + fit.sds == pytest.approx(clean.means + clean.sds, rel=1e-7)
@@ -103,6 +105,13 @@ def test_wild_values_are_named_and_change_nothing(wild, k):
     scored = xlgmm.predict(fit, [*TWO, *wild])
     assert list(np.flatnonzero(scored.outlier)) == list(range(250, 250 + len(wild)))
     assert scored.anomaly[250:].all()
+
+
+@pytest.mark.parametrize("slips", [[1.0], [0.9, 1.0, 1.3, 1.5], [100.7, 106.5, 109.9, 111.1]])
+def test_slips_of_the_decimal_point_beside_close_groups(slips):
+    """One alone can draw a cluster far enough out to hide in. Several lie together."""
+    x = [*TWO[:150], *TWO[150:] - 1.2]
+    assert xlgmm.fit([*x, *slips], k=2).outliers["values"] == slips
 
 
 def test_wild_values_do_not_spoil_a_strict_rule():

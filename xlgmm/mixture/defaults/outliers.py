@@ -11,6 +11,8 @@ import numpy as np
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Flags, Floats
 from xlgmm.mixture.defaults.few import SHARE, few
+from xlgmm.mixture.defaults.gaps import gaps, joined_at
+from xlgmm.mixture.em.points import Points
 from xlgmm.mixture.em.step import em_step
 from xlgmm.mixture.model.mixture import Mixture
 from xlgmm.mixture.model.sample import Sample
@@ -26,6 +28,8 @@ _CLOSE = 4  # deviations of the nearest curve
 _SUSPECT_CHANCE = 0.01
 # As many wild values as can be, all in one curve, stretch it until they are this usual.
 _MASKED_TAIL = chi_square_tail(1 / SHARE - 1, 1)
+# An empty stretch cuts rows off if it is longer than the one that holds the next so many.
+_NEXT_ROWS, _NEXT_VALUES = 0.1, 4
 _UNMOVED = 0.02  # as a share of a deviation
 _MOST_ROUNDS = 6
 _MOST_COMPARED = 2000  # far values; more have company enough to be judged on a selection
@@ -93,13 +97,24 @@ def _wild(
     """Wild values hide behind the curves that they stretch, so the suspects are peeled off, and
     then judged by curves that they had no part in."""
     solution, most = without(aside), few(sample.total)
-    model, suspects, exact = solution.model, aside, ~sample.is_range
+    model, exact = solution.model, ~sample.is_range
     small = model.weights * sample.total <= most + 0.5
-    if small.any() and not small.all():
-        suspects = aside | (small[model.labels(sample.values)] & exact)
-        weights = model.weights[~small] / model.weights[~small].sum()
+    in_small = (
+        exact & ~aside & (small.any() and not small.all() and small[model.labels(sample.values)])
+    )
+    cut_off = np.zeros_like(aside)
+    cut_off[~aside] = _cut_off(sample.only(~aside), most)
+    suspects = aside | in_small | (cut_off := cut_off & exact)
+    # A group that lies apart is a finding only if it gets a cluster, and takes none from another.
+    unprotected = cut_off & ~in_small
+    if unprotected.any() or (is_k_given and in_small.any()):
+        solution = without(suspects)
+        model = solution.model
+        if is_k_given and _are_all_apart(solution):
+            unprotected = cut_off
+    elif in_small.any():
         rest = (model.means[~small], model.covariances[~small], model.covariance, model.scales)
-        model = without(suspects).model if is_k_given else Mixture(weights, *rest)
+        model = Mixture(model.weights[~small] / model.weights[~small].sum(), *rest)
     tail = max(_SUSPECT_CHANCE / sample.total, _MASKED_TAIL)
     limit = np.sqrt(chi_square_with_tail(tail, sample.d))
     for _ in range(2 * _MOST_ROUNDS):
@@ -114,8 +129,32 @@ def _wild(
     distances = model.distances(sample.values[rows])
     rows = rows[(distances > usual_reaches(model, sample.total)).all(axis=1)]
     wild = np.zeros(sample.n, dtype=bool)
-    wild[rows] = ~_has_company(model, sample.values[rows], sample.values[suspects])
+    has_company = _has_company(model, sample.values[rows], sample.values[suspects & ~aside])
+    wild[rows] = unprotected[rows] | ~has_company
     return wild
+
+
+def _cut_off(sample: Sample, most: float) -> Flags:
+    """Up to `most` rows at either end of a column, beyond a stretch that is plainly empty."""
+    rows = np.zeros(sample.n, dtype=bool)
+    for column in sample.values.T:
+        points = Points.distinct(sample.with_values(column[:, None]))
+        for side in (1, -1):
+            x, ranks = side * points.x[0, ::side], np.cumsum(points.masses[::side])
+            outer = np.arange(min(np.searchsorted(ranks, most, side="right"), len(x) - 2))
+            inner = np.searchsorted(ranks, ranks[outer] + _NEXT_ROWS * sample.total)
+            inner = np.maximum(inner, outer + _NEXT_VALUES).clip(max=len(x) - 1)
+            is_empty = x[outer + 1] - x[outer] > x[inner] - x[outer + 1]
+            if is_empty.any():
+                rows |= side * column <= x[outer[is_empty][-1]]
+    return rows
+
+
+def _are_all_apart(solution: Solution) -> bool:
+    curves = solution.model
+    if curves.d > 1 or curves.k == 1:
+        return False
+    return len(joined_at(curves, gaps(curves, solution.survey.fine))) == curves.k
 
 
 def _has_company(model: Mixture, values: Floats, suspects: Floats) -> Flags:
