@@ -39,7 +39,7 @@ def module(*arguments: str, cwd: Path | None = None) -> int:
 def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         install("test")
-        return module("pytest", "--numprocesses=auto", *arguments[1:], cwd=ROOT)
+        return module("pytest", "--numprocesses=auto", "--dist=worksteal", *arguments[1:], cwd=ROOT)
     if arguments == ["lint"]:
         install("lint")
         checks = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"])

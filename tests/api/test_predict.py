@@ -89,7 +89,7 @@ def test_a_model_stored_in_format_1_still_loads(data_folder):
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
     (tmp_path / "m.json").write_text(
-        json.dumps(json.loads(model_bytes(FIT.model)) | {"version": 2})
+        json.dumps(json.loads(model_bytes(FIT.model)) | {"version": 3})
     )
     with pytest.raises(XlgmmError, match="upgrade"):
         xlgmm.load(tmp_path / "m.json")

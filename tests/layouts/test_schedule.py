@@ -27,7 +27,7 @@ def test_steps_are_live_where_they_are_affordable_and_exact(data_folder):
     assert scheduled(two_groups(10_000, 5), k=2).refits
     assert "every edit slow" in scheduled(two_groups(10_000, 1.5), k=2).why_typed
     assert "every edit slow" in scheduled(two_groups(60_000, 5), k=2).why_typed
-    assert "too far out" in scheduled([*waiting, 1e9], k=3).why_typed
+    assert "too far out" in scheduled([*waiting, 1e9], k=3, plain=True).why_typed
 
 
 @pytest.mark.parametrize("gap", [1.5, 2.5, 5])

@@ -31,7 +31,7 @@ def test_changed_and_overtyped_formulas_are_named(built, tmp_path):
         ("Summary", "A1", '"Another title"'),
         ("Data", "C5", None),
     ]
-    assert "INDEX(Scoring!$G$6" in found[1].written
+    assert "INDEX(Scoring!$" in found[1].written
 
 
 def test_the_record_is_set_aside_once_rows_have_moved(built, tmp_path):

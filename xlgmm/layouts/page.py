@@ -279,6 +279,16 @@ def ones(count: int, separator: str) -> str:
     return "{" + separator.join("1" * count) + "}"
 
 
+def numeral(value: float) -> str:
+    """A number in a formula, with all its digits."""
+    return repr(float(value)).upper().removesuffix(".0")
+
+
+def are_numbers(cells: str | Cells) -> str:
+    """ISNUMBER for each cell, which IronCalc cannot do: every number sorts before any text."""
+    return f'({cells}<"")'
+
+
 def number_at(cells: str | Cells, *position: object) -> str:
     """One number out of a range. Without the SUM, Excel would show @INDEX."""
     return f"SUM(INDEX({cells},{','.join(map(str, position))}))"

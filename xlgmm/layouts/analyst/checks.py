@@ -26,6 +26,7 @@ class Check:
     advice: str
     needs_fit: bool = True
     about_convergence: bool = False
+    is_count: bool = False
 
 
 def lay_out(pages: Pages, checks: Sequence[Check], no_data: str) -> None:
@@ -42,7 +43,7 @@ def lay_out(pages: Pages, checks: Sequence[Check], no_data: str) -> None:
     page.row += 1
     ok, usable = page.line("Every check holds"), page.line("xlgmm predict can use this fit")
     for check, measure, limit, own in zip(checks, measures, limits, advice, strict=True):
-        is_count = isinstance(check.limit, int)
+        is_count = check.is_count or isinstance(check.limit, int)
         style, when = theme.WHOLE if is_count else theme.TINY, pages.has_calls * check.needs_fit
         formula = check.measure
         if isinstance(formula, dict):

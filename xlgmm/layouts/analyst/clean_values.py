@@ -10,7 +10,7 @@ from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.screen import Screen
 from xlgmm.layouts.analyst.start import Start
-from xlgmm.layouts.page import Cells, Table, ones
+from xlgmm.layouts.page import Cells, Table, are_numbers, numeral, ones
 from xlgmm.sheet.look import Style
 
 
@@ -45,7 +45,7 @@ class CleanValues:
         values = self.entered[:, :d]
 
         self.ranges = self.slot = None
-        is_number = f"ISNUMBER({values})"
+        is_number = are_numbers(values)
         if plan.log:
             is_number += f"*({values}>0)"
         usable = is_number if d == 1 else f"(MMULT(--({is_number}),{ones(d, ';')})={d})"
@@ -58,7 +58,7 @@ class CleanValues:
             x = f"IF({self.slot}>0,{found.fetched(found.x)},{x})"
         if len(inputs) > d:
             counts = self.entered[:, d]
-            usable += f"*IF(ISNUMBER({counts})*({counts}>0),{counts},0)"
+            usable += f"*IF({are_numbers(counts)}*({counts}>0),{counts},0)"
         self.given = self.add("Times given", f"1*{usable}")
         names = [f"{label} (ln)" if plan.log else label for label in labels]
         self.x = self.add(names, f"({self.given}>0)*{x}", plan.fitted_style())
@@ -86,7 +86,7 @@ class CleanValues:
 
     def _piles(self, values: Cells) -> Cells:
         places = self.plan.population.pile_places.items()
-        numbers = "+".join(f"{j + 1}*({values}={pile.value!r})" for j, pile in places)
+        numbers = "+".join(f"{j + 1}*({values}={numeral(pile.value)})" for j, pile in places)
         # On a log scale a 0 has a row among the ranges, which its pile overrides.
         return self.add("Its pile", f"({self.given}>0)*({numbers})")
 
@@ -94,7 +94,7 @@ class CleanValues:
         """An array formula: 1 for each row beyond that share of the typed curves' reach."""
         far, values = f"{self.is_exact}*{screen.is_beyond(str(self.x), share)}", self.entered[:, 0]
         if lowest := screen.most_negative:
-            is_code = f"({self.given}>0)*ISNUMBER({values})*({values}<{lowest})"
+            is_code = f"({self.given}>0)*{are_numbers(values)}*({values}<{lowest})"
             # --below makes a limit of any number at all below it.
             far += f"+{is_code}" * (self.plan.rows.below is None)
             far += f"*({self.pile}=0)" * bool(self.pile)

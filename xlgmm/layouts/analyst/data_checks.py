@@ -9,6 +9,7 @@ from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.result_columns import ResultColumns
 from xlgmm.layouts.analyst.scoring import DIGITS, Scoring
+from xlgmm.layouts.page import are_numbers
 
 
 def of_inputs(plan: Plan, data: Data, scoring: Scoring) -> Iterator[Check]:
@@ -27,7 +28,7 @@ def of_inputs(plan: Plan, data: Data, scoring: Scoring) -> Iterator[Check]:
     clean, texts = scoring.clean, [f"COUNTA({c})-COUNT({c})-1" for c in columns]
     ranges = ""
     if clean.slot:
-        texts[0] += f"-{clean.guard}*SUMPRODUCT(ISTEXT({clean.entered[:, 0]})*({clean.slot}>0))"
+        texts[0] += f'-{clean.guard}*SUMPRODUCT(({clean.entered[:, 0]}>"")*({clean.slot}>0))'
         ranges = (
             f" A limit or a bin is typed as <3, >200 or 10 to 20, and there is room for "
             f"{plan.room_for_ranges} different ones."
@@ -58,7 +59,7 @@ def of_inputs(plan: Plan, data: Data, scoring: Scoring) -> Iterator[Check]:
         uncounted = np.isfinite(plan.rows.values[:, 0]) & ~(plan.rows.counts >= 0)
         yield check(
             "Every value has a count of zero or more",
-            f'SUMPRODUCT(({values}<>"")*(1-ISNUMBER({counts})*({counts}>=0)))',
+            f'SUMPRODUCT(({values}<>"")*(1-{are_numbers(counts)}*({counts}>=0)))',
             "A count is missing or negative, so its row is left out. Correct it, or clear the row.",
             int(uncounted.sum()),
         )

@@ -185,6 +185,7 @@ def on_outliers(
             "A new value lies far from every cluster. It is left out of the fit, and marked on the "
             f"Data sheet. Correct it, or raise Outliers accepted on {where}.",
             needs_fit=False,
+            is_count=True,
         )
     tests = []
     for curve, reach, weight in zip(fit.curves, fit.reaches.columns, fit.weights, strict=True):

@@ -9,7 +9,7 @@ from xlgmm.layouts.analyst.em_formulas import FAINTEST, Curve, range_mass
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.start import Statistics
-from xlgmm.layouts.page import Cells, Page
+from xlgmm.layouts.page import Cells, Page, are_numbers, numeral
 
 _OPEN = '"open"'
 _FAR = 1000  # times the data's span, where no curve reaches
@@ -65,7 +65,7 @@ class RangeTable:
         readable = f"{self.numbers[self.listed]}*{self.readable[self.listed]}"
         self.slots = f"MMULT(--({entered}={listed}),{readable})"
         for number, (_, test, *_) in reversed(list(enumerate(rules, 1))):
-            self.slots = f"IF(ISNUMBER({entered})*({entered}{test}),{number},{self.slots})"
+            self.slots = f"IF({are_numbers(entered)}*({entered}{test}),{number},{self.slots})"
         present = [str(has_text)]
         present += [f'COUNTIF({entered},"{test[:2]}"&{test[2:]})>0' for _, test, *_ in rules]
         self.has_any.fill(f"AND({guard},OR({','.join(present)}))", when="")
@@ -74,14 +74,18 @@ class RangeTable:
         """Each one's label, its test of a number, and its two ends."""
         rows, found = self.plan.rows, list[tuple[str, str, str | float, str | float]]()
         if rows.below is not None:
-            found.append((f"{rows.below:.15g} or less", f"<={rows.below!r}", "open", rows.below))
+            found.append(
+                (f"{rows.below:.15g} or less", f"<={numeral(rows.below)}", "open", rows.below)
+            )
         if rows.above is not None:
-            found.append((f"{rows.above:.15g} or more", f">={rows.above!r}", rows.above, "open"))
+            found.append(
+                (f"{rows.above:.15g} or more", f">={numeral(rows.above)}", rows.above, "open")
+            )
         return found + [("0 or less", "<=0", "open", 0.0)] * self.plan.takes_zeros
 
     def _list_texts(self, tidied: Cells) -> Cells:
         entered, texts = self.entered, self.texts[self.listed]
-        is_text = f'ISTEXT({entered})*({entered}<>"")'
+        is_text = f'1*({entered}>"")'
         # An ordinary formula, so that LibreOffice passes every edit on to what it guards.
         has_text = self.has_any.moved(0, 2).fill(f"SUMPRODUCT({is_text})>0", when="")
         has_text.moved(0, -1).put("Some are text", theme.LABEL)

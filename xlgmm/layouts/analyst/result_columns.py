@@ -7,7 +7,7 @@ shifts, sorts or copies to another row becomes that row's result.
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.scoring import DIGITS, Scoring
-from xlgmm.layouts.page import Cells, Table, own_row
+from xlgmm.layouts.page import Cells, Table, are_numbers, own_row
 from xlgmm.sheet.address import MAX_ROWS, Area
 
 _OUTLIER = "outlier"
@@ -84,7 +84,10 @@ class ResultColumns:
             reach, whole = Cells(column.page, Area(top - 1, left, end, left)), column.whole_column
             shown = f'--({reach}="{text}")' if text else str(reach)
             if column is self.log_density:  # an outlier's would drown all the others
-                shown, right = f"IF(ISNUMBER({reach}),LN(1+ABS({reach})),0)", f"LN(1+ABS({right}))"
+                shown, right = (
+                    f"IF({are_numbers(reach)},LN(1+ABS({reach})),0)",
+                    f"LN(1+ABS({right}))",
+                )
             found = f"SUMPRODUCT({shown},2+SIN(ROW({reach})))"
             wanted = f"SUMPRODUCT({right},2+SIN(ROW({scoring.cluster}){offset:+}))"
             count = f"COUNT({whole})" + f"-COUNT({scoring.cluster})" * (not text)

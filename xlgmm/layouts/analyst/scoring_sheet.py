@@ -10,7 +10,7 @@ from xlgmm.layouts.analyst.result_columns import ResultColumns
 from xlgmm.layouts.analyst.scoring import DIGITS, Calling, Scoring
 from xlgmm.layouts.analyst.screen import FRINGE
 from xlgmm.layouts.analyst.start import Start
-from xlgmm.layouts.page import Cells
+from xlgmm.layouts.page import Cells, are_numbers
 from xlgmm.mixture import deviance
 
 
@@ -87,7 +87,9 @@ class ScoringSheet:
         assert clean.ranges
         values, ends = clean.entered[:, 0], clean.ranges.low.to(clean.ranges.high)
         exact = f"IF(({clean.given}>0)*({clean.slot}=0),{values},1E+300)"
-        return f"MIN({exact},IF(ISNUMBER({ends})*({ends}>0)*{clean.ranges.readable},{ends},1E+300))"
+        return (
+            f"MIN({exact},IF({are_numbers(ends)}*({ends}>0)*{clean.ranges.readable},{ends},1E+300))"
+        )
 
     def _count(self, kept: Cells, start: Start) -> None:
         plan, pages, clean = self.plan, self.pages, self.clean
