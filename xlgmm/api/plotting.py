@@ -91,10 +91,10 @@ def _histogram(axes: Any, fit: Fit) -> None:
     top = 1.08 * min(2 * heights.max(), max(heights.max(), total.max())) or total.max()
     left = shown[0] if x.min() < 0 else max(shown[0], min(0, edges[0]))
     _without_width(axes, fit, (left, shown[-1]), top)
-    for pair, cutoff in enumerate(fit.cutoffs):
-        if None not in cutoff.grey_zone:
-            label = "_" * bool(pair) + "Grey zone"
-            axes.axvspan(*cutoff.grey_zone, color=theme.ZONE, zorder=0, label=label)
+    zones = [cutoff.grey_zone for cutoff in fit.cutoffs if None not in cutoff.grey_zone]
+    for number, zone in enumerate(zones):
+        axes.axvspan(*zone, color=theme.ZONE, zorder=0, label="_" * bool(number) + "Grey zone")
+    for cutoff in fit.cutoffs:
         if cutoff.value is not None and left < cutoff.value < shown[-1]:
             axes.axvline(
                 cutoff.value, color=theme.INK, linestyle="--", label=f"Cutoff {cutoff.value:.5g}"

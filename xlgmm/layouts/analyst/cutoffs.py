@@ -12,7 +12,7 @@ from xlgmm.layouts.analyst.start import add_grey_input
 from xlgmm.layouts.page import Cells, Formula, Page, either, words
 from xlgmm.mixture import plural
 from xlgmm.mixture.inference.boundaries import Boundary, boundaries
-from xlgmm.mixture.inference.cutoff import JUST_BELOW
+from xlgmm.mixture.inference.cutoff import beside
 
 RATE = theme.number("0.00%")
 
@@ -179,7 +179,7 @@ def _beside_pile(plan: Plan, boundary: Boundary, comparison: Cells, pair: int) -
         comparison[:, 0].put("none")
         comparison[:, 1:3].put("")
     else:
-        comparison[:, 0].put(pile.value - is_above * JUST_BELOW * (abs(pile.value) or 1))
+        comparison[:, 0].put(beside(pile, is_above), plan.units_style)
         comparison[:, 1:3].put(1.0, RATE)
     name = f"{plan.noun.capitalize()} {pair + 1 + is_above}"
     return f"{name} is the one value {pile.value:.10g}, whatever the rule."

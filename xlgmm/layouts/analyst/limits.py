@@ -10,6 +10,7 @@ from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.start import Statistics
 from xlgmm.layouts.page import Cells, Page, are_numbers, numeral
+from xlgmm.sheet.look import Style
 
 _OPEN = '"open"'
 _FAR = 1000  # times the data's span, where no curve reaches
@@ -88,7 +89,7 @@ class RangeTable:
         is_text = f'1*({entered}>"")'
         # An ordinary formula, so that LibreOffice passes every edit on to what it guards.
         has_text = self.has_any.moved(0, 2).fill(f"SUMPRODUCT({is_text})>0", when="")
-        has_text.moved(0, -1).put("Some are text", theme.LABEL)
+        has_text.moved(0, -1).put("Some text", theme.CELL)
         first = f"INDEX({entered},MATCH(1,{is_text},0))"
         texts[0].fill(first, theme.LABEL, when=str(has_text), array=(1, 1))
         above = f"{texts[0]}:{self.page.local(texts.down)}"
@@ -180,4 +181,6 @@ class RangeTable:
             score = f"LN({weight})+LN({range_mass(*ends, curve.mean, curve.spread)}+{FAINTEST})"
             column, whole = self.table.add(f"Score {number}"), f"IF({wanted},{score},0)"
             found.append(column.fill(whole, theme.LIKELIHOOD, when="", array=(1, 1)))
+        unused = self.readable.to(found[-1])
+        unused.highlight(f"{self.readable.down}=0", Style(colour=theme.FAINT))
         return found

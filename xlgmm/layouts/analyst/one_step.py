@@ -39,7 +39,7 @@ def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps, sheet: ScoringSh
 
     page.heading("Parameters after the step")
     after = page.table(k, header_lines=2)
-    after.numbered("Cluster")
+    after.numbered(plan.curve_header)
     columns = [""] if d == 1 else [f" of x{a}" for a in range(1, d + 1)]
     sizes, weights = after.add("Size"), after.add("Weight")
     means = after.add(*(f"Mean{column}" for column in columns))
@@ -118,7 +118,7 @@ def _value_by_value(
         share = table.add("Share")
         weighted = table.add(*(f"Share × {column}" for column in columns))
         squared = table.add(*(f"Share ×\n({column} - mean)²" for column in columns))
-        table.band(f"Cluster {j + 1}", share.to(squared))
+        table.band(f"{plan.curve_header} {j + 1}", share.to(squared))
         own = share[lead:].down
         parts = [
             (share, f"{times.down}*EXP({scores[:, j].down}-{density.down})", theme.SHARE),

@@ -13,7 +13,7 @@ class ParameterTables:
     def __init__(self, plan: Plan, page: Page, names: Sequence[Formula]) -> None:
         self.d = plan.d
         self.table = page.table(plan.k, header_lines=2)
-        self.numbers = self.table.numbered("Cluster")
+        self.numbers = self.table.numbered(plan.curve_header)
         self.weights = self.table.add("Weight")
         self.means = self.table.add(*headers(plan, "Mean", names))
         self.spread_style = plan.fitted_style(1 if plan.d == 1 else 2)

@@ -125,6 +125,11 @@ class Plan:
         return [int(place) + 1 for place in self.population.curve_places]
 
     @property
+    def curve_header(self) -> str:
+        """For a table that numbers the curves alone, and so not as clusters if there are piles."""
+        return "Curve" if self.population.piles else "Cluster"
+
+    @property
     def cluster_colours(self) -> list[int]:
         """The index of each cluster's colour: that of its class, if there are several."""
         classes = self.population.classes

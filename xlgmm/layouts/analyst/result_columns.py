@@ -4,6 +4,8 @@ Every row of a column has the same formula, with no reference that moves. So a r
 shifts, sorts or copies to another row becomes that row's result.
 """
 
+from dataclasses import replace
+
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.scoring import DIGITS, Scoring
@@ -11,6 +13,7 @@ from xlgmm.layouts.page import Cells, Table, are_numbers, own_row
 from xlgmm.sheet.address import MAX_ROWS, Area
 
 _OUTLIER = "outlier"
+_NOTE = replace(theme.WORDS, wrap=False)
 
 
 class ResultColumns:
@@ -20,9 +23,9 @@ class ResultColumns:
         rows = plan.rows
         taken = {name.casefold() for name in (*rows.names, *rows.others, rows.counts_name)}
 
-        def add(*headers: str, width: float = 12) -> Cells:
+        def add(*headers: str, width: float = 12, align: str = "right") -> Cells:
             distinct = (f"{name} (xlgmm)" if name.casefold() in taken else name for name in headers)
-            return table.add(*distinct, width=width)
+            return table.add(*distinct, width=width, align=align)
 
         population = plan.population
         self.noun = plan.noun
@@ -35,7 +38,9 @@ class ResultColumns:
         self.probabilities = add(*(f"P(cluster {j})" for j in range(1, population.k + 1)))
         self.log_density = add("Log density")
         has_notes = plan.has_cutoffs or population.reaches is not None
-        self.note = add("Note", width=24 if plan.has_cutoffs else 10) if has_notes else None
+        self.note = (
+            add("Note", width=24 if plan.has_cutoffs else 10, align="left") if has_notes else None
+        )
 
     def own(self, column: Cells) -> str:
         """For a formula in one of these rows, that row's cell in a scoring column."""
@@ -65,7 +70,7 @@ class ResultColumns:
             if scoring.call:
                 differs = f"{own(scoring.call)}<>{own(scoring.likeliest)}"
                 said = f'IF({differs},"not its likeliest {self.noun}","")'
-            self.note.fill(f'IF({own(scoring.kept)}=0,"{_OUTLIER}",{said})', when=scored)
+            self.note.fill(f'IF({own(scoring.kept)}=0,"{_OUTLIER}",{said})', _NOTE, when=scored)
             self.note.highlight(f'{self.note.each}="{_OUTLIER}"', theme.BAD)
 
     def gaps(self, scoring: Scoring) -> dict[str, list[str]]:

@@ -73,7 +73,7 @@ class Steps(ABC):
         page.paragraph(_LIVE if plan.schedule.refits else _TYPED)
         page.row += 1
         self.table = table = page.table((self.count + 1) * self.step_rows, header_lines=2)
-        self.numbers, clusters = table.add("Step", align="left"), table.add("Cluster")
+        self.numbers, clusters = table.add("Step", align="left"), table.add(plan.curve_header)
         self.weights = table.add("Weight")
         self._add_parameters()
         table.band("Parameters (M step)", self.weights.to(self.spreads))

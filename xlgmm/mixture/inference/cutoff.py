@@ -12,8 +12,7 @@ from xlgmm.mixture.inference.rule import Rule
 from xlgmm.mixture.model.population import Pile, Population
 from xlgmm.mixture.model.sample import Sample
 
-JUST_BELOW = 1e-12
-"""A value on a cutoff is called the lower class, so one lies this share below a pile above it."""
+_JUST_BELOW = 1e-12
 
 
 @dataclass(frozen=True)
@@ -72,13 +71,18 @@ def calls(
     return np.where(population.is_piled(observed), likeliest, called)
 
 
+def beside(pile: Pile, is_above: bool) -> float:
+    """The cutoff at an outer pile. A value on a cutoff is called the lower class, so it lies just
+    below a pile that is above the curves."""
+    return pile.value - is_above * _JUST_BELOW * (abs(pile.value) or 1)
+
+
 def _beside_pile(population: Population, blank: Cutoff, pile: Pile, is_above: bool) -> Cutoff:
     number, noun = blank.between[is_above], population.noun
     if pile.inner:
         note = f"{noun.capitalize()} {number} is the one value {pile.value:.7g}, amid the others."
         return replace(blank, note=f"{note} It needs no cutoff.")
-    value = pile.value - is_above * JUST_BELOW * (abs(pile.value) or 1)
-    return replace(blank, value=value, sensitivity=1.0, specificity=1.0)
+    return replace(blank, value=beside(pile, is_above), sensitivity=1.0, specificity=1.0)
 
 
 def _between_curves(
