@@ -271,3 +271,16 @@ def test_a_model_of_the_first_format_keeps_its_pairwise_cutoffs(data_folder, tmp
     (tmp_path / "old.json").write_text(json.dumps(stored | {"cutoff": "bayes"}))
     values = [cutoff.value for cutoff in xlgmm.load(tmp_path / "old.json").cutoffs]
     assert values == pytest.approx([1, 2.5 + np.log(0.3 / 0.4)])
+
+
+def test_limits_typed_as_numbers_are_pointed_out(serology):
+    said = " ".join(xlgmm.fit(serology.parvo.clip(3, 200), k=2).warnings)
+    assert "give --below 3." in said
+    assert "give --above 200." in said
+
+
+def test_a_model_given_as_the_start_brings_its_scale(serology, tmp_path):
+    titres = serology.vzv[serology.vzv.between(1, 1e4)]
+    fit = xlgmm.fit(titres, k=2)
+    again = xlgmm.fit(titres, init=fit.save(tmp_path / "m.json"))
+    assert (again.log, again.means) == (True, pytest.approx(fit.means))

@@ -52,8 +52,9 @@ def bounds(tmp_path, text, **options):
     return chosen.bounds[chosen.used].tolist()
 
 
-def test_decimal_commas(tmp_path):
-    text = "x;n\n<1,5;3\n1,5-2,5;4\n2,5-3,5;6\n>3,5;1\n"
+@pytest.mark.parametrize("mark", ",.")
+def test_either_decimal_mark_beside_semicolons(tmp_path, mark):
+    text = "x;n\n<1,5;3\n1,5-2,5;4\n2,5-3,5;6\n>3,5;1\n".replace(",", mark)
     assert bounds(tmp_path, text) == [[-inf, 1.5], [1.5, 2.5], [2.5, 3.5], [3.5, inf]]
 
 

@@ -14,7 +14,7 @@ from xlgmm.api.model import Model
 from xlgmm.api.model_file import model_bytes
 from xlgmm.api.options import FilePath, FitOptions, Settings, Target
 from xlgmm.api.results import PLOT_SUFFIXES, Fit, GroupFits, Result
-from xlgmm.api.starting import engine_start
+from xlgmm.api.starting import engine_start, loaded
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture import (
     Analysis,
@@ -91,8 +91,11 @@ def fit_selection(
     rules = resampled(rule) if resampled else [rule]
     groups = groups or reading.Groups(selection)
     every = groups if selection.by_column else {"": np.ones_like(selection.used)}
+    settings = replace(settings, init=loaded(settings.init))
     log = settings.log
-    if log is None:
+    if log is None and isinstance(settings.init, Model):
+        log = settings.init.log
+    elif log is None:
         log = not settings.is_textbook and _needs_logs(selection, every, settings)
     scale_of = partial(_scale, log, settings.plain)
     notes = selection.notes

@@ -114,7 +114,7 @@ class Model:
             shown = (f"{', '.join(m.columns)}{' (log)' * m.log}" for m in (self, against))
             raise XlgmmError(
                 "Two models must have the same columns and scale to be compared, and these have "
-                f"{' against '.join(shown)}."
+                f"{' against '.join(shown)}. --log or --no-log sets the scale of a fit."
             )
         observed = self._observed(values)
         other = replace(against.population, curves=against.in_order(ours))

@@ -15,15 +15,19 @@ from xlgmm.mixture import Mixture, Sample, starting_point
 from xlgmm.tables import Selection, aligned
 
 
+def loaded(init: Any) -> Any:
+    """The model in a file that `init` names, or else `init` as it is."""
+    is_named = isinstance(init, str) and init.lower().endswith((".json", ".xlsx"))
+    if not (is_named or isinstance(init, PathLike)):
+        return init
+    if not isinstance(model := load(init), Model):
+        raise XlgmmError("--init takes the model of a single fit, not one for each group.")
+    return model
+
+
 def engine_start(init: Any, selection: Selection, rows: NDArray[np.bool_], sample: Sample) -> Any:
     """A start's name, a Mixture, or a label for each of the rows."""
-    if isinstance(init, PathLike) or (
-        isinstance(init, str) and init.lower().endswith((".json", ".xlsx"))
-    ):
-        init = load(init)
-        if not isinstance(init, Model):
-            raise XlgmmError("--init takes the model of a single fit, not one for each group.")
-    elif isinstance(init, str):
+    if isinstance(init, str):
         kind, _, detail = init.partition(":")
         if kind == "labels":
             init = selection.table.text(selection.table.find(detail))

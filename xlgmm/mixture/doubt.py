@@ -15,6 +15,7 @@ DoubtKind = Literal[
     "no-gap",
     "outliers",
     "beyond-limit",
+    "typed-limit",
     "misfit",
     "too-few-clusters",
     "cutoff",

@@ -102,7 +102,7 @@ class Numbers:
     def _decimal_mark(self, texts: list[str], indices: Sequence[int]) -> str:
         """The mark that the first few telling values show, such as 2,5 and not 2,500."""
         marked = (at for at, text in enumerate(texts) if "," in text or "." in text)
-        telling = (marks for at in marked if len(marks := decimal_marks(texts[at])) == 1)
+        telling = (marks for at in marked if len(marks := _marks_of(texts[at])) == 1)
         if votes := list(islice(telling, _VOTES)):
             if (decimal := max(votes, key=votes.count)) == ",":
                 self._note("has decimal commas")
@@ -148,6 +148,11 @@ class Numbers:
 
     def _note(self, predicate: str) -> None:
         self.notes.append(f"Column {quoted(self._name)} {predicate}.")
+
+
+def _marks_of(text: str) -> str:
+    """The decimal marks with which the text is a number, a limit or a bin."""
+    return decimal_marks(text) or "".join(mark for mark in ".," if read_range(text, mark))
 
 
 def _floats(texts: list[str], decimal: str) -> Floats:

@@ -13,7 +13,7 @@ from xlgmm.mixture.defaults.gaps import gaps, has_hidden_gap, is_straddled, join
 from xlgmm.mixture.defaults.outliers import screened
 from xlgmm.mixture.defaults.piles import piles_in
 from xlgmm.mixture.defaults.rivals import rivals
-from xlgmm.mixture.model.population import Population, is_piled
+from xlgmm.mixture.model.population import Pile, Population, is_piled
 from xlgmm.mixture.model.sample import Sample
 from xlgmm.mixture.model.scale import Scale
 from xlgmm.mixture.search.fitting import fit_mixture, number_of_clusters, other_sizes
@@ -33,6 +33,8 @@ class Analysis:
     wild: Flags
     candidates: list[Candidate]
     has_gap: bool | None = None
+    piles_seen: tuple[Pile, ...] = ()
+    """Those of the population, unless k left no room for them."""
 
     @property
     def fitted(self) -> Candidate:
@@ -62,9 +64,8 @@ def textbook(observed: Sample, scale: Scale, k: int | str, **search: Any) -> Ana
 
 def careful(observed: Sample, scale: Scale, k: int | str, **search: Any) -> Analysis:
     size = None if k == "auto" else number_of_clusters(k)
-    piles = piles_in(observed)
-    if size and size <= len(piles):
-        piles = ()
+    seen = piles_in(observed)
+    piles = () if size and size <= len(seen) else seen
     piled = is_piled(observed, piles)
     wild = scale.is_off(observed) & ~piled
     rest = scale.applied(observed.only(~piled & ~wild))
@@ -89,7 +90,9 @@ def careful(observed: Sample, scale: Scale, k: int | str, **search: Any) -> Anal
         sizes = range(curves.k if size else 1, curves.k + (1 if size else 3))
         others = rivals(observed.only(~piled & ~wild), scale, solution, sizes)
         candidates += [_with_piles(row, population, solution) for row in others]
-    return Analysis(observed, population, solution, wild, sorted(candidates, key=_order), has_gap)
+    return Analysis(
+        observed, population, solution, wild, sorted(candidates, key=_order), has_gap, seen
+    )
 
 
 def _unstraddled(fit: Callable[..., Solution], sample: Sample) -> Solution:

@@ -34,7 +34,8 @@ def doubts_about(analysis: Analysis) -> list[Doubt]:
     population, solution = analysis.population, analysis.solution
     if analysis.is_two_values:
         return []
-    doubts = _no_gap(analysis) + _set_aside(analysis) + faults(solution, population)
+    doubts = _no_gap(analysis) + _set_aside(analysis) + _typed_limits(analysis)
+    doubts += faults(solution, population)
     if population.d > 1:
         return doubts + _blended(solution.model) + _one_would_do(solution)
     doubts += _no_clean_cutoff(population) + _hidden(solution, population) + _misfit(solution)
@@ -68,6 +69,22 @@ def _set_aside(analysis: Analysis) -> list[Doubt]:
     more = f" and {len(distinct) - _MOST_NAMED:,} more" * (len(distinct) > _MOST_NAMED)
     what = "1 outlier was" if wild.total == 1 else f"{wild.total:,.0f} outliers were"
     return [Doubt("outliers", f"{what} set aside, far from every cluster: {named}{more}.")]
+
+
+def _typed_limits(analysis: Analysis) -> list[Doubt]:
+    """A pile at 0 is what it seems. One at another end may be a limit of the instrument."""
+    doubts = []
+    for pile in (pile for pile in analysis.piles_seen if pile.value and not pile.inner):
+        is_low = pile.value < analysis.population.scale.to_units(
+            analysis.solution.model.means.mean()
+        )
+        option = "below" if is_low else "above"
+        sentence = (
+            f"{pile.weight:.0%} of the values are {pile.value:.10g}, at an end of the data. If "
+            f"that is a limit of measurement, give --{option} {pile.value:.10g}."
+        )
+        doubts.append(Doubt("typed-limit", sentence))
+    return doubts
 
 
 def _no_clean_cutoff(population: Population) -> list[Doubt]:

@@ -141,7 +141,7 @@ def _cut_off(sample: Sample, most: float) -> Flags:
         points = Points.distinct(sample.with_values(column[:, None]))
         for side in (1, -1):
             x, ranks = side * points.x[0, ::side], np.cumsum(points.masses[::side])
-            outer = np.arange(min(np.searchsorted(ranks, most, side="right"), len(x) - 2))
+            outer = np.flatnonzero(ranks[:-2] <= most)
             inner = np.searchsorted(ranks, ranks[outer] + _NEXT_ROWS * sample.total)
             inner = np.maximum(inner, outer + _NEXT_VALUES).clip(max=len(x) - 1)
             is_empty = x[outer + 1] - x[outer] > x[inner] - x[outer + 1]
