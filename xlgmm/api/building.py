@@ -112,11 +112,9 @@ def _analyst(
     others = {
         n: c for n, c in columns.items() if n not in (*selection.columns, selection.counts_column)
     }
-    labels = _labels(selection)
-    given = table.text(name := selection.columns[0]) if labels.any() else []
-    if any(
-        label and label != text.replace(" ", "") for label, text in zip(labels, given, strict=False)
-    ):
+    labels, name = _labels(selection), selection.columns[0]
+    given = zip(labels, table.text(name), strict=True) if labels.any() else ()
+    if any(label and label != text.strip() for label, text in given):
         others[f"{name} (as given)"] = columns[name]
 
     def plan(fit: Fit, own: NDArray[np.bool_]) -> Plan:

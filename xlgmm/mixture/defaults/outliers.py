@@ -94,44 +94,54 @@ def _stretched(model: Mixture, sample: Sample, distances: Floats) -> Floats:
 def _wild(
     sample: Sample, aside: Flags, without: Callable[[Flags], Solution], is_k_given: bool
 ) -> Flags:
-    """Wild values hide behind the curves that they stretch, so the suspects are peeled off, and
+    """Wild values hide behind the curves that they stretch, so the suspects are taken out, and
     then judged by curves that they had no part in."""
     solution, most = without(aside), few(sample.total)
-    model, exact = solution.model, ~sample.is_range
+    model, is_open = solution.model, ~sample.is_range & ~aside
+    in_small, cut_off = np.zeros_like(aside), np.zeros_like(aside)
     small = model.weights * sample.total <= most + 0.5
-    in_small = (
-        exact & ~aside & (small.any() and not small.all() and small[model.labels(sample.values)])
-    )
-    cut_off = np.zeros_like(aside)
+    if small.any() and not small.all():
+        in_small = is_open & small[model.labels(sample.values)]
     cut_off[~aside] = _cut_off(sample.only(~aside), most)
-    suspects = aside | in_small | (cut_off := cut_off & exact)
+    cut_off &= is_open
+    suspects = aside | in_small | cut_off
+
     # A group that lies apart is a finding only if it gets a cluster, and takes none from another.
     unprotected = cut_off & ~in_small
     if unprotected.any() or (is_k_given and in_small.any()):
         solution = without(suspects)
         model = solution.model
-        if is_k_given and _are_all_apart(solution):
+        if is_k_given and _are_all_groups(solution, most):
             unprotected = cut_off
     elif in_small.any():
         rest = (model.means[~small], model.covariances[~small], model.covariance, model.scales)
         model = Mixture(model.weights[~small] / model.weights[~small].sum(), *rest)
-    tail = max(_SUSPECT_CHANCE / sample.total, _MASKED_TAIL)
-    limit = np.sqrt(chi_square_with_tail(tail, sample.d))
-    for _ in range(2 * _MOST_ROUNDS):
-        far = exact & ~suspects & (model.distances(sample.values).min(axis=1) > limit)
-        if not far.any() or sample.masses @ (far | suspects) > 2 * most:
-            break
-        suspects, before = suspects | far, model
-        model = em_step(sample.only(~suspects), model, solution.floors)[0]
-        if np.abs(model.sds / before.sds - 1).max() < _UNMOVED:
-            break
+
+    model, suspects = _peeled(sample, model, suspects, solution.floors)
     rows = np.flatnonzero(suspects)
     distances = model.distances(sample.values[rows])
     rows = rows[(distances > usual_reaches(model, sample.total)).all(axis=1)]
-    wild = np.zeros(sample.n, dtype=bool)
     has_company = _has_company(model, sample.values[rows], sample.values[suspects & ~aside])
+    wild = np.zeros_like(aside)
     wild[rows] = unprotected[rows] | ~has_company
     return wild
+
+
+def _peeled(
+    sample: Sample, model: Mixture, suspects: Flags, floors: Floats
+) -> tuple[Mixture, Flags]:
+    """The curves once their farthest rows have joined the suspects, layer by layer."""
+    tail = max(_SUSPECT_CHANCE / sample.total, _MASKED_TAIL)
+    limit = np.sqrt(chi_square_with_tail(tail, sample.d))
+    for _ in range(2 * _MOST_ROUNDS):
+        far = ~sample.is_range & ~suspects & (model.distances(sample.values).min(axis=1) > limit)
+        if not far.any() or sample.masses @ (far | suspects) > 2 * few(sample.total):
+            break
+        suspects, before = suspects | far, model
+        model = em_step(sample.only(~suspects), model, floors)[0]
+        if np.abs(model.sds / before.sds - 1).max() < _UNMOVED:
+            break
+    return model, suspects
 
 
 def _cut_off(sample: Sample, most: float) -> Flags:
@@ -150,9 +160,10 @@ def _cut_off(sample: Sample, most: float) -> Flags:
     return rows
 
 
-def _are_all_apart(solution: Solution) -> bool:
-    curves = solution.model
-    if curves.d > 1 or curves.k == 1:
+def _are_all_groups(solution: Solution, few_rows: float) -> bool:
+    """Whether there are several curves, each of more than a few rows and with a gap beside it."""
+    curves, total = solution.model, solution.survey.sample.total
+    if curves.d > 1 or curves.k == 1 or curves.weights.min() * total <= few_rows:
         return False
     return len(joined_at(curves, gaps(curves, solution.survey.fine))) == curves.k
 
