@@ -281,6 +281,14 @@ def test_limits_typed_as_numbers_are_pointed_out(serology):
 
 def test_a_model_given_as_the_start_brings_its_scale(serology, tmp_path):
     titres = serology.vzv[serology.vzv.between(1, 1e4)]
-    fit = xlgmm.fit(titres, k=2)
+    fit = xlgmm.fit(titres, k=2, log=True)
     again = xlgmm.fit(titres, init=fit.save(tmp_path / "m.json"))
     assert (again.log, again.means) == (True, pytest.approx(fit.means))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_few_negatives_lend_the_log_scale_nothing(seed):
+    """They would seem very likely there, if they counted as values and not as a range."""
+    x = np.r_[np.random.default_rng(seed).normal(2, 1, 100), 1e-9, -0.1, -0.3]
+    fit = xlgmm.fit(x)
+    assert (fit.log, fit.k) == (False, 1)

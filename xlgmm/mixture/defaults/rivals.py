@@ -7,7 +7,7 @@ import numpy as np
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.defaults.scales import can_be_logged
 from xlgmm.mixture.em.converge import accelerate
-from xlgmm.mixture.em.step import Stepper
+from xlgmm.mixture.em.step import Stepper, em_step
 from xlgmm.mixture.model.sample import Sample
 from xlgmm.mixture.model.scale import LogScale, Scale
 from xlgmm.mixture.model.shapes import Shape
@@ -27,11 +27,14 @@ def rivals(observed: Sample, scale: Scale, solution: Solution, sizes: range) -> 
     if not can_be_logged(observed):
         return rows
     try:
-        other = Scale() if scale.log else LogScale.for_values(observed)
-        survey = Survey.of(other.applied(observed), solution.survey.ties is not None)
+        logs = scale if isinstance(scale, LogScale) else LogScale.for_values(observed)
+        other, alike = Scale() if scale.log else logs, logs.censored(observed)
+        survey = Survey.of(other.applied(alike), solution.survey.ties is not None)
     except XlgmmError:
         return rows
     change = other.log_slope(observed) - scale.log_slope(observed)
+    if alike is not observed and not scale.log:  # the fit made knew more about those rows
+        change += solution.log_likelihood - em_step(alike, solution.model)[1]
     return rows + [
         replace(row.shifted(change), log=other.log) for row in _rows(survey, [False, True], sizes)
     ]

@@ -5,11 +5,12 @@ margin for each value.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from xlgmm.errors import XlgmmError
-from xlgmm.mixture.defaults.few import few
+from xlgmm.mixture.defaults.few import SHARE
 from xlgmm.mixture.defaults.gaps import separations
 from xlgmm.mixture.defaults.outliers import screened
 from xlgmm.mixture.defaults.piles import piles_in
@@ -25,6 +26,7 @@ _LEAST_GAIN = 20  # in all, so that a handful of values cannot decide
 _LEAST_RATIO = 3  # from the 5th to the 95th percentile; over less, a logarithm is nearly straight
 _NESTED = 0.7  # deviations of each from where two curves meet; a quarter of each lies beyond
 _FEWEST_VALUES = 6  # different ones; on fewer, a density says more about rounding than shape
+_LOWEST = 0.005  # of the different positive values, and one more
 _ROWS_SEEN = 1500
 _ENOUGH_CLUSTERS = 5  # to tell a skew from normal groups that merely lie at 1, 10 and 100
 
@@ -43,13 +45,13 @@ def needs_logs(groups: Iterable[Sample], k: int | None) -> bool:
 
 
 def can_be_logged(observed: Sample) -> bool:
-    """Whether no more than a few values are 0 or less."""
+    """Whether no more than a small share of the values are 0 or less."""
     if observed.d > 1:
         return False
     lower, upper = observed.ends.T
     says_nothing = (lower <= 0) & (upper == np.inf)
     reaches_below = (upper <= 0) | ((lower < 0) & (lower > -np.inf))
-    return not says_nothing.any() and observed.masses @ reaches_below <= few(observed.total)
+    return not says_nothing.any() and observed.masses @ reaches_below <= SHARE * observed.total
 
 
 def _thinned(observed: Sample) -> Sample:
@@ -74,8 +76,12 @@ def _gain_for_each_value(observed: Sample, k: int | None) -> float:
     if high <= _LEAST_RATIO * max(low, 0) or len(np.unique(observed.values)) < _FEWEST_VALUES:
         return 0.0
     try:
-        scales = Scale(), LogScale.for_values(observed)
-        observed = observed.only(~scales[1].is_off(observed))
+        logs = LogScale.for_values(observed)
+        # The lowest values count only as low, or one that is nearly 0 would decide the matter.
+        positive = np.unique(observed.values[observed.values > 0])
+        least = positive[min(len(positive) - 1, 1 + int(_LOWEST * len(positive)))]
+        scales = Scale(), replace(logs, least_positive=float(least))
+        observed = scales[1].censored(observed.only(~scales[1].is_off(observed)))
         if _Contest(observed, scales, k or 2, matched=not k).gain < OVERWHELMING / 2:
             return 0.0
         # A value that is wild on the log scale too would otherwise decide the matter.

@@ -77,9 +77,16 @@ class LogScale(Scale):
         return (observed.values[:, 0] < self.most_negative) & ~observed.is_range
 
     def log_slope(self, observed: Sample) -> float:
-        """A value of 0 or less is taken to be spread evenly from 0 to the least positive one."""
-        sizes = np.maximum(observed.values[:, 0], self.least_positive or 0)
-        return -float(np.log(np.where(observed.is_range, 1, sizes)) @ observed.masses)
+        is_point = ~observed.is_range & (observed.values[:, 0] > 0)
+        return -float(np.log(np.where(is_point, observed.values[:, 0], 1)) @ observed.masses)
+
+    def censored(self, observed: Sample) -> Sample:
+        """The rows as this scale sees them, in the data's units, for a fair comparison with it."""
+        least = self.least_positive or 0
+        if not (is_below := observed.ends[:, 1] < least).any():
+            return observed
+        ends = np.where(is_below[:, None], [-np.inf, least], observed.ends)
+        return observed.with_values(places_of(ends)[:, None], ends)
 
 
 def places_of(bounds: Floats) -> Floats:
