@@ -16,7 +16,3 @@ def coefficients(low_mean: str, low_sd: str, high_mean: str, high_sd: str) -> di
 def rising_root(low_mean: str, a: str, b: str, c: str) -> str:
     """Where the upper cluster takes over. This form of the root also holds when a is 0."""
     return f'IFERROR({low_mean}-2*{c}/({b}+SQRT({b}^2-4*{a}*{c})),"none")'
-
-
-def falling_root(low_mean: str, a: str, b: str, c: str) -> str:
-    return f'IFERROR({low_mean}-({b}+SQRT({b}^2-4*{a}*{c}))/(2*{a}),"none")'

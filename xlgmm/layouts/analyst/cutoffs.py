@@ -43,8 +43,6 @@ class Cutoffs:
     specificity: Cells
     interval: Cells | None
     grey: Cells
-    fitted: Cells
-    """On the scale of the fit, where curves settle it."""
     bayes: dict[int, Cells]
     """By pair, where curves settle it: Bayes' cutoff on the scale of the fit."""
     bayes_errors: list[Cells]
@@ -130,7 +128,6 @@ def lay_out(plan: Plan, pages: Pages, classes: Classes, as_built: AsBuilt | None
         in_use[:, 2],
         in_use[:, 3:] if intervals else None,
         grey,
-        chosen,
         bayes,
         [comparisons[pair][0, 1:3] for pair in bayes],
         cautions,

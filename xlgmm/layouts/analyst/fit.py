@@ -108,7 +108,7 @@ class Fit:
             pages.publish(gmm_cutoffs=page.line("Cutoff").put("none"))
         page.row += 1
 
-        self.parameters = found_at = StepParameters(plan, page, data, steps, self.step, True)
+        found_at = StepParameters(plan, page, data, steps, self.step, True)
         self.weights, self.means, self.sds = found_at.weights, found_at.means, found_at.sds
         self.curves, self.peaks = found_at.curves, found_at.log_peaks
         self.clusters = whole = Clusters(plan, pages, page, [self.weights, self.means, self.sds])
