@@ -25,7 +25,6 @@ class OneColumnSteps(Steps):
     def _add_ranges(self) -> None:
         """Within a range, u and u² are replaced by what a cluster's curve expects of them there."""
         pages, table = self.pages, self.table
-        pages.printed_columns["Steps"] = table.next_column
         self.range_sums = table.add("Shares", "Shares × u", "Shares × u²")
         table.band("Of the sums, from limits and bins", self.range_sums)
         weights, means, sds = (self.at(c, 0).moving for c in (self.weights, self.means, self.sds))
