@@ -45,5 +45,5 @@ def test_no_two_modules_of_the_api_import_each_other():
         f"xlgmm.api.{path.stem}": {name for module in imported(path) for name in prefixes(module)}
         for path in (SOURCE / "api").glob("*.py")
     }
-    assert "xlgmm.api.plotting" in imports["xlgmm.api.results"]
+    assert "xlgmm.api.fields" in imports["xlgmm.api.results"]
     TopologicalSorter(imports).prepare()

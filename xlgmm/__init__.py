@@ -12,16 +12,19 @@ if TYPE_CHECKING:
     from xlgmm.api.model import Model
     from xlgmm.api.model_file import load
     from xlgmm.api.predicting import adapt, predict
-    from xlgmm.api.results import Fit, GroupFits
+    from xlgmm.api.results import Fit
+    from xlgmm.api.several_results import ColumnFits, GroupFits, SharedFit
     from xlgmm.api.verify import verify
     from xlgmm.estimator import GaussianMixture
 
 __version__ = "0.1.0"
 __all__ = [
+    "ColumnFits",
     "Fit",
     "GaussianMixture",
     "GroupFits",
     "Model",
+    "SharedFit",
     "XlgmmError",
     "adapt",
     "build",
@@ -35,10 +38,12 @@ __all__ = [
 
 # Each name is imported on first use, so that a command loads only what it needs.
 _HOMES = {
+    "ColumnFits": "api.several_results",
     "Fit": "api.results",
     "GaussianMixture": "estimator",
-    "GroupFits": "api.results",
+    "GroupFits": "api.several_results",
     "Model": "api.model",
+    "SharedFit": "api.several_results",
     "adapt": "api.predicting",
     "build": "api.building",
     "example": "api.eight_points",

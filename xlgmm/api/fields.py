@@ -1,16 +1,17 @@
 """A fit as the fields of its JSON."""
 
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
+from xlgmm.api.cutoff_fields import cutoff_cautions, cutoff_fields
 from xlgmm.api.finding import finding
-from xlgmm.api.model import Model, Record, finite
-from xlgmm.mixture import Analysis, Doubt, Intervals, better_than, deviance, medians, plural
+from xlgmm.api.methods import methods
+from xlgmm.api.model import Model, Record, finite, whole
+from xlgmm.mixture import MIDDLE_95, Analysis, Doubt, Intervals, Sample, better_than, medians
 
 _ROWS_AT_ONCE = 1 << 18  # to keep memory low for huge data
-_MIDDLE_95 = NormalDist().inv_cdf(0.975)
+_NEED_N = ("n", "log_likelihood", "bic", "aic", "icl", "goodness", "better")
 
 
 def fields_of(
@@ -19,49 +20,81 @@ def fields_of(
     doubts: list[Doubt],
     intervals: Intervals | None,
     has_shares: bool,
+    by: str | None = None,
 ) -> dict[str, Any]:
-    observed, fitted = analysis.observed, analysis.fitted
-    cutoffs, (counts, called) = _cutoffs(model, intervals), _counts(model, analysis)
-    cautions = [said for one in cutoffs for said in _cautions(model, analysis, one, intervals)]
-    better, goodness = better_than(fitted, analysis.candidates), deviance(analysis.solution)
-    wild = observed.only(analysis.wild & (observed.masses > 0))
+    """`by` names the column of the groups that share the fit."""
+    observed, fitted, comparison = analysis.observed, analysis.fitted, analysis.comparison
+    cutoffs = cutoff_fields(model, analysis, intervals, has_shares)
+    counts, called = _counts_of_unknown(model, analysis)
+    better = better_than(analysis.pooled.fitted, analysis.candidates)
     fields = {
-        "n": _whole(observed.total),
+        "n": whole(observed.total),
         "k": model.population.k,
         **model.parameters(),
         **_in_units(model),
         "log_likelihood": fitted.log_likelihood,
         "bic": fitted.bic,
         "aic": fitted.aic,
+        "icl": finite(fitted.icl),
         "converged": analysis.solution.converged,
         "classes": _classes(model, called, intervals),
         "cutoffs": cutoffs,
-        "warnings": doubts + [Doubt("cutoff", said) for said in cautions],
+        "warnings": doubts + cutoff_cautions(model, analysis, cutoffs, intervals),
         "columns": model.columns,
         "covariance": model.mixture.covariance,
         "log": model.log,
         "counts": counts,
-        "outliers": Record(
-            count=_whole(wild.total),
-            values=(wild.values[:, 0] if wild.d == 1 else wild.values).tolist(),
-        ),
-        "censored": _censored(analysis),
-        "goodness": goodness and Record(goodness._asdict()),
+        "outliers": _outliers(observed.only(analysis.wild)),
+        "censored": _censored(model, observed.only(~analysis.wild)),
+        "known": _known(analysis),
+        "goodness": comparison and Record(comparison.test._asdict()),
+        "cells": _cells(model, analysis),
+        "k_tests": [Record(test._asdict()) for test in analysis.size_tests],
         "intervals": intervals and _intervals(model, intervals),
         "candidates": [_record(row) for row in analysis.candidates],
         "better": better and _record(better),
     }
     if has_shares:
-        fields |= dict.fromkeys(["n", "log_likelihood", "bic", "aic", "goodness", "better"])
-        fields |= {"counts": [None] * len(counts), "candidates": []}
+        fields |= dict.fromkeys(_NEED_N)
+        fields |= {"counts": [None] * len(counts), "candidates": [], "cells": []}
         fields["classes"] = _classes(model, [None] * len(called), None)
-    return {"finding": finding(fields, analysis)} | fields
+    return (
+        {"finding": finding(fields, analysis)} | fields | {"methods": methods(fields, analysis, by)}
+    )
+
+
+def group_fields(
+    overall: dict[str, Any],
+    model: Model,
+    analysis: Analysis,
+    group: int,
+    intervals: Intervals | None,
+) -> dict[str, Any]:
+    """One group of a shared fit: the overall fields, with those that are its own replaced."""
+    observed = analysis.observed
+    assert observed.strata
+    is_own = observed.strata.codes == group
+    kept = observed.only(is_own & ~analysis.wild)
+    counts, called = _counts(model, kept)
+    fields = overall | dict.fromkeys(["bic", "aic", "icl", "goodness", "better", "skipped"])
+    fields |= {name: [] for name in ("warnings", "notes", "known", "cells", "candidates")}
+    fields |= {
+        "n": whole(float(observed.masses @ is_own)),
+        "weights": model.population.weights.tolist(),
+        "log_likelihood": float(model.population.scored(kept)[1] @ kept.masses) if kept.n else 0.0,
+        "classes": _classes(model, _whole_each(called), intervals),
+        "counts": _whole_each(counts),
+        "outliers": _outliers(observed.only(is_own & analysis.wild)),
+        "censored": _censored(model, kept),
+        "intervals": intervals and _intervals(model, intervals),
+    }
+    return fields | {"finding": finding(fields, analysis)}
 
 
 def _in_units(model: Model) -> dict[str, Any]:
     """Each cluster's median, and the range of its middle 95%."""
     population, curves = model.population, model.mixture
-    places = curves.means + curves.sds * np.array([0, -_MIDDLE_95, _MIDDLE_95])[:, None, None]
+    places = curves.means + curves.sds * np.array([0, -MIDDLE_95, MIDDLE_95])[:, None, None]
     found = model.to_units(places)
     if curves.d == 1:
         piles = np.array([pile.value for pile in population.pile_places.values()])
@@ -74,48 +107,45 @@ def _classes(model: Model, called: list[Any], intervals: Intervals | None) -> li
     population = model.population
     weights, centres = population.by_class(population.weights), medians(population)
     ends = intervals.class_weights if intervals else np.full((len(weights), 2), np.nan)
+    edges = [None, *(cutoff.value for cutoff in model.cutoffs), None]
     return [
         Record(
-            name=f"{population.noun} {j + 1}",
+            name=population.name(j),
             clusters=[cluster + 1 for cluster in one.clusters],
             weight=float(weights[j]),
             low=finite(float(ends[j, 0])),
             high=finite(float(ends[j, 1])),
             median=finite(centres[j].item() if population.d == 1 else centres[j].tolist()),
             count=called[j],
+            range=[one.pile.value] * 2 if one.pile else edges[j : j + 2] if model.cutoffs else None,
         )
         for j, one in enumerate(population.classes)
     ]
 
 
-def _cutoffs(model: Model, intervals: Intervals | None) -> list[Record]:
-    rule, records = str(model.rule), []
-    for pair, cutoff in enumerate(model.cutoffs):
-        record = Record(cutoff, low=None, high=None, resamples_without_cutoff=None)
-        if intervals:
-            low, high = finite(model.to_units(intervals.cutoffs[rule][pair]).tolist())
-            without = int(intervals.without_cutoff[rule][pair])
-            record.update(low=low, high=high, resamples_without_cutoff=without)
-        records.append(record)
-    return records
+def _outliers(wild: Sample) -> Record:
+    wild = wild.only(wild.masses > 0)
+    values = wild.values[:, 0] if wild.d == 1 else wild.values
+    return Record(count=whole(wild.total), values=values.tolist())
 
 
-def _cautions(
-    model: Model, analysis: Analysis, cutoff: Record, intervals: Intervals | None
-) -> list[str]:
-    second, values = cutoff.second_crossing, analysis.solution.survey.points.levels[0]
-    low, high = model.to_units(values[[0, -1]])
-    crosses_again = second is not None and low <= second <= high
-    is_notable = cutoff.outside_means or crosses_again or (cutoff.note and second is None)
-    said = [cutoff.note] if is_notable else []
-    if intervals and cutoff.resamples_without_cutoff:
-        lower, upper = cutoff.between
-        said.append(
-            f"{cutoff.resamples_without_cutoff:,} of {intervals.resamples:,} resamples had no "
-            f"cutoff between {plural(model.population.noun)} {lower} and {upper}; the interval "
-            "leaves them out."
-        )
-    return said
+def _known(analysis: Analysis) -> list[Record]:
+    if not (analysis.study and (strata := analysis.observed.strata)):
+        return []
+    counts = strata.totals(analysis.observed.masses)[len(strata.groups) :].tolist()
+    rows = zip(strata.labels, analysis.study.homes, counts, strict=True)
+    return [Record({"label": text, "class": j + 1, "count": whole(n)}) for text, j, n in rows]
+
+
+def _cells(model: Model, analysis: Analysis) -> list[Record]:
+    if not (comparison := analysis.comparison):
+        return []
+    edges = [None, *model.to_units(comparison.edges).tolist(), None]
+    observed, expected = (counts.tolist() for counts in comparison.counts)
+    return [
+        Record(low=edges[j], high=edges[j + 1], observed=whole(count), expected=expected[j])
+        for j, count in enumerate(observed)
+    ]
 
 
 def _intervals(model: Model, intervals: Intervals) -> Record:
@@ -133,35 +163,44 @@ def _intervals(model: Model, intervals: Intervals) -> Record:
     )
 
 
-def _counts(model: Model, analysis: Analysis) -> tuple[list[float], list[float]]:
-    """Of the values that were not set aside: how many have each cluster as their most probable
-    one, and how many are called each class."""
-    population, kept = model.population, analysis.observed.only(~analysis.wild)
-    counts, called = np.zeros(population.k), np.zeros(len(population.classes))
-    for first in range(0, kept.n, _ROWS_AT_ONCE):
-        part = kept.only(slice(first, first + _ROWS_AT_ONCE))
+def _counts_of_unknown(model: Model, analysis: Analysis) -> tuple[list[float], list[float]]:
+    """Of the values that were neither set aside nor known, each by its own group's weights."""
+    kept = analysis.observed.only(~analysis.wild)
+    parts = [(model, kept)]
+    if analysis.study and (strata := kept.strata):
+        weights = analysis.study.weights[: len(strata.groups)]
+        parts = [
+            (model.with_weights(own), kept.only(strata.codes == j)) for j, own in enumerate(weights)
+        ]
+    counts, called = zip(*(_counts(*part) for part in parts), strict=True)
+    return _whole_each(np.sum(counts, axis=0)), _whole_each(np.sum(called, axis=0))
+
+
+def _counts(model: Model, rows: Sample) -> tuple[np.ndarray, np.ndarray]:
+    """How many have each cluster as their most probable one, and how many are called each class."""
+    counts, called = np.zeros(model.population.k), np.zeros(len(model.population.classes))
+    for first in range(0, rows.n, _ROWS_AT_ONCE):
+        part = rows.only(slice(first, first + _ROWS_AT_ONCE))
         scores = model.scores(part)
         counts += np.bincount(scores.clusters.argmax(axis=1), part.counts, len(counts))
         called += np.bincount(scores.calls - 1, part.counts, len(called))
-    return list(map(_whole, counts.tolist())), list(map(_whole, called.tolist()))
+    return counts, called
 
 
-def _censored(analysis: Analysis) -> Record:
-    sample = analysis.solution.survey.sample
-    if sample.bounds is None:
+def _censored(model: Model, kept: Sample) -> Record:
+    """On a log scale a value of 0 is below a limit, but a bin that starts at 0 is no limit."""
+    if kept.d > 1 or (kept.bounds is None and not model.log):
         return Record(below=0, above=0)
-    # On a log scale a bin that starts at 0 has no lower end, but it is no limit.
-    observed = analysis.observed.only(~analysis.wild)
-    observed = observed.only(~analysis.population.is_piled(observed))
-    is_open = np.isinf(sample.bounds)
-    is_open[:, 0] &= np.isinf(observed.ends[:, 0]) | (observed.ends[:, 1] <= 0)
-    below, above = (sample.masses @ is_open).tolist()
-    return Record(below=_whole(below), above=_whole(above))
+    kept = kept.only(~model.population.is_piled(kept))
+    is_open = np.isinf(kept.ends)
+    is_open[:, 0] |= (kept.ends[:, 1] <= 0) & model.log
+    below, above = (kept.masses @ is_open).tolist()
+    return Record(below=whole(below), above=whole(above))
 
 
 def _record(row: object) -> Record:
     return Record({name: finite(value) for name, value in vars(row).items()})
 
 
-def _whole(count: float) -> float:
-    return int(count) if count.is_integer() else count
+def _whole_each(counts: np.ndarray) -> list[float]:
+    return list(map(whole, counts.tolist()))

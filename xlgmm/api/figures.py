@@ -30,3 +30,24 @@ def in_units(fit: dict[str, Any], value: float | None, coarser: float = 1) -> st
     if fit["log"]:
         spread = abs(value or 1) * min(1, 3 * spread)
     return figure(value, coarser * spread)
+
+
+def p_value(p: float) -> str:
+    return "p < 0.0001" if p < 1e-4 else f"p = {p:.2g}"
+
+
+def quoted_rate(cutoff: dict[str, Any], rate: str) -> str:
+    """A sensitivity or specificity, no more precisely than the fit allows."""
+    if ends := cutoff[f"{rate}_range"]:
+        return f"{100 * ends[0]:.0f} to {ends[1]:.0%}"
+    return "" if cutoff[rate] is None else f"{cutoff[rate]:.2%}"
+
+
+def share_of_known(seen: dict[str, Any]) -> str:
+    return "{value:.1%} ({right:,} of {of:,}; {low:.1%} to {high:.1%})".format(**seen)
+
+
+def is_named(fit: dict[str, Any], one: dict[str, Any]) -> bool:
+    """Whether a class has a name of the user's."""
+    number = fit["classes"].index(one) + 1
+    return one["name"] not in (f"cluster {number}", f"class {number}")

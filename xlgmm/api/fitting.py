@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
+from itertools import compress
 from typing import Any, Unpack
 
 import numpy as np
@@ -10,10 +12,12 @@ from numpy.typing import NDArray
 
 from xlgmm import progress
 from xlgmm.api import reading
+from xlgmm.api.analysing import analysed
 from xlgmm.api.model import Model
 from xlgmm.api.model_file import model_bytes
-from xlgmm.api.options import FilePath, FitOptions, Settings, Target
-from xlgmm.api.results import PLOT_SUFFIXES, Fit, GroupFits, Result
+from xlgmm.api.options import RESAMPLES, FilePath, FitOptions, Settings, Target
+from xlgmm.api.results import PLOT_SUFFIXES, REPORT_SUFFIXES, Fit, Result
+from xlgmm.api.several_results import ColumnFits, GroupFits, SharedFit
 from xlgmm.api.starting import engine_start, loaded
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture import (
@@ -41,38 +45,57 @@ def fit(
     *,
     save: FilePath | None = None,
     plot: FilePath | None = None,
+    report: FilePath | None = None,
     force: bool = False,
     **options: Unpack[FitOptions],
 ) -> Any:
     """Fit a Gaussian mixture to a file, list, array, Series or DataFrame.
 
-    Returns a Fit, or with `by` a GroupFits. The options are those of `xlgmm fit --help`:
+    Returns a Fit; with `by` a GroupFits or SharedFit, and with `each` a ColumnFits. The options
+    are those of `xlgmm fit --help`:
 
         xlgmm.fit("faithful.csv", column="waiting", k=2).cutoffs[0]["value"]
     """
-    settings = Settings.of(options)
-    write_extras = extra_files(data, save, plot, force)
-    result = fit_selection(reading.selection_of(data, settings), settings)
+    needs_intervals = report or options.get("shared")
+    settings = Settings.of(options, bootstrap=RESAMPLES if needs_intervals else 0)
+    write_extras = extra_files(data, save, plot, report, force)
+    result: Result
+    if settings.each:
+        selections = reading.selections_of_each(data, settings)
+        result = ColumnFits({one.columns[0]: fit_column(one, own) for one, own in selections})
+    else:
+        result = fit_selection(reading.selection_of(data, settings), settings)
     write_extras(result)
     return result
 
 
 def extra_files(
-    data: Any, save: FilePath | None, plot: FilePath | None, force: bool
+    data: Any, save: FilePath | None, plot: FilePath | None, report: FilePath | None, force: bool
 ) -> Callable[[Result], None]:
     """Checks the names now, and returns what writes the files once there is a result."""
     model_file = Target.of(save, [".json"], force, data) if save else None
     plot_file = Target.of(plot, PLOT_SUFFIXES, force, data) if plot else None
-    if plot_file:
-        from xlgmm.api.plotting import plot_bytes
+    report_file = Target.of(report, REPORT_SUFFIXES, force, data) if report else None
+    if plot_file or report_file:
+        import_module("xlgmm.api.report.drawing")  # to fail before the work, if it must
 
     def write(result: Result) -> None:
-        if plot_file:
-            plot_file.write(plot_bytes(result.fits, plot_file.suffix))
         if model_file:
             model_file.write(model_bytes(result.stored()))
+        if plot_file:
+            plot_file.write(result.plot_bytes(plot_file.suffix))
+        if report_file:
+            report_file.write(result.report_bytes())
 
     return write
+
+
+def fit_column(selection: Selection, settings: Settings, **how: Any) -> Fit | GroupFits:
+    """One of several columns, which an error must name."""
+    try:
+        return fit_selection(selection, settings, **how)
+    except XlgmmError as error:
+        raise XlgmmError(f"{selection.columns[0]}: {error}") from error
 
 
 def fit_selection(
@@ -87,10 +110,15 @@ def fit_selection(
 
     With `compared`, each fit's candidates include other sizes even where k was given.
     """
-    rule = Rule.parse(settings.cutoff)
-    rules = resampled(rule) if resampled else [rule]
+    rules = resampled(settings.rule) if resampled else [settings.rule]
+    if selection.has_shares and (settings.shared or selection.labels or settings.test_k):
+        raise XlgmmError(
+            f"Column {selection.counts_column!r} holds fractions, and --shared, --known and "
+            "--test-k need the number of values; give whole counts."
+        )
     groups = groups or reading.Groups(selection)
-    every = groups if selection.by_column else {"": np.ones_like(selection.used)}
+    is_apart = selection.by_column and not settings.shared
+    every = groups if is_apart else {"": np.ones_like(selection.used)}
     settings = replace(settings, init=loaded(settings.init))
     log = settings.log
     if log is None and isinstance(settings.init, Model):
@@ -99,9 +127,15 @@ def fit_selection(
         log = not settings.is_textbook and _needs_logs(selection, every, settings)
     scale_of = partial(_scale, log, settings.plain)
     notes = selection.notes
-    if selection.by_column is None:
+    if selection.labels and not any(compress(selection.labels, selection.used)):
+        raise XlgmmError(
+            f"No row with a value has a label in {selection.known_column!r}; label the known "
+            "samples, or leave out --known."
+        )
+    if selection.by_column is None or settings.shared:
         result = _fit_rows(selection, every[""], settings, scale_of, rules, compared)
-        return replace(result, notes=notes + result.notes)
+        result = replace(result, notes=notes + result.notes, shared_by=selection.by_column)
+        return SharedFit.of(selection.by_column, result) if selection.by_column else result
     fits, errors = {}, {}
     for done, (label, rows) in enumerate(groups.items()):
         progress.report("Fitting each group", done, len(groups))
@@ -153,17 +187,21 @@ def _fit_rows(
 ) -> Fit:
     rows, has_shares = _rows_of(selection, own), selection.has_shares
     observed = _observed(selection, rows)
+    observed.strata = reading.strata_of(selection, rows, settings.shared)
     scale = scale_of(observed)
     search = {
         name: getattr(settings, name)
         for name in ("covariance", "starts", "iterations", "seed", "hard", "standardize")
     }
-    if settings.is_textbook:
+
+    def pooled(k: int | str, joins: bool) -> Analysis:
+        if not settings.is_textbook:
+            return careful(observed, scale, k, joins, **search)
         start = engine_start(settings.init, selection, rows, scale.applied(observed))
-        analysis = textbook(observed, scale, settings.k, init=start, **search)
-    else:
-        analysis = careful(observed, scale, settings.k, **search)
-    doubts = doubts_about(analysis)
+        return textbook(observed, scale, k, init=start, **search)
+
+    analysis, doubts = analysed(pooled, settings)
+    doubts += doubts_about(analysis)
     if has_shares:
         doubts = [doubt for doubt in doubts if doubt.kind not in _NEED_N]
         doubts.append(_unknown_n(selection, settings, observed))
@@ -171,10 +209,11 @@ def _fit_rows(
         analysis = analysis.with_other_sizes(settings.seed)
     population, intervals = analysis.population, None
     if settings.bootstrap and not has_shares:
+        sizes = analysis.study.group_sizes if analysis.study else None
         intervals = bootstrap(
-            analysis.solution, rules, settings.bootstrap, settings.seed, population
+            analysis.solution, rules, settings.bootstrap, settings.seed, population, sizes
         )
-    rule, limits = Rule.parse(settings.cutoff), replace(settings.ranges, bins=None)
+    rule, limits = settings.rule, replace(settings.ranges, bins=None)
     return Fit(
         Model(population, list(selection.columns), rule, settings.grey, limits=limits),
         analysis,

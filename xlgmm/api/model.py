@@ -47,7 +47,8 @@ class Model:
     """Methods take and give values in the data's own units. Numbers run from 1.
 
     From a frame or a dict they take the model's columns by name. A value of one column may be a
-    limit or a bin, such as "<3", and `limits` are the numbers that stand for limits.
+    limit or a bin, such as "<3", and `limits` are the numbers that stand for limits. In a group
+    of a shared model, the cutoffs are those of the `shared` population.
     """
 
     population: Population
@@ -56,6 +57,7 @@ class Model:
     grey: float
     anomaly_rate: float = ANOMALY_RATE
     limits: RangeOptions = field(default_factory=RangeOptions)
+    shared: Population | None = None
 
     @property
     def mixture(self) -> Mixture:
@@ -69,9 +71,21 @@ class Model:
     def to_units(self, fitted: Any) -> Any:
         return self.population.scale.to_units(fitted)
 
+    @property
+    def names(self) -> list[str]:
+        """Of the classes, in order."""
+        return [self.population.name(j) for j in range(len(self.population.classes))]
+
+    def with_weights(self, weights: NDArray[np.float64]) -> "Model":
+        """For a group that has those weights, and the same clusters and cutoffs."""
+        own = replace(self, population=self.population.reweighted(weights), shared=self.population)
+        vars(own)["_cutoffs"] = self._cutoffs  # found once, for any number of groups
+        return own
+
     @cached_property
     def _cutoffs(self) -> list[Cutoff]:
-        return cutoffs(self.population, self.rule, self.grey) if self.mixture.d == 1 else []
+        population = self.shared or self.population
+        return cutoffs(population, self.rule, self.grey) if self.mixture.d == 1 else []
 
     @cached_property
     def cutoffs(self) -> list[Record]:
@@ -145,7 +159,9 @@ class Model:
     def is_unusual(self, observed: Sample, log_density: NDArray[np.float64]) -> NDArray[np.bool_]:
         """Whether an exact value off the piles has a lower density than ordinary ones have."""
         population = self.population
-        lowest = anomaly_threshold(self.mixture, self.anomaly_rate)
+        if self.shared:  # a value of a class that the group seldom has is no anomaly
+            population, log_density = self.shared, self.shared.scored(observed)[1]
+        lowest = anomaly_threshold(population.curves, self.anomaly_rate)
         is_low = log_density < lowest + np.log(population.share_of_curves)
         is_range = population.scale.applied(observed).is_range
         return is_low & ~is_range & ~population.is_piled(observed)
@@ -185,7 +201,24 @@ def finite(value: Any) -> Any:
     return None if isinstance(value, float) and not np.isfinite(value) else value
 
 
+def whole(count: float) -> float:
+    return int(count) if count.is_integer() else count
+
+
 @dataclass(frozen=True)
 class GroupModels:
+    """If the groups share their clusters, `overall` serves rows of no known group."""
+
     by: str
     groups: dict[str, Model]
+    overall: Model | None = None
+
+
+@dataclass(frozen=True)
+class ColumnModels:
+    """A separate model for each of some columns."""
+
+    models: list[Model | GroupModels]
+
+
+StoredModel = Model | GroupModels | ColumnModels

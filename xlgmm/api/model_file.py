@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from xlgmm.api.model import GroupModels, Model, finite
+from xlgmm.api.model import ColumnModels, GroupModels, Model, StoredModel, finite
 from xlgmm.api.options import FilePath
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture import LogScale, Mixture, Pile, Population, Rule, Scale
@@ -16,16 +16,42 @@ FORMAT, VERSION = "xlgmm model", 2
 MAX_BYTES = 50_000_000
 
 
-def model_bytes(model: Model | GroupModels) -> bytes:
-    body: dict[str, Any]
-    if isinstance(model, GroupModels):
-        body = {"by": model.by, "groups": {label: _fields(m) for label, m in model.groups.items()}}
-    else:
-        body = _fields(model)
-    return (json.dumps({"format": FORMAT, "version": VERSION} | body, indent=2) + "\n").encode()
+def model_bytes(model: StoredModel) -> bytes:
+    body = {"format": FORMAT, "version": VERSION} | _body(model)
+    return (json.dumps(body, indent=2) + "\n").encode()
 
 
-def load(path: FilePath) -> Model | GroupModels:
+def _body(model: StoredModel) -> dict[str, Any]:
+    if isinstance(model, Model):
+        return _fields(model)
+    if isinstance(model, ColumnModels):
+        return {"fits": list(map(_body, model.models))}
+    groups = model.groups.items()
+    if model.overall:
+        weights = {label: one.population.weights.tolist() for label, one in groups}
+        return _fields(model.overall) | {"by": model.by, "group_weights": weights}
+    return {"by": model.by, "groups": {label: _fields(one) for label, one in groups}}
+
+
+def _of_one_column_set(stored: dict[str, Any]) -> Model | GroupModels:
+    if "groups" in stored:
+        groups = {label: _model(fields) for label, fields in stored["groups"].items()}
+        if len({(tuple(model.columns), model.log) for model in groups.values()}) != 1:
+            raise ValueError("its groups must share their columns and scale")
+        return GroupModels(str(stored["by"]), groups)
+    model = _model(stored)
+    if "group_weights" not in stored:
+        return model
+    labels = list(stored["group_weights"])
+    table = np.array([*stored["group_weights"].values()], dtype=float)
+    table = table.reshape(len(labels), model.population.k)
+    if not (table.min() > 0 and np.abs(table.sum(axis=1) - 1).max() < 1e-6):
+        raise ValueError("each group's weights must be above 0 and add up to 1")
+    groups = dict(zip(labels, map(model.with_weights, table), strict=True))
+    return GroupModels(str(stored["by"]), groups, model)
+
+
+def load(path: FilePath) -> StoredModel:
     """The model in a JSON file from `fit --save`, or in a workbook that xlgmm wrote."""
     path = Path(path)
     try:
@@ -35,12 +61,11 @@ def load(path: FilePath) -> Model | GroupModels:
             stored = stored_model(path)
         else:
             stored = _read_json(path)
-        if "groups" not in stored:
-            return _model(stored)
-        groups = {label: _model(fields) for label, fields in stored["groups"].items()}
-        if len({(tuple(model.columns), model.log) for model in groups.values()}) != 1:
-            raise ValueError("its groups must share their columns and scale")
-        return GroupModels(str(stored["by"]), groups)
+        if "fits" not in stored:
+            return _of_one_column_set(stored)
+        if not stored["fits"]:
+            raise ValueError("it has no fits")
+        return ColumnModels(list(map(_of_one_column_set, stored["fits"])))
     except XlgmmError:
         raise
     except OSError as error:
@@ -84,6 +109,7 @@ def _fields(model: Model) -> dict[str, Any]:
         **{name: values.tolist() for name, values in spreads.items()},
         "piles": list(map(vars, population.piles)),
         "joined": [len(one.curves) for one in population.classes if one.curves],
+        "names": list(population.names),
         "reaches": None if population.reaches is None else population.reaches.tolist(),
         **{name: finite(value) for name, value in vars(scale).items()},
         "below": model.limits.below,
@@ -144,7 +170,10 @@ def _population(curves: Mixture, stored: dict[str, Any]) -> Population:
         if not (reaches > 0).all():
             raise ValueError("its reaches must be above 0")
     neighbours_only = bool(stored.get("neighbours_only", "joined" not in stored))
-    return Population(curves.sorted(), scale, piles, joined, reaches, neighbours_only)
+    names = tuple(stored.get("names", ()))
+    if len(names) not in (0, len(joined) + len(piles)) or set(map(type, names)) - {str}:
+        raise ValueError("its names must be a text for each class")
+    return Population(curves.sorted(), scale, piles, joined, reaches, neighbours_only, names)
 
 
 def _number(stored: dict[str, Any], name: str) -> float | None:

@@ -2,16 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict
 
 from xlgmm.errors import XlgmmError
+from xlgmm.mixture import Rule
 from xlgmm.sheet import saving
-from xlgmm.tables import RangeOptions
+from xlgmm.tables import RangeOptions, name_key
 
 FilePath = str | PathLike[str]
 OUTPUT_FOLDER = Path("output")
+RESAMPLES = 1000
+MAX_NAME = 100
+
+
+def as_list(given: Any) -> list[str]:
+    """An option that takes one value or several."""
+    if given is None:
+        return []
+    return [str(given)] if isinstance(given, str | Real) else list(map(str, given))
 
 
 class ReadOptions(TypedDict, total=False):
@@ -42,7 +53,12 @@ class FitOptions(ReadOptions, total=False):
     bins: str | None
     counts: Any
     by: Any
-    cutoff: str
+    shared: bool
+    known: Any
+    names: str | Sequence[str] | None
+    each: bool
+    test_k: bool
+    cutoff: str | float | Sequence[str | float]
     grey: float
     bootstrap: int
 
@@ -75,7 +91,12 @@ class Settings:
     bins: str | None = None
     counts: Any = None
     by: Any = None
-    cutoff: str = "bayes"
+    shared: bool = False
+    known: Any = None
+    names: str | Sequence[str] | None = None
+    each: bool = False
+    test_k: bool = False
+    cutoff: str | float | Sequence[str | float] = "bayes"
     grey: float = 0.95
     bootstrap: int = 0
 
@@ -89,8 +110,21 @@ class Settings:
     @property
     def is_textbook(self) -> bool:
         """A start, a number of steps or hard assignment asks for one run of EM, and no more."""
-        is_searched = isinstance(self.init, str) and self.init == "auto"
-        return self.plain or self.hard or self.iterations is not None or not is_searched
+        return self.plain or self.hard or self.iterations is not None or not self.is_searched
+
+    @property
+    def is_searched(self) -> bool:
+        return isinstance(self.init, str) and self.init == "auto"
+
+    @property
+    def rule(self) -> Rule:
+        """As with any option that is repeated, the last one counts."""
+        return Rule.parse(as_list(self.cutoff)[-1])
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        given = self.names.split(",") if isinstance(self.names, str) else as_list(self.names)
+        return tuple(" ".join(name.split()) for name in given)
 
     @property
     def ranges(self) -> RangeOptions:
@@ -101,6 +135,15 @@ class Settings:
             raise XlgmmError(f"--grey is a probability from 0.5 to below 1, not {self.grey}.")
         if self.bootstrap < 0:
             raise XlgmmError("--bootstrap is a number of resamples, or 0 for no intervals.")
+        if self.shared and self.by is None:
+            raise XlgmmError("--shared needs --by, to name the column of the groups.")
+        if self.hard and (self.shared or self.known is not None or self.test_k):
+            raise XlgmmError("--shared, --known and --test-k need ordinary EM; leave out --hard.")
+        names = self.class_names
+        if "" in names or len(set(map(name_key, names))) < len(names):
+            raise XlgmmError("Give each class a name of its own, as in --names Negative,Positive.")
+        if max(map(len, names), default=0) > MAX_NAME:
+            raise XlgmmError(f"A class's name takes up to {MAX_NAME} characters; shorten it.")
 
 
 @dataclass(frozen=True)

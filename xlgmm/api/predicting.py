@@ -1,5 +1,6 @@
 """`predict` and `adapt`: a saved model meets new data."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -10,31 +11,39 @@ from numpy.typing import NDArray
 from xlgmm import mixture
 from xlgmm.api import reading
 from xlgmm.api.columns import matching
-from xlgmm.api.model import GroupModels, Model
+from xlgmm.api.model import ColumnModels, GroupModels, Model, StoredModel
 from xlgmm.api.model_file import load, model_bytes
-from xlgmm.api.options import DefaultName, FilePath, ReadOptions, Settings, Target, default_output
+from xlgmm.api.options import (
+    DefaultName,
+    FilePath,
+    ReadOptions,
+    Settings,
+    Target,
+    as_list,
+    default_output,
+)
 from xlgmm.api.results import Result
 from xlgmm.errors import XlgmmError
-from xlgmm.tables import Selection, csv_text, name_key
+from xlgmm.tables import Selection, Table, csv_text, name_key
 
 if TYPE_CHECKING:
     import pandas
 
-AnyModel = FilePath | Result | Model | GroupModels
+AnyModel = FilePath | Result | StoredModel
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 RELEVANCE = 16.0
-_LABELS = ("cluster", "call", "grey_zone", "anomaly", "outlier", "note")
+_LABELS = ("cluster", "call", "class", "grey_zone", "anomaly", "outlier", "note")
 
 
 @dataclass
-class Prediction:
-    """`scores` have a cell for every row of the table: NaN or None where it was not scored."""
+class Scored:
+    """One model's work. `scores` have a cell for every row of the table: NaN or None where it was
+    not scored. `names` are those of the classes."""
 
     selection: Selection
     scores: dict[str, NDArray[Any]]
     notes: list[str]
-    classes: int
-    output: Path | None = None
+    names: list[str]
 
     def summary(self) -> dict[str, Any]:
         scores = self.scores
@@ -48,14 +57,49 @@ class Prediction:
             "anomalies": int(scores["anomaly"].astype(bool).sum()),
             "outliers": int(scores["outlier"].astype(bool).sum()),
             "notes": self.notes,
-            "output": self.output and str(self.output),
+            "names": self.names,
         }
         if "call" in scores:
             calls = scores["call"][scores["call"].astype(bool)].astype(np.intp)
-            summary["calls"] = np.bincount(calls, minlength=self.classes + 1)[1:].tolist()
+            summary["calls"] = np.bincount(calls, minlength=len(self.names) + 1)[1:].tolist()
         if "log_likelihood_ratio" in scores:
             summary["mean_log_likelihood_ratio"] = float(np.nanmean(scores["log_likelihood_ratio"]))
         return summary
+
+
+@dataclass
+class Prediction:
+    """With a model for each of several columns, each result's name starts with its column's."""
+
+    parts: list[Scored]
+    is_by_column: bool
+    output: Path | None = None
+
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for part in self.parts for note in part.notes))
+
+    @property
+    def scores(self) -> dict[str, NDArray[Any]]:
+        return {
+            f"{part.selection.columns[0]}_" * self.is_by_column + name: cells
+            for part in self.parts
+            for name, cells in part.scores.items()
+        }
+
+    @property
+    def _table(self) -> Table:
+        return self.parts[0].selection.table
+
+    @property
+    def _carried(self) -> list[str]:
+        wanted = {name for part in self.parts for name in part.selection.carried}
+        return [name for name in self._table.names if name in wanted]
+
+    def summary(self) -> dict[str, Any]:
+        each = [{"columns": part.selection.columns} | part.summary() for part in self.parts]
+        own = {"fits": each, "notes": self.notes} if self.is_by_column else each[0]
+        return own | {"output": self.output and str(self.output)}
 
     def rows(self) -> dict[str, list[Any]]:
         return {
@@ -64,16 +108,15 @@ class Prediction:
         }
 
     def columns(self) -> dict[str, list[Any]]:
-        table = self.selection.table
-        return _beside({name: table.cells(name) for name in self.selection.carried}, self.rows())
+        return _beside({name: self._table.cells(name) for name in self._carried}, self.rows())
 
     def content(self, suffix: str) -> bytes:
         if suffix == ".xlsx":
             from xlgmm.layouts.plain_table import workbook
 
             return workbook("Predictions", self.columns())
-        table = self.selection.table
-        columns = _beside({name: table.text(name) for name in self.selection.carried}, self.scores)
+        table = self._table
+        columns = _beside({name: table.text(name) for name in self._carried}, self.scores)
         like = (
             replace(table, grid=replace(table.grid, delimiter="\t")) if suffix == ".tsv" else table
         )
@@ -98,7 +141,7 @@ def predict(
 
     prediction = predicted(model, data, output, against=against, force=force, **options)
     frame = pandas.DataFrame(prediction.columns())
-    if (index := prediction.selection.table.index) is not None:
+    if (index := prediction.parts[0].selection.table.index) is not None:
         frame.index = index
     return frame
 
@@ -155,7 +198,9 @@ def adapted(
     """`adapt`, with the path that was written."""
     target = Target.of(output, [".json"], force, model, data) if output else None
     base = _single(model, "adapt")
-    selection = _selection(base, data, Settings.of(options), by=None)
+    settings = Settings.of(options)
+    table = reading.table_of(data, settings, as_list(settings.column) or base.columns)
+    selection = _selection(base, table, data, settings, by=None)
     population, observed = base.population, reading.observed(selection, selection.used)
     batch = population.scale.applied(observed.only(~population.is_piled(observed)))
     curves = mixture.adapt(base.mixture, batch, relevance).sorted() if batch.n else base.mixture
@@ -167,37 +212,88 @@ def _prediction(
     model: AnyModel, data: Any, against: AnyModel | None, settings: Settings
 ) -> Prediction:
     given = _resolved(model)
-    by, models = (given.by, given.groups) if isinstance(given, GroupModels) else (None, {"": given})
-    first = next(iter(models.values()))
+    each = given.models if isinstance(given, ColumnModels) else [given]
     background = None if against is None else _single(against, "--against")
-    selection = _selection(first, data, settings, by)
-    groups = reading.Groups(selection) if by else {"": selection.used}
+    columns = as_list(settings.column)
+    wanted = columns or [name for one in each for name in _any_model(one).columns]
+    needed = [one.by for one in each if isinstance(one, GroupModels) and not one.overall]
+    table = reading.table_of(data, settings, wanted + needed[:1])
+    if not isinstance(given, ColumnModels):
+        return Prediction([_scored(given, table, data, background, settings)], False)
+    if len(columns) not in (0, len(each)):
+        raise XlgmmError(f"Give one column for each of the {len(each)} models, in their order.")
+    parts = [
+        _scored(one, table, data, background, replace(settings, column=columns[j : j + 1]))
+        for j, one in enumerate(each)
+    ]
+    return Prediction(parts, True)
+
+
+def _any_model(given: Model | GroupModels) -> Model:
+    return given if isinstance(given, Model) else next(iter(given.groups.values()))
+
+
+def _rows_by_model(
+    given: Model | GroupModels, selection: Selection, notes: list[str]
+) -> Iterator[tuple[Model, NDArray[np.bool_]]]:
+    """A shared model scores rows of no group that it knows by its overall weights."""
+    if isinstance(given, Model):
+        yield given, selection.used
+        return
+    groups, left = reading.Groups(selection), selection.used.copy()
+    for label, own in groups.items():
+        if label in given.groups:
+            left &= ~own
+            yield given.groups[label], own & selection.used
+        elif not given.overall:
+            notes.append(
+                f"The model has no fit for {given.by} {label!r}; rows not scored: {own.sum():,}."
+            )
+    if given.overall and left.any():
+        notes.append(
+            f"Rows scored by the overall weights, for want of a known {given.by}: {left.sum():,}."
+        )
+        yield given.overall, left
+    if not (given.overall or given.groups.keys() & groups.keys()):
+        raise XlgmmError(
+            f"No {given.by} in the data is one of the model's: {', '.join(given.groups)}."
+        )
+
+
+def _scored(
+    given: Model | GroupModels,
+    table: Table,
+    data: Any,
+    background: Model | None,
+    settings: Settings,
+) -> Scored:
+    first, by, models = _any_model(given), None, {"": _any_model(given)}
+    if isinstance(given, GroupModels):
+        by = None if given.overall and not table.has([given.by]) else given.by
+        models = given.groups
+    selection = _selection(first, table, data, settings, by)
     populations = [one.population for one in models.values()]
     k, classes = max(one.k for one in populations), max(len(one.classes) for one in populations)
     names = [f"p_cluster_{j}" for j in range(1, k + 1)] + ["cluster"]
     if any(one.noun == "class" for one in populations):
         names += [f"p_class_{j}" for j in range(1, classes + 1)]
-    names += ["call"] * (first.mixture.d == 1) + ["grey_zone", "log_density", "anomaly", "outlier"]
+    names += ["call"] * (first.mixture.d == 1) + ["class"] * any(
+        any(one.names) for one in populations
+    )
+    names += ["grey_zone", "log_density", "anomaly", "outlier"]
     names += ["log_likelihood_ratio"] * bool(background) + ["note"]
     added = {
         name: np.full(selection.table.rows, None if name in _LABELS else np.nan) for name in names
     }
     notes = list(selection.notes)
-    for label, own in groups.items():
-        if label not in models:
-            notes.append(
-                f"The model has no fit for {by} {label!r}; rows not scored: {own.sum():,}."
-            )
-        elif (rows := own & selection.used).any():
-            observed = reading.observed(selection, rows)
-            for name, cells in _scores(models[label], observed, background).items():
+    for one, rows in _rows_by_model(given, selection, notes):
+        if rows.any():
+            for name, cells in _scores(one, reading.observed(selection, rows), background).items():
                 if name in added:
                     added[name][rows] = cells
-    if not models.keys() & groups.keys():
-        raise XlgmmError(f"No {by} in the data is one of the model's: {', '.join(models)}.")
     if not added["note"].any():
         del added["note"]
-    return Prediction(selection, added, notes, classes)
+    return Scored(selection, added, notes, max((one.names for one in models.values()), key=len))
 
 
 def _beside(own: dict[str, Any], added: dict[str, Any]) -> dict[str, Any]:
@@ -215,14 +311,12 @@ def _scores(model: Model, observed: mixture.Sample, background: Model | None) ->
     scores = {f"p_cluster_{j}": column for j, column in enumerate(found.clusters.T, 1)}
     scores |= {f"p_class_{j}": column for j, column in enumerate(found.classes.T, 1)}
     likeliest = found.classes.argmax(axis=1)
-    reasons = [
-        f"called by the cutoff; {model.population.noun} {j} is more probable"
-        for j in range(1, found.classes.shape[1] + 1)
-    ]
+    reasons = [f"called by the cutoff; {name} is more probable" for name in model.names]
     differs = found.calls != likeliest + 1
     scores |= {
         "cluster": found.clusters.argmax(axis=1) + 1,
         "call": found.calls,
+        "class": np.array(model.names, dtype=object)[found.calls - 1],
         "grey_zone": found.classes.max(axis=1) < model.grey,
         "log_density": found.log_density,
         "anomaly": model.is_unusual(observed, found.log_density) | is_outlier,
@@ -234,23 +328,25 @@ def _scores(model: Model, observed: mixture.Sample, background: Model | None) ->
     return scores
 
 
-def _resolved(model: AnyModel) -> Model | GroupModels:
+def _resolved(model: AnyModel) -> StoredModel:
     if isinstance(model, Result):
         return model.stored()
-    return model if isinstance(model, Model | GroupModels) else load(model)
+    return model if isinstance(model, StoredModel) else load(model)
 
 
 def _single(model: AnyModel, purpose: str) -> Model:
-    found = _resolved(model)
-    if isinstance(found, GroupModels):
-        raise XlgmmError(f"{purpose} takes the model of a single fit, not one for each group.")
+    if not isinstance(found := _resolved(model), Model):
+        raise XlgmmError(
+            f"{purpose} takes the model of a single fit, not one for each group or column."
+        )
     return found
 
 
-def _selection(model: Model, data: Any, settings: Settings, by: str | None) -> Selection:
+def _selection(
+    model: Model, table: Table, data: Any, settings: Settings, by: str | None
+) -> Selection:
     """The model's columns by name. Where either side has no names, they go by position."""
-    columns = reading.listed(settings.column)
-    table = reading.table_of(data, settings, (columns or model.columns) + reading.listed(by))
+    columns = as_list(settings.column)
     is_series = table.index is not None and getattr(data, "ndim", 0) == 1  # the caller's own choice
     is_any = is_series or (model.columns == ["x"] and not table.has(["x"]))
     if not columns and not is_any:
@@ -259,7 +355,14 @@ def _selection(model: Model, data: Any, settings: Settings, by: str | None) -> S
         columns = model.columns
     zeros = getattr(model.population.scale, "least_positive", None) is not None
     selection = reading.select_in(
-        table, columns, settings, by=by, log=model.log, zeros=zeros, ranges=model.limits
+        table,
+        columns,
+        settings,
+        by=by,
+        needs_group=not model.shared,
+        log=model.log,
+        zeros=zeros,
+        ranges=model.limits,
     )
     if len(selection.columns) != model.mixture.d:
         raise XlgmmError(f"Give one column for each of the model's: {', '.join(model.columns)}.")

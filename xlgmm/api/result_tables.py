@@ -4,8 +4,18 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from xlgmm.api.figures import figure, in_units, typical_spread
+from xlgmm.api.cutoff_fields import RATES
+from xlgmm.api.figures import (
+    figure,
+    in_units,
+    is_named,
+    p_value,
+    quoted_rate,
+    share_of_known,
+    typical_spread,
+)
 from xlgmm.errors import printable
+from xlgmm.tables import listed
 
 
 @dataclass(frozen=True)
@@ -44,35 +54,80 @@ def tables_of(fit: dict[str, Any]) -> list[TextTable]:
         )
         caption += _what_was_seen(fit)
     if len(fit["columns"]) > 1:
-        return [_several_columns(caption, fit)]
+        return [_several_columns(caption, fit), *_size_tests(fit)]
     tables = [_clusters(caption, fit)]
     tables += [_classes(fit)] if 1 < len(fit["classes"]) < fit["k"] else []
     tables += [_cutoffs(fit)] if fit["cutoffs"] else []
-    return tables + ([_candidates(fit)] if fit["better"] else [])
+    tables += [_known(fit)] if any(cutoff["known"] for cutoff in fit["cutoffs"]) else []
+    return tables + _size_tests(fit) + ([_candidates(fit)] if fit["better"] else [])
 
 
 def group_table(by: str, fits: dict[str, dict[str, Any]]) -> TextTable:
+    first = next(iter(fits.values()))
+    scale = ", on a log scale" * first["log"]
+    return _side_by_side(f"{', '.join(first['columns'])}, by {by}{scale}", by, fits)
+
+
+def column_table(fits: dict[str, dict[str, Any]]) -> TextTable:
+    labelled = {name + " (log scale)" * fit["log"]: fit for name, fit in fits.items()}
+    return _side_by_side("Each column on its own", "column", labelled)
+
+
+def _side_by_side(caption: str, header: str, fits: dict[str, dict[str, Any]]) -> TextTable:
     rows = []
     for label, fit in fits.items():
         cutoffs = ", ".join(_cutoff(fit, cutoff) for cutoff in fit["cutoffs"])
-        weights = ", ".join(f"{one['weight']:.1%}" for one in fit["classes"])
+        weights = ", ".join(
+            f"{one['weight']:.1%}" + f" {one['name']}" * is_named(fit, one)
+            for one in fit["classes"]
+        )
         rows.append([label, _count(fit["n"]), str(fit["k"]), weights, cutoffs or "none"])
-    first = next(iter(fits.values()))
-    headers = [by, "values", "k", "weights", "cutoffs" + _interval_mark(first)]
-    scale = ", on a log scale" * first["log"]
-    return TextTable(f"{', '.join(first['columns'])}, by {by}{scale}", headers, rows)
+    mark = _interval_mark(next(iter(fits.values())))
+    return TextTable(caption, [header, "values", "k", "weights", "cutoffs" + mark], rows)
+
+
+def shared_table(by: str, groups: dict[str, dict[str, Any]], overall: dict[str, Any]) -> TextTable:
+    def share(one: dict[str, Any]) -> str:
+        ends = "" if one["low"] is None else f" ({100 * one['low']:.1f} to {100 * one['high']:.1f})"
+        return f"{one['weight']:.1%}{ends}"
+
+    together = overall | {"n": sum(fit["n"] for fit in groups.values())}
+    rows = [
+        [label, _count(fit["n"]), *map(share, fit["classes"])]
+        for label, fit in (*groups.items(), ("all groups", together))
+    ]
+    caption = (
+        f"{', '.join(overall['columns'])} by {by}: each group's weights{_interval_mark(overall)}"
+    )
+    return TextTable(caption, [by, "values", *(one["name"] for one in overall["classes"])], rows)
+
+
+def _label(fit: dict[str, Any], number: int) -> str:
+    """A class's name, or under a header that says what it is, its number."""
+    one = fit["classes"][number - 1]
+    return one["name"] if is_named(fit, one) else str(number)
+
+
+def _cluster_label(fit: dict[str, Any], number: int) -> str:
+    return _label(fit, number) if len(fit["classes"]) == fit["k"] else str(number)
+
+
+def _between(fit: dict[str, Any], cutoff: dict[str, Any]) -> str:
+    return " and ".join(_label(fit, number) for number in cutoff["between"])
 
 
 def _what_was_seen(fit: dict[str, Any]) -> str:
     counts = {
         "below a limit": fit["censored"]["below"],
         "above a limit": fit["censored"]["above"],
+        "known, and in no weight or count below": sum(one["count"] for one in fit["known"]),
         "set aside, and in no count below": fit["outliers"]["count"],
     }
     lines = [", ".join(f"{count:,} {what}" for what, count in counts.items() if count)]
     if (test := fit["goodness"]) and test["p"] is not None:
         lines.append(
-            "deviance {statistic:.2f} on {df} degrees of freedom, p = {p:.2g}".format(**test)
+            "deviance {statistic:.2f} on {df} degrees of freedom, ".format(**test)
+            + p_value(test["p"])
         )
     return "".join(f"\n{line}" for line in lines if line)
 
@@ -109,7 +164,14 @@ def _clusters(caption: str, fit: dict[str, Any]) -> TextTable:
             cells = [in_units(fit, centre), _span(fit, fit["ranges"][j]), mean, sd]
         if not fit["sds"][j]:
             cells = [f"{centre:.10g}", "a pile", *[""] * (len(cells) - 2)]
-        rows.append([str(j + 1), weight, *cells, *(_count(own[j]) for own in counts.values())])
+        rows.append(
+            [
+                _cluster_label(fit, j + 1),
+                weight,
+                *cells,
+                *(_count(own[j]) for own in counts.values()),
+            ]
+        )
     names = (
         ["median", "middle 95%", "mean of ln", "sd of ln"]
         if fit["log"]
@@ -121,7 +183,7 @@ def _clusters(caption: str, fit: dict[str, Any]) -> TextTable:
 def _classes(fit: dict[str, Any]) -> TextTable:
     rows = [
         [
-            str(number),
+            _label(fit, number),
             ", ".join(map(str, one["clusters"])),
             _with_interval(one["weight"], [one["low"], one["high"]], 1),
             in_units(fit, one["median"]),
@@ -147,6 +209,8 @@ def _span(fit: dict[str, Any], ends: list[float | None]) -> str:
 
 def _cutoff(fit: dict[str, Any], cutoff: dict[str, Any]) -> str:
     value = cutoff["value"]
+    if cutoff["rule"].startswith("fixed") and value is not None:
+        return f"{value:.10g}"
     if value is None or cutoff["low"] is None or cutoff["high"] is None:
         return in_units(fit, value)
     return f"{in_units(fit, value)} ({_span(fit, [cutoff['low'], cutoff['high']])})"
@@ -155,18 +219,42 @@ def _cutoff(fit: dict[str, Any], cutoff: dict[str, Any]) -> str:
 def _cutoffs(fit: dict[str, Any]) -> TextTable:
     rows = []
     for cutoff in fit["cutoffs"]:
-        rates = [cutoff["sensitivity"], cutoff["specificity"]]
+        observed, expected = cutoff["grey_observed"], cutoff["grey_expected"]
         rows.append(
             [
-                "{} and {}".format(*cutoff["between"]),
+                _between(fit, cutoff),
                 _cutoff(fit, cutoff),
-                *("" if rate is None else f"{rate:.2%}" for rate in rates),
+                *(quoted_rate(cutoff, rate) for rate in RATES),
                 _span(fit, cutoff["grey_zone"]),
+                "" if observed is None else f"{observed:,.0f} ({expected:,.0f})",
             ]
         )
-    headers = ["between", f"cutoff{_interval_mark(fit)}", "sensitivity", "specificity", "grey zone"]
-    units = ", in the original units" * fit["log"]
-    return TextTable(f"Cutoffs by the {fit['cutoffs'][0]['rule']} rule{units}", headers, rows)
+    headers = ["between", f"cutoff{_interval_mark(fit)}", *RATES, "grey zone", "in it (expected)"]
+    rules = listed(list(dict.fromkeys(cutoff["rule"] for cutoff in fit["cutoffs"])))
+    caption = f"Cutoffs by the {rules} rule{', in the original units' * fit['log']}"
+    if any(cutoff["sensitivity_range"] for cutoff in fit["cutoffs"]):
+        caption += "\nThe curves miss the counts, so their rates are given only as ranges."
+    return TextTable(caption, headers, rows)
+
+
+def _known(fit: dict[str, Any]) -> TextTable:
+    rows = [
+        [_between(fit, cutoff), rate, share_of_known(seen), quoted_rate(cutoff, rate)]
+        for cutoff in fit["cutoffs"]
+        for rate, seen in (cutoff["known"] or {}).items()
+        if seen
+    ]
+    headers = ["between", "rate", "on known samples (exact 95% interval)", "by the model"]
+    return TextTable("How the cutoffs do on the known samples", headers, rows)
+
+
+def _size_tests(fit: dict[str, Any]) -> list[TextTable]:
+    rows = [
+        [f"{test['k']} against {test['k'] + 1}", f"{test['statistic']:.2f}", f"{test['p']:.3f}"]
+        for test in fit["k_tests"]
+    ]
+    caption = "Bootstrap tests of one curve more (a small p calls for it)"
+    return [TextTable(caption, ["curves", "statistic", "p"], rows)] if rows else []
 
 
 def _candidates(fit: dict[str, Any]) -> TextTable:
@@ -202,4 +290,4 @@ def _several_columns(caption: str, fit: dict[str, Any]) -> TextTable:
         pairs = zip(fit["means"], fit["sds"], strict=True)
         cells = (f"{figure(mean[a], spread)} ({figure(sd[a], spread)})" for mean, sd in pairs)
         rows.append([f"{name}: mean (sd)", *cells])
-    return TextTable(caption, ["cluster", *map(str, range(1, fit["k"] + 1))], rows)
+    return TextTable(caption, ["cluster", *(_label(fit, j) for j in range(1, fit["k"] + 1))], rows)

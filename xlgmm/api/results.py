@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from xlgmm.api.fields import fields_of
-from xlgmm.api.model import GroupModels, Model, Record
+from xlgmm.api.model import Model, Record, StoredModel
 from xlgmm.api.model_file import model_bytes
 from xlgmm.api.options import FilePath, Target
-from xlgmm.api.result_tables import TextTable, group_table, tables_of
+from xlgmm.api.report.subject import Subject
+from xlgmm.api.result_tables import TextTable, tables_of
 from xlgmm.errors import printable
 from xlgmm.mixture import Analysis, Doubt, Intervals, Sample, Solution, Trace, trace
 
-PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+PLOT_SUFFIXES, REPORT_SUFFIXES = (".png", ".svg", ".pdf"), (".html",)
 T = TypeVar("T")
 
 
@@ -44,12 +45,15 @@ class Result:
         raise NotImplementedError
 
     def to_dict(self) -> dict[str, Any]:
+        return self._fields_shown() | ({"output": str(self.output)} if self.output else {})
+
+    def _fields_shown(self) -> dict[str, Any]:
         raise NotImplementedError
 
     def tables(self) -> list[TextTable]:
         raise NotImplementedError
 
-    def stored(self) -> Model | GroupModels:
+    def stored(self) -> StoredModel:
         raise NotImplementedError
 
     def save(self, path: FilePath, *, force: bool = False) -> Path:
@@ -58,23 +62,57 @@ class Result:
 
     def plot(self, path: FilePath, *, force: bool = False) -> Path:
         """Write the histogram, or for several columns the scatter plot, as PNG, SVG or PDF."""
-        from xlgmm.api.plotting import plot_bytes
-
         target = Target.of(path, PLOT_SUFFIXES, force)
-        return target.write(plot_bytes(self.fits, target.suffix))
+        return target.write(self.plot_bytes(target.suffix))
+
+    def report(self, path: FilePath, *, force: bool = False) -> Path:
+        """Write one self-contained HTML page with the finding, figures, tables and method."""
+        return Target.of(path, REPORT_SUFFIXES, force).write(self.report_bytes())
+
+    def figures(self) -> dict[str, dict[str, Any]]:
+        """The report's figures as Vega-Lite specifications, by fit's label and then by name."""
+        from xlgmm.api.report.choice import figures_of
+
+        return {subject.label: figures_of(subject) for subject in self.subjects()}
+
+    def plot_bytes(self, suffix: str) -> bytes:
+        from xlgmm.api.report import choice, drawing
+
+        return drawing.picture(choice.plot_of(self.subjects()), suffix)
+
+    def report_bytes(self) -> bytes:
+        from xlgmm.api.report import drawing, page
+
+        subjects, whole = self.subjects(), self.to_dict()
+        own = {
+            name: [s for one in subjects for s in one.fields[name]]
+            for name in ("warnings", "notes")
+        }
+        warnings, notes = ([s for s in whole[n] if not s.endswith(tuple(own[n]))] for n in own)
+        overview = self.tables()[0] if subjects[0].label else None
+        return page.page(subjects, overview, warnings, notes, drawing.svg).encode(errors="replace")
+
+    def subjects(self) -> list[Subject]:
+        return [
+            Subject(label, fit.model, fit.analysis, fit.to_dict(), fit.tables())
+            for label, fit in self.fits.items()
+        ]
+
+    @property
+    def findings(self) -> list[str]:
+        fields = self.to_dict()
+        return [one["finding"] for one in fields.get("fits", [fields]) if "finding" in one]
 
     def __repr__(self) -> str:
-        fields = self.to_dict()
-        finding = [printable(fields["finding"])] if "finding" in fields else []
-        return "\n\n".join(
-            [*finding, *map(str, self.tables()), *map(printable, fields["warnings"])]
+        findings, warnings = (
+            map(printable, s) for s in (self.findings, self.to_dict()["warnings"])
         )
+        return "\n\n".join([*findings, *map(str, self.tables()), *warnings])
 
     def _repr_html_(self) -> str:
-        fields = self.to_dict()
-        finding = f"<p>{escape(fields['finding'])}</p>" if "finding" in fields else ""
-        warnings = (f"<p>Warning: {escape(text)}</p>" for text in fields["warnings"])
-        return "".join([finding, *(table.html() for table in self.tables()), *warnings])
+        findings = (f"<p>{escape(text)}</p>" for text in self.findings)
+        warnings = (f"<p>Warning: {escape(text)}</p>" for text in self.to_dict()["warnings"])
+        return "".join([*findings, *(table.html() for table in self.tables()), *warnings])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -90,6 +128,8 @@ class Fit(Result):
     notes: list[str] = field(default_factory=list)
     has_shares: bool = False
     """Whether the data were only proportions, so that nothing can be said that needs n."""
+    shared_by: str | None = None
+    """The column of the groups that share this fit."""
 
     n = _Field[float | None]()
     k = _Field[int]()
@@ -117,6 +157,11 @@ class Fit(Result):
     outliers = _Field[Record]()
     censored = _Field[Record]()
     goodness = _Field[Record | None]()
+    cells = _Field[list[Record]]()
+    icl = _Field[float | None]()
+    known = _Field[list[Record]]()
+    k_tests = _Field[list[Record]]()
+    methods = _Field[str]()
 
     @property
     def solution(self) -> Solution:
@@ -159,8 +204,8 @@ class Fit(Result):
     def stored(self) -> Model:
         return self.model
 
-    def to_dict(self) -> dict[str, Any]:
-        return self._fields | ({"output": str(self.output)} if self.output else {})
+    def _fields_shown(self) -> dict[str, Any]:
+        return self._fields
 
     def tables(self) -> list[TextTable]:
         return tables_of(self._fields)
@@ -173,40 +218,7 @@ class Fit(Result):
 
     @cached_property
     def _fields(self) -> dict[str, Any]:
-        fields = fields_of(self.model, self.analysis, self.doubts, self.bootstrap, self.has_shares)
+        fields = fields_of(
+            self.model, self.analysis, self.doubts, self.bootstrap, self.has_shares, self.shared_by
+        )
         return fields | {"skipped": self.skipped, "notes": self.notes}
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class GroupFits(Result):
-    """A fit for each group: `result["plate 1"]`. `errors` says why any other group has none."""
-
-    by: str
-    groups: dict[str, Fit]
-    errors: dict[str, str]
-    notes: list[str]
-
-    def __getitem__(self, label: str) -> Fit:
-        return self.groups[label]
-
-    @property
-    def fits(self) -> dict[str, Fit]:
-        return self.groups
-
-    @property
-    def warnings(self) -> list[str]:
-        failed = [f"{label}: not fitted. {error}" for label, error in self.errors.items()]
-        own = [f"{label}: {text}" for label, fit in self.groups.items() for text in fit.warnings]
-        return failed + own
-
-    def stored(self) -> GroupModels:
-        return GroupModels(self.by, {label: fit.model for label, fit in self.groups.items()})
-
-    def to_dict(self) -> dict[str, Any]:
-        groups = [{"group": label} | fit.to_dict() for label, fit in self.groups.items()]
-        groups += [{"group": label, "error": error} for label, error in self.errors.items()]
-        shown = {"by": self.by, "groups": groups, "warnings": self.warnings, "notes": self.notes}
-        return shown | ({"output": str(self.output)} if self.output else {})
-
-    def tables(self) -> list[TextTable]:
-        return [group_table(self.by, {label: fit.to_dict() for label, fit in self.groups.items()})]

@@ -21,7 +21,9 @@ def loaded(init: Any) -> Any:
     if not (is_named or isinstance(init, PathLike)):
         return init
     if not isinstance(model := load(init), Model):
-        raise XlgmmError("--init takes the model of a single fit, not one for each group.")
+        raise XlgmmError(
+            "--init takes the model of a single fit, not one for each group or column."
+        )
     return model
 
 

@@ -20,10 +20,11 @@ def walkthrough_of(
 ) -> tuple[Fit, bytes]:
     settings = replace(settings, plain=True)
     plain = len(selection.columns) == 1 and settings.covariance == "full" and not settings.log
-    if not plain or selection.counts_column or selection.by_column or selection.bounds is not None:
+    roles = selection.counts_column, selection.by_column, selection.known_column
+    if not plain or any(roles) or selection.bounds is not None or settings.each or settings.names:
         raise XlgmmError(
             "The walkthrough layout takes one column of plain numbers, without --log, --counts, "
-            "--by or --covariance; use the analyst layout for those."
+            "--by, --known, --names, --each or --covariance; use the analyst layout for those."
         )
     updates = UPDATES if settings.iterations is None else settings.iterations
     if updates < 1:

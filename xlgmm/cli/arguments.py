@@ -10,7 +10,10 @@ def add_option(group: Any, *flags: str, **details: Any) -> None:
 
 def given(args: argparse.Namespace) -> dict[str, Any]:
     """The arguments as keywords for the function of the command's name."""
-    return {name: value for name, value in vars(args).items() if name not in ("run", "json")}
+    options = {name: value for name, value in vars(args).items() if name not in ("run", "json")}
+    if "known" in options and not options.get("each"):
+        options["known"] = options["known"][-1]
+    return options
 
 
 def add_output(parser: argparse.ArgumentParser, default: str) -> None:
@@ -70,9 +73,12 @@ def add_model_options(group: Any) -> None:
     add_option(
         group,
         "--cutoff",
+        action="append",
         metavar="RULE",
-        help="bayes (default), equal-density, mean+3sd, specificity:0.99 or posterior:0.9",
+        help="bayes (default), equal-density, mean+3sd, specificity:0.99, posterior:0.9, or a "
+        "number to judge",
     )
+    add_option(group, "--names", metavar="A,B", help="what to call the classes, from low to high")
     add_option(
         group,
         "--grey",
@@ -82,7 +88,7 @@ def add_model_options(group: Any) -> None:
     )
 
 
-def add_fit_options(parser: argparse.ArgumentParser, resamples: int) -> None:
+def add_fit_options(parser: argparse.ArgumentParser, resamples: str) -> None:
     add_data(parser)
     group = parser.add_argument_group("the model")
     add_option(
@@ -106,6 +112,26 @@ def add_fit_options(parser: argparse.ArgumentParser, resamples: int) -> None:
     )
     add_option(group, "--counts", metavar="COLUMN", help="how often each row occurs, or its share")
     add_option(group, "--by", metavar="COLUMN", help="fit each group on its own")
+    add_option(
+        group,
+        "--shared",
+        action="store_true",
+        help="with --by: one set of clusters and cutoffs, and weights for each group",
+    )
+    add_option(
+        group,
+        "--known",
+        action="append",
+        metavar="COLUMN",
+        help="the class of each known sample, and blanks for the others",
+    )
+    add_option(group, "--each", action="store_true", help="fit each -c column on its own")
+    add_option(
+        group,
+        "--test-k",
+        action="store_true",
+        help="test k against k + 1 by the bootstrap; without -k, the tests choose k",
+    )
     add_option(
         group,
         "--bootstrap",
@@ -137,6 +163,7 @@ def add_fit_options(parser: argparse.ArgumentParser, resamples: int) -> None:
     add_keep(parser)
     add_option(parser, "--save", metavar="MODEL.json", help="write the model, for predict")
     add_option(parser, "--plot", metavar="FILE", help="write a picture: .png, .svg or .pdf")
+    add_option(parser, "--report", metavar="FILE.html", help="write a page for a paper or a file")
 
 
 def _clusters(text: str) -> int | str:

@@ -24,26 +24,26 @@ def _show(result: Any, args: Namespace) -> None:
     if args.json:
         print_json(fields)
         return
-    if "finding" in fields:
-        print_sentences([fields["finding"]])
+    if result.findings:
+        print_sentences(result.findings)
         print()
     print(*result.tables(), sep="\n\n")
     if fields["notes"] or fields["warnings"]:
         print()
     print_sentences(fields["notes"], "Note: ")
     print_sentences(fields["warnings"], "Warning: ")
-    written = [result.output, vars(args).get("save"), vars(args).get("plot")]
+    written = [result.output, *map(vars(args).get, ("save", "plot", "report"))]
     if any(written):
         print("\nWrote", printable(" and ".join(str(path) for path in written if path)))
 
 
 def _fit_arguments(parser: ArgumentParser) -> None:
-    arguments.add_fit_options(parser, resamples=0)
+    arguments.add_fit_options(parser, resamples="0, or 1000 with --shared or --report")
     add_option(parser, "--hard", action="store_true", help="give each row to one cluster only")
 
 
 def _build_arguments(parser: ArgumentParser) -> None:
-    arguments.add_fit_options(parser, resamples=1000)
+    arguments.add_fit_options(parser, resamples="1000")
     arguments.add_output(parser, "output/DATA-gmm.xlsx")
     add_option(parser, "--layout", choices=["analyst", "walkthrough"], help="default: analyst")
     add_option(
@@ -114,18 +114,20 @@ def _predict(args: Namespace) -> None:
         for note in prediction.notes:
             print(printable(note), file=sys.stderr)
     else:
-        noun = "class" if "p_class_1" in prediction.scores else "cluster"
-        totals = enumerate(summary.get("calls", summary["counts"]), 1)
-        counts = ", ".join(f"{count:,} in {noun} {j}" for j, count in totals)
-        print(f"Scored {summary['n']:,} rows: {counts}.")
-        flags = (
-            "In a grey zone: {grey:,}. Anomalies: {anomalies:,}, of them outliers: {outliers:,}."
-        )
-        print(flags.format(**summary))
-        if (ratio := summary.get("mean_log_likelihood_ratio")) is not None:
-            print(f"Mean log-likelihood ratio: {ratio:.4f} (above 0 favours the first model).")
+        for part in summary.get("fits", [summary]):
+            _print_scored(part, f" of {part['columns'][0]}" * ("fits" in summary))
         print_sentences(prediction.notes, "Note: ")
         print(printable(f"Wrote {prediction.output}"))
+
+
+def _print_scored(summary: dict[str, Any], subject: str) -> None:
+    totals = zip(summary["names"], summary.get("calls", summary["counts"]), strict=True)
+    counts = ", ".join(f"{count:,} in {name}" for name, count in totals)
+    print(printable(f"Scored {summary['n']:,} rows{subject}: {counts}."))
+    flags = "In a grey zone: {grey:,}. Anomalies: {anomalies:,}, of them outliers: {outliers:,}."
+    print(flags.format(**summary))
+    if (ratio := summary.get("mean_log_likelihood_ratio")) is not None:
+        print(f"Mean log-likelihood ratio: {ratio:.4f} (above 0 favours the first model).")
 
 
 def _adapt_arguments(parser: ArgumentParser) -> None:
@@ -153,7 +155,8 @@ def _adapt(args: Namespace) -> None:
         return
     centre = "median" if model.log else "mean"
     for j, means in zip(model.population.curve_places, model.mixture.means, strict=True):
-        print(f"Cluster {j + 1}: {centre}", ", ".join(f"{x:.6g}" for x in model.to_units(means)))
+        name = printable(model.population.cluster_name(j, capital=True))
+        print(f"{name}: {centre}", ", ".join(f"{x:.6g}" for x in model.to_units(means)))
     print(printable(f"Wrote {path}"))
 
 

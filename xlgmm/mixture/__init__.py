@@ -6,6 +6,8 @@ from xlgmm.mixture.defaults.analysis import textbook as textbook
 from xlgmm.mixture.defaults.cautions import better_than as better_than
 from xlgmm.mixture.defaults.cautions import doubts_about as doubts_about
 from xlgmm.mixture.defaults.scales import needs_logs as needs_logs
+from xlgmm.mixture.defaults.study import joined_by_labels as joined_by_labels
+from xlgmm.mixture.defaults.study import studied as studied
 from xlgmm.mixture.doubt import Doubt as Doubt
 from xlgmm.mixture.em.step import Trace as Trace
 from xlgmm.mixture.em.step import em_step as em_step
@@ -14,8 +16,11 @@ from xlgmm.mixture.inference.boundaries import medians as medians
 from xlgmm.mixture.inference.cutoff import Cutoff as Cutoff
 from xlgmm.mixture.inference.cutoff import calls as calls
 from xlgmm.mixture.inference.cutoff import cutoffs as cutoffs
-from xlgmm.mixture.inference.cutoff import plural as plural
-from xlgmm.mixture.inference.goodness import deviance as deviance
+from xlgmm.mixture.inference.goodness import MISFIT as MISFIT
+from xlgmm.mixture.inference.one_more import size_kept as size_kept
+from xlgmm.mixture.inference.one_more import size_tests as size_tests
+from xlgmm.mixture.inference.proportions import MIDDLE_95 as MIDDLE_95
+from xlgmm.mixture.inference.proportions import exact_interval as exact_interval
 from xlgmm.mixture.inference.resampling import Intervals as Intervals
 from xlgmm.mixture.inference.resampling import bootstrap as bootstrap
 from xlgmm.mixture.inference.rule import RULE_NAMES as RULE_NAMES
@@ -26,11 +31,13 @@ from xlgmm.mixture.inference.scoring import anomaly_threshold as anomaly_thresho
 from xlgmm.mixture.model.mixture import Mixture as Mixture
 from xlgmm.mixture.model.population import Pile as Pile
 from xlgmm.mixture.model.population import Population as Population
+from xlgmm.mixture.model.population import plural as plural
 from xlgmm.mixture.model.sample import Sample as Sample
 from xlgmm.mixture.model.scale import LogScale as LogScale
 from xlgmm.mixture.model.scale import Scale as Scale
 from xlgmm.mixture.model.scale import places_of as places_of
 from xlgmm.mixture.model.shapes import COVARIANCES as COVARIANCES
+from xlgmm.mixture.model.strata import Strata as Strata
 from xlgmm.mixture.search.fitting import fit_mixture as fit_mixture
 from xlgmm.mixture.search.fitting import number_of_clusters as number_of_clusters
 from xlgmm.mixture.search.solution import Candidate as Candidate

@@ -20,6 +20,9 @@ DoubtKind = Literal[
     "too-few-clusters",
     "cutoff",
     "unknown-n",
+    "known-samples",
+    "small-groups",
+    "class-count",
 ]
 
 

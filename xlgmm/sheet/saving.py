@@ -29,6 +29,7 @@ _ENDINGS: dict[str, tuple[bytes, Callable[[bytes], bytes]]] = {
     ".json": (b"\n}\n", lambda mark: b',\n  "seal": "%s"\n}\n' % mark),
     ".png": (_PNG_END, _png_text),
     ".svg": (b"\n", lambda mark: b"\n<!-- %s -->\n" % mark),
+    ".html": (b"\n", lambda mark: b"\n<!-- %s -->\n" % mark),
     ".pdf": (b"%%EOF\n", lambda mark: b"%" + mark + b"\n%%EOF\n"),
 }
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from xlgmm.errors import XlgmmError
 from xlgmm.tables import cells
-from xlgmm.tables.cells import as_text, counted, kind_of, listed, name_key, quoted
+from xlgmm.tables.cells import NA_MARKERS, as_text, counted, kind_of, listed, name_key, quoted
 from xlgmm.tables.numbers import Numbers
 from xlgmm.tables.ranges import RangeOptions, closed_up, rounding_gap
 from xlgmm.tables.summaries import declared_summaries, refuse_doubtful
@@ -20,6 +20,7 @@ _NOT_A_COUNT = "which is not a count; use counts or shares from 0 up"
 _NO_LOGARITHM = "which has no logarithm; correct or clear it, or leave out --log"
 _ONLY_ALONE = "a limit or a bin, which several columns cannot take; fit this column on its own"
 _STRAY_BIN = "a bin among plain numbers; correct or clear it, or give a table of bins with --counts"
+_UNKNOWN = (NA_MARKERS - {"none"}) | {"unknown", "?"}
 _CODE = re.compile(r"\s*(?:0\d+|\d{16,})\s*")
 
 
@@ -31,7 +32,8 @@ class Selection:
     are `empty`.
     `carried` names the columns that may be written out, these among them. If one column has
     limits or bins, `bounds` (rows, 2) has every row's two ends. With `log`, a value of 0 or less
-    is refused, unless `zeros` allows them in one column.
+    is refused, unless `zeros` allows them in one column. `labels` has each row's text in the
+    `known` column, or "" for an unknown row.
     """
 
     def __init__(
@@ -41,6 +43,9 @@ class Selection:
         *,
         counts: str | None = None,
         by: str | None = None,
+        known: str | None = None,
+        shared: bool = False,
+        needs_group: bool = True,
         log: bool = False,
         zeros: bool = False,
         ranges: RangeOptions | None = None,
@@ -52,7 +57,8 @@ class Selection:
         self.table, self.notes, self.used = table, list(table.notes), np.ones(table.rows, bool)
         self.counts_column = counts = None if counts is None else table.find(counts)
         self.by_column = by = None if by is None else table.find(by)
-        roles = [name for name in (counts, by) if name is not None]
+        self.known_column = known = None if known is None else table.find(known)
+        roles = [name for name in (counts, by, known) if name is not None]
         self.columns = list(map(table.find, columns)) or [_only_numeric(table, roles)]
         if twice := [name for name, uses in Counter(self.columns + roles).items() if uses > 1]:
             raise XlgmmError(f"Column {quoted(twice[0])} is named twice; give each one role.")
@@ -67,7 +73,12 @@ class Selection:
         self.counts = None if counts is None else self._numbers(counts, missing, _NOT_A_COUNT)
         self._skip(summaries := declared_summaries(table, missing), "the label of a summary")
         refuse_doubtful(table, arrays[0], self.used)
-        self.groups = None if by is None else self._groups(by, missing)
+        self.labels = None if known is None else self._labels(known, missing)
+        # Groups that share a model share their controls too, so these need no group.
+        needing = self.used & needs_group
+        if shared and self.labels:
+            needing &= np.array(self.labels, dtype=object) == ""
+        self.groups = None if by is None else self._groups(by, missing, needing)
         self.empty = np.zeros(table.rows, bool)
         self.skipped = int(np.count_nonzero(~self.used))
         if counts is not None and self.counts is not None:
@@ -135,16 +146,28 @@ class Selection:
         self._skip(np.isnan(numbers.values), f"no {quoted(name)} ({listed(gaps, 5)})")
         return numbers
 
-    def _groups(self, name: str, missing: Sequence[str]) -> list[str]:
-        """Each row's label. Rows without one are skipped."""
+    def _labels(self, name: str, missing: Sequence[str]) -> list[str]:
+        """Labels that differ only in case or spaces are one, in its commonest spelling."""
+        texts, unknown = self.table.text(name), _UNKNOWN | set(map(name_key, missing))
+        spellings: dict[str, str] = {}
+        labels = {
+            text: ""
+            if (key := name_key(text)) in unknown
+            else spellings.setdefault(key, _tidy(text))
+            for text, _ in Counter(texts).most_common()
+        }
+        return [labels[text] for text in texts]
+
+    def _groups(self, name: str, missing: Sequence[str], needing: Mask) -> list[str]:
+        """Each row's label. Rows `needing` one are skipped without."""
         texts = self.table.text(name)
-        labels = {text: unicodedata.normalize("NFC", " ".join(text.split())) for text in set(texts)}
+        labels = {text: _tidy(text) for text in set(texts)}
         groups = [labels[text] for text in texts]
-        blank = np.fromiter((not group for group in groups), bool) & self.used
-        if 2 * blank.sum() >= self.used.sum():
+        blank = np.fromiter((not group for group in groups), bool) & needing
+        if 2 * blank.sum() >= needing.sum():
             self._refuse(name, blank, "like most rows; unmerge that column and fill in every row")
         unlabelled = np.fromiter(map({"", *missing}.__contains__, groups), bool)
-        self._skip(unlabelled & self.used, f"no {quoted(name)}")
+        self._skip(unlabelled & needing, f"no {quoted(name)}")
         seen: dict[str, str] = {}
         for label in sorted(set(labels.values())):
             if (alike := seen.setdefault(name_key(label), label)) != label:
@@ -175,6 +198,10 @@ class Selection:
 
 
 select = Selection
+
+
+def _tidy(label: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(label.split()))
 
 
 def _only_numeric(table: Table, taken: list[str]) -> str:

@@ -3,16 +3,18 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from xlgmm.mixture.arrays import Flags
+from xlgmm.mixture.arrays import Flags, Floats
 from xlgmm.mixture.defaults.gaps import gaps, has_hidden_gap, is_straddled, joined_at
 from xlgmm.mixture.defaults.outliers import screened
 from xlgmm.mixture.defaults.piles import piles_in
 from xlgmm.mixture.defaults.rivals import rivals
+from xlgmm.mixture.inference.goodness import Comparison
+from xlgmm.mixture.inference.one_more import SizeTest
 from xlgmm.mixture.model.population import Pile, Population, is_piled
 from xlgmm.mixture.model.sample import Sample
 from xlgmm.mixture.model.scale import Scale
@@ -20,6 +22,24 @@ from xlgmm.mixture.search.fitting import fit_mixture, number_of_clusters, other_
 from xlgmm.mixture.search.solution import Candidate, Solution
 
 _FEWEST_JOINED = 3  # two overlapping clusters are what mixtures are for, and keep their cutoff
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """What rows in strata add. `pooled` ignores the strata, `homes` has the index of each label's
+    class, and `sizes` (strata, clusters) how many rows each stratum has in each cluster."""
+
+    pooled: "Analysis"
+    homes: tuple[int, ...]
+    sizes: Floats
+
+    @property
+    def weights(self) -> Floats:
+        return self.sizes / self.sizes.sum(axis=1, keepdims=True)
+
+    @property
+    def group_sizes(self) -> Floats:
+        return self.sizes[: len(self.sizes) - len(self.homes)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +55,29 @@ class Analysis:
     has_gap: bool | None = None
     piles_seen: tuple[Pile, ...] = ()
     """Those of the population, unless k left no room for them."""
+    study: Study | None = None
+    size_tests: tuple[SizeTest, ...] = ()
+    chosen_by: str = ""
+    """What settled k, in words, unless the user did."""
 
     @property
     def fitted(self) -> Candidate:
         """The figures of the whole model."""
-        solution = self.solution
-        figures = solution.log_likelihood, solution.bic, solution.aic
+        solution, population = self.solution, self.population
+        figures = solution.log_likelihood, solution.bic, solution.aic, solution.icl
         row = Candidate(solution.model.k, solution.model.covariance, *figures, True)
-        return _with_piles(replace(row, log=self.population.scale.log), self.population, solution)
+        sizes = self.study.sizes if self.study else None
+        return _with_piles(replace(row, log=population.scale.log), population, solution, sizes)
+
+    @property
+    def pooled(self) -> "Analysis":
+        """The analysis whose figures can be compared with the candidates'."""
+        return self.study.pooled if self.study else self
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        """The data beside the curves, for one column."""
+        return Comparison(self.solution) if self.population.d == 1 else None
 
     @property
     def is_two_values(self) -> bool:
@@ -50,7 +85,10 @@ class Analysis:
 
     def with_other_sizes(self, seed: int) -> "Analysis":
         """With the sizes around its k among the candidates, if no others were tried."""
-        rows = _whole(other_sizes(self.solution, seed), self.population, self.solution)
+        if self.chosen_by or len({row.k for row in self.candidates}) > 1:
+            return self
+        pooled = self.pooled
+        rows = _whole(other_sizes(pooled.solution, seed), pooled.population, pooled.solution)
         return replace(self, candidates=sorted(self.candidates + rows, key=_order))
 
 
@@ -62,7 +100,10 @@ def textbook(observed: Sample, scale: Scale, k: int | str, **search: Any) -> Ana
     return Analysis(observed, population, solution, np.zeros(observed.n, dtype=bool), candidates)
 
 
-def careful(observed: Sample, scale: Scale, k: int | str, **search: Any) -> Analysis:
+def careful(
+    observed: Sample, scale: Scale, k: int | str, joins: bool = False, **search: Any
+) -> Analysis:
+    """Curves are joined into classes if k is chosen, or with `joins`."""
     size = None if k == "auto" else number_of_clusters(k)
     seen = piles_in(observed)
     piles = () if size and size <= len(seen) else seen
@@ -85,7 +126,7 @@ def careful(observed: Sample, scale: Scale, k: int | str, **search: Any) -> Anal
         has_gap = bool(places or piles or len(solution.collapsed) == curves.k == 2)
         if size and not has_gap:
             has_gap = has_hidden_gap(solution)
-        if not size and curves.k >= _FEWEST_JOINED:
+        if (joins or not size) and curves.k >= _FEWEST_JOINED:
             population = replace(population, joined=joined_at(curves, places))
         sizes = range(curves.k if size else 1, curves.k + (1 if size else 3))
         others = rivals(observed.only(~piled & ~wild), scale, solution, sizes)
@@ -129,18 +170,26 @@ def _whole(rows: list[Candidate], population: Population, solution: Solution) ->
     ]
 
 
-def _with_piles(row: Candidate, population: Population, solution: Solution) -> Candidate:
-    """Each pile adds a cluster, a weight to the parameters, and its rows to n."""
+def _with_piles(
+    row: Candidate, population: Population, solution: Solution, sizes: Floats | None = None
+) -> Candidate:
+    """Each pile adds a cluster, its rows to n, and a weight to the parameters: one for each
+    stratum, if their `sizes` are given."""
     if not population.piles:
         return row
-    shares = np.array([population.share_of_curves, *(pile.weight for pile in population.piles)])
-    total = solution.survey.sample.total / shares[0]
-    likelihood = row.log_likelihood + float(total * shares @ np.log(shares))
-    count = round(row.aic / 2 + row.log_likelihood) + len(population.piles)
+    if sizes is None:
+        sizes = population.weights[None] * solution.survey.sample.total / population.share_of_curves
+    piled = sizes[:, list(population.pile_places)]
+    parts = np.column_stack([sizes[:, population.curve_places].sum(axis=1), piled])
+    shares = parts / parts.sum(axis=1, keepdims=True)
+    likelihood = row.log_likelihood + float((parts.round(4) * np.log(shares)).sum())
+    count = round(row.aic / 2 + row.log_likelihood) + piled.size
+    bic = count * math.log(parts.sum()) - 2 * likelihood
     return replace(
         row,
         k=row.k + len(population.piles),
         log_likelihood=likelihood,
-        bic=count * math.log(total) - 2 * likelihood,
+        bic=bic,
         aic=2 * (count - likelihood),
+        icl=bic + row.icl - row.bic,
     )

@@ -8,12 +8,11 @@ from xlgmm.mixture.defaults.analysis import Analysis
 from xlgmm.mixture.defaults.gaps import gaps, joined_at
 from xlgmm.mixture.defaults.rivals import rivals
 from xlgmm.mixture.doubt import Doubt
-from xlgmm.mixture.inference.cutoff import cutoffs, plural
-from xlgmm.mixture.inference.goodness import deviance
+from xlgmm.mixture.inference.cutoff import calls, cutoffs
 from xlgmm.mixture.inference.rule import Rule
 from xlgmm.mixture.model.batch import whiten
-from xlgmm.mixture.model.mixture import Mixture
 from xlgmm.mixture.model.population import Population
+from xlgmm.mixture.model.sample import Sample
 from xlgmm.mixture.search.fitting import bic_of_one, sketched
 from xlgmm.mixture.search.solution import Candidate, Solution, faults
 from xlgmm.special import normal_tail
@@ -25,7 +24,8 @@ _LEAST_BHATTACHARYYA = 0.5
 _NEGLIGIBLE, _STRONG = 2, 6
 _SKEWED = 0.5
 _LEAST_SEEN = 0.05  # of a curve, on the measured side of a limit
-_MISFIT = 0.01  # a p-value
+_FEWEST_UNKNOWN = 20  # fewer leave a weight uncertain by more than a fifth
+_MISLABELLED = 1e-4  # the probability of its own class, for a row judged without its label
 _MOST_NAMED = 10
 
 
@@ -35,11 +35,12 @@ def doubts_about(analysis: Analysis) -> list[Doubt]:
     if analysis.is_two_values:
         return []
     doubts = _no_gap(analysis) + _set_aside(analysis) + _typed_limits(analysis)
-    doubts += faults(solution, population)
+    doubts += faults(solution, population) + _on_known_samples(analysis)
     if population.d > 1:
-        return doubts + _blended(solution.model) + _one_would_do(solution)
-    doubts += _no_clean_cutoff(population) + _hidden(solution, population) + _misfit(solution)
-    return doubts + _one_would_do(solution) + _one_more(analysis) + _better_logged(analysis)
+        return doubts + _blended(population) + _one_would_do(solution)
+    doubts += _no_clean_cutoff(population) + _hidden(solution, population) + _misfit(analysis)
+    pooled = analysis.pooled
+    return doubts + _one_would_do(solution) + _one_more(pooled) + _better_logged(pooled)
 
 
 def better_than(fitted: Candidate, candidates: list[Candidate]) -> Candidate | None:
@@ -63,12 +64,46 @@ def _set_aside(analysis: Analysis) -> list[Doubt]:
     wild = analysis.observed.only(analysis.wild)
     if not wild.total:
         return []
-    distinct = np.unique(wild.values, axis=0)
-    names = [", ".join(f"{value:.10g}" for value in row) for row in distinct[:_MOST_NAMED]]
-    named = ", ".join(names if wild.d == 1 else map("({})".format, names))
-    more = f" and {len(distinct) - _MOST_NAMED:,} more" * (len(distinct) > _MOST_NAMED)
     what = "1 outlier was" if wild.total == 1 else f"{wild.total:,.0f} outliers were"
-    return [Doubt("outliers", f"{what} set aside, far from every cluster: {named}{more}.")]
+    return [Doubt("outliers", f"{what} set aside, far from every cluster: {_values(wild)}.")]
+
+
+def _values(rows: Sample) -> str:
+    distinct = np.unique(rows.values, axis=0)
+    names = [", ".join(f"{value:.10g}" for value in row) for row in distinct[:_MOST_NAMED]]
+    named = ", ".join(names if rows.d == 1 else map("({})".format, names))
+    return named + f" and {len(distinct) - _MOST_NAMED:,} more" * (len(distinct) > _MOST_NAMED)
+
+
+def _on_known_samples(analysis: Analysis) -> list[Doubt]:
+    study, kept, said = analysis.study, analysis.observed.only(~analysis.wild), []
+    if not (study and kept.strata and study.homes):
+        return []
+    unknown = kept.masses @ ~kept.is_known
+    if not unknown:
+        said.append(
+            "Every row is a known sample, so nothing shows how common each class is. Their "
+            "weights are set equal, and are no estimate."
+        )
+    elif unknown < _FEWEST_UNKNOWN:
+        said.append(
+            f"The weights come from the unknown rows alone, which number {unknown:,.0f}. "
+            "Bayes' cutoff depends on them; the equal-density rule does not."
+        )
+    # The curves stretch towards a mislabelled row, so it is judged by the pooled ones.
+    pooled = study.pooled.population
+    for label, home in enumerate(study.homes):
+        own = kept.only(kept.strata.codes == len(kept.strata.groups) + label)
+        if own.n and pooled.classes[home].curves and study.pooled.has_gap:
+            shares = pooled.by_class(pooled.scored(own)[0])
+            called = calls(pooled, cutoffs(pooled, Rule()), own, shares.argmax(axis=1))
+            is_strange = (shares[:, home] < _MISLABELLED) & (called != home)
+            if (strange := own.only(is_strange & ~pooled.is_piled(own))).total:
+                said.append(
+                    f"Some samples known as {kept.strata.labels[label]!r} lie well within another "
+                    f"class, and stretch the curves of their own: {_values(strange)}. Check them."
+                )
+    return [Doubt("known-samples", sentence) for sentence in said]
 
 
 def _typed_limits(analysis: Analysis) -> list[Doubt]:
@@ -105,8 +140,8 @@ def _no_clean_cutoff(population: Population) -> list[Doubt]:
         warnings.append(
             Doubt(
                 "overlap",
-                f"{plural(noun).capitalize()} {lower} and {upper} overlap too much for a cutoff "
-                f"to mean much: {reason}.",
+                f"{population.pair_name(lower - 1, upper - 1, capital=True)} overlap too much for "
+                f"a cutoff to mean much: {reason}.",
             )
         )
     return warnings
@@ -125,28 +160,30 @@ def _hidden(solution: Solution, population: Population) -> list[Doubt]:
         warnings += [
             Doubt(
                 "beyond-limit",
-                f"Cluster {number + 1} lies almost wholly {word} the limit of "
-                f"{population.scale.to_units(limit):.7g}. The data give its weight, but not its "
-                "centre or spread, so a cutoff next to it is rough.",
+                f"{population.cluster_name(number, capital=True)} lies almost wholly {word} the "
+                f"limit of {population.scale.to_units(limit):.7g}. The data give its weight, but "
+                "not its centre or spread, so a cutoff next to it is rough.",
             )
             for number in population.curve_places[seen < _LEAST_SEEN]
         ]
     return warnings
 
 
-def _misfit(solution: Solution) -> list[Doubt]:
-    test = deviance(solution)
-    if test and test.p is None:
-        bins, count = test.df + 1 + solution.parameter_count, solution.parameter_count
-        sentence = f"{bins} bins are too few to settle and test {count} parameters."
+def _misfit(analysis: Analysis) -> list[Doubt]:
+    assert analysis.comparison
+    test, count = analysis.comparison.test, analysis.comparison.curves.parameter_count
+    if test.p is None and analysis.comparison.is_table_of_bins:
+        sentence = f"{test.df + 1 + count} bins are too few to settle and test {count} parameters."
         return [Doubt("misfit", f"{sentence} Use a smaller k, or equal spreads.")]
-    if not test or (test.p or 0) >= _MISFIT:
+    if not test.is_misfit:
         return []
-    figures = f"deviance {test.statistic:,.1f} on {test.df} degrees of freedom, p = {test.p:.2g}"
+    p = f"p = {test.p:.2g}" if (test.p or 0) >= 1e-4 else "p < 0.0001"
+    figures = f"deviance {test.statistic:,.1f} on {test.df} degrees of freedom, {p}"
     return [Doubt("misfit", f"The curves miss the counts by more than chance would ({figures}).")]
 
 
-def _blended(model: Mixture) -> list[Doubt]:
+def _blended(population: Population) -> list[Doubt]:
+    model = population.curves
     warnings, log_determinants = [], whiten(model.covariances)[1]
     for pair in map(list, combinations(range(model.k), 2)):
         root, log_determinant = whiten(model.covariances[pair].mean(axis=0))
@@ -155,8 +192,8 @@ def _blended(model: Mixture) -> list[Doubt]:
             warnings.append(
                 Doubt(
                     "overlap",
-                    f"Clusters {pair[0] + 1} and {pair[1] + 1} overlap too much to tell their rows "
-                    "apart. Use the probabilities rather than the cluster numbers.",
+                    f"{population.pair_name(pair[0], pair[1], capital=True)} overlap too much to "
+                    "tell their rows apart. Use the probabilities rather than the cluster numbers.",
                 )
             )
     return warnings

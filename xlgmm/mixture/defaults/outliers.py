@@ -65,6 +65,11 @@ def screened(sample: Sample, fit: Fitter, is_k_given: bool) -> Screened:
         except XlgmmError:  # what is left cannot be fitted, so those rows are needed
             break
         wild = found
+    return readmitted(sample, wild, without)
+
+
+def readmitted(sample: Sample, wild: Flags, without: Callable[[Flags], Solution]) -> Screened:
+    """Take back the wild rows that the curves fitted without them can reach after all."""
     while True:
         solution = without(wild)
         distances = solution.model.distances(sample.values)

@@ -1,11 +1,15 @@
 """A few weighted points that stand in for many, so that a search costs the same at any size."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from xlgmm.mixture.arrays import Floats, Indexes
 from xlgmm.mixture.em.points import Points
+from xlgmm.mixture.model.sample import Sample
 
 _ROWS_AT_ONCE = 1 << 16
+_FEWEST_IN_A_STRATUM = 64
 
 
 def quadrature(points: Points, size: int) -> Points:
@@ -41,6 +45,25 @@ def quadrature(points: Points, size: int) -> Points:
     nodes = lows + widths * (mean + lean + spread * half * np.array([[-1], [1]]))
     masses = (sums[0] * np.array([1 - upper, upper])).T.ravel()
     return Points(nodes.T.ravel()[None, masses > 0], masses[None, masses > 0])
+
+
+def quadrature_in_strata(points: Points, size: int) -> Points:
+    """For one column, each stratum's exact points condensed on their own."""
+    assert points.strata
+    if points.d > 1 or points.exact <= size:
+        return points
+    exact, last = points.parted()
+    codes, firsts = np.unique(points.strata.codes[: points.exact], return_index=True)
+    size = max(_FEWEST_IN_A_STRATUM, size // len(codes))
+    rows = zip(np.split(exact.x[0], firsts[1:]), np.split(exact.masses, firsts[1:]), strict=True)
+    parts = [quadrature(Points.distinct(Sample(x, counts)), size) for x, counts in rows]
+    codes = np.r_[codes.repeat([part.n for part in parts]), points.strata.codes[points.exact :]]
+    return replace(
+        points,
+        x=np.hstack([part.x for part in (*parts, last)]),
+        counts=np.concatenate([part.masses for part in (*parts, last)])[None],
+        strata=replace(points.strata, codes=codes),
+    )
 
 
 def _bin_edges(points: Points, bins: int) -> Indexes:

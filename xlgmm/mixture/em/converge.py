@@ -7,6 +7,7 @@ import numpy as np
 from xlgmm import progress
 from xlgmm.mixture.arrays import Flags, Floats, Indexes
 from xlgmm.mixture.em.points import Points
+from xlgmm.mixture.em.priors import SLIVER
 from xlgmm.mixture.em.step import Stepper
 from xlgmm.mixture.model.batch import Batch
 
@@ -94,8 +95,8 @@ def _settled(batch: Batch, change: Floats, tolerance: float) -> Flags:
 
 
 def noise(likelihoods: Floats, points: Points) -> Floats:
-    """A difference in log-likelihood that rounding could explain."""
-    return 1e-13 * (np.abs(likelihoods) + points.total)
+    """A difference in log-likelihood that rounding could explain, or the strata's slivers."""
+    return 1e-13 * (np.abs(likelihoods) + points.total) + (SLIVER if points.strata else 0)
 
 
 def _squares(vectors: Floats) -> Floats:

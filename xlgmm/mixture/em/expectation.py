@@ -8,6 +8,7 @@ import numpy as np
 
 from xlgmm.mixture.arrays import Floats
 from xlgmm.mixture.em.points import Points, feature_count, feature_pairs
+from xlgmm.mixture.em.priors import Priors
 from xlgmm.mixture.model.batch import Batch, normalize, outer
 
 _FAINTEST = 1e-250  # a scaled density below this has lost digits to underflow
@@ -48,13 +49,13 @@ class Hard(Soft):
         return logs
 
 
-def feature_sums(points: Points, batch: Batch) -> tuple[Floats, Floats]:
+def feature_sums(points: Points, batch: Batch, priors: Priors) -> tuple[Floats, Floats]:
     """Each cluster's share of every feature (b, k, q), and the log-likelihoods.
 
     A log density is linear in the features, so the E step and its sums are two matrix products.
     """
     k, q = batch.k, feature_count(batch.d)
-    sums, likelihoods = _range_sums(points, batch)
+    sums, likelihoods = _range_sums(points, batch, priors)
     if not points.exact:
         return sums, likelihoods
     coefficients, ceilings = _coefficients(batch, points.centre)
@@ -62,9 +63,11 @@ def feature_sums(points: Points, batch: Batch) -> tuple[Floats, Floats]:
     for group, block, counts in points.blocks(len(batch), k, q):
         if group.start == 0:
             features = points.features(block)
-        shares, densities, logs = _densities(coefficients[group], features)
+        offsets = priors.offsets(group, block)
+        shares, densities, logs = _densities(coefficients[group], features, offsets)
         likelihoods[group] += logs.sum(axis=1) if counts is None else np.vecdot(logs, counts)
         shares *= np.divide(1 if counts is None else counts, densities, out=densities)[:, None]
+        priors.tally(shares, group, block)
         sums[group] += (shares.reshape(-1, features.shape[1]) @ features.T).reshape(-1, k, q)
     return sums, likelihoods
 
@@ -79,12 +82,14 @@ def nearby_sums(points: Points, batch: Batch, nudged: Batch) -> Floats:
     return (sums[:, None] + (there - here) @ slopes).reshape(len(nudged), batch.k, -1)
 
 
-def centred_moments(points: Points, batch: Batch, assignment: Soft) -> tuple[Moments, Floats]:
+def centred_moments(
+    points: Points, batch: Batch, assignment: Soft, priors: Priors
+) -> tuple[Moments, Floats]:
     """The moments and the log-likelihoods, from differences that cannot cancel."""
-    sizes, means, scatters = (np.zeros_like(part) for part in batch.parts)
+    sizes, means, scatters = (np.zeros_like(part) for part in batch.parts[:3])
     likelihoods = np.zeros(len(batch))
     if points.ranges:
-        (sizes, first, second), likelihoods = _within_ranges(points, batch, assignment)
+        (sizes, first, second), likelihoods = _within_ranges(points, batch, assignment, priors)
         shift = np.nan_to_num(first / sizes)
         means = batch.means + batch.sds * shift[..., None]
         scatters = batch.covariances * (second - first * shift)[..., None, None]
@@ -92,11 +97,14 @@ def centred_moments(points: Points, batch: Batch, assignment: Soft) -> tuple[Mom
         x = np.ascontiguousarray(points.x[:, block])
         members = batch if group.stop - group.start >= len(batch) else batch[group]
         shares = members.log_joint(x)
+        if (offsets := priors.offsets(group, block)) is not None:
+            shares += offsets
         logs = assignment.share(shares)
         if counts is not None:
             shares *= counts[:, None]
             logs *= counts
         likelihoods[group] += logs.sum(axis=1)
+        priors.tally(shares, group, block)
         size, mean, scatter = weighted_moments(x, shares)
         # Chan's rule merges this block with those before it.
         part = np.nan_to_num(size / (sizes[group] + size))
@@ -108,19 +116,23 @@ def centred_moments(points: Points, batch: Batch, assignment: Soft) -> tuple[Mom
 
 
 def _within_ranges(
-    points: Points, batch: Batch, assignment: Soft
+    points: Points, batch: Batch, assignment: Soft, priors: Priors
 ) -> tuple[tuple[Floats, Floats, Floats], Floats]:
     """The ranges' shares (b, k), alone and times their expected z and z²; and log-likelihoods."""
     assert points.ranges and points.counts is not None
     shares, first, second = points.ranges.under(batch.means, batch.sds)
     shares += np.log(batch.weights)[..., None]
-    counts = points.counts[:, points.exact :]
+    members, block = slice(None), slice(points.exact, None)
+    if (offsets := priors.offsets(members, block)) is not None:
+        shares += offsets
+    counts = points.counts[:, block]
     likelihoods = np.vecdot(assignment.share(shares), counts)
     shares *= counts[:, None]
+    priors.tally(shares, members, block)
     return (shares.sum(axis=2), np.vecdot(shares, first), np.vecdot(shares, second)), likelihoods
 
 
-def _range_sums(points: Points, batch: Batch) -> tuple[Floats, Floats]:
+def _range_sums(points: Points, batch: Batch, priors: Priors) -> tuple[Floats, Floats]:
     """What the ranges add to the feature sums and to the log-likelihoods."""
     sums = np.zeros((len(batch), batch.k, feature_count(batch.d)))
     if not points.ranges:
@@ -131,8 +143,8 @@ def _range_sums(points: Points, batch: Batch) -> tuple[Floats, Floats]:
         points.counts[:, points.exact :],
     )
     totals = batch.weights[:, None] @ integrals[0]
-    if (totals <= _FAINTEST).any():
-        (sums[..., 0], first, second), likelihoods = _within_ranges(points, batch, Soft())
+    if points.strata or (totals <= _FAINTEST).any():
+        (sums[..., 0], first, second), likelihoods = _within_ranges(points, batch, Soft(), priors)
     else:
         sums[..., 0], first, second = batch.weights * np.vecdot(integrals, counts[:, None] / totals)
         likelihoods = np.vecdot(np.log(totals[:, 0]), counts)
@@ -142,16 +154,21 @@ def _range_sums(points: Points, batch: Batch) -> tuple[Floats, Floats]:
     return sums, likelihoods
 
 
-def _densities(coefficients: Floats, features: Floats) -> tuple[Floats, Floats, Floats]:
+def _densities(
+    coefficients: Floats, features: Floats, offsets: Floats | None = None
+) -> tuple[Floats, Floats, Floats]:
     """Each cluster's weighted density (b, k, n) and their sum (b, n), on one scale; and its log."""
     b, k, q = coefficients.shape
     each = (coefficients.reshape(-1, q) @ features).reshape(b, k, -1)
+    if offsets is not None:
+        each += offsets
     np.exp(each, out=each)
     total = each.sum(axis=1)
     logs = np.log(total)
     if not total.min() > _FAINTEST:
         members, rows = np.nonzero(total <= _FAINTEST)
         far = np.einsum("mkq,qm->mk", coefficients[members], features[:, rows])
+        far += 0 if offsets is None else offsets[members, :, rows]
         logs[members, rows] = normalize(far[..., None])[:, 0]
         each[members, :, rows], total[members, rows] = far, 1
     return each, total, logs

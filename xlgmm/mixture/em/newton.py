@@ -18,7 +18,7 @@ _FEW_DAMPINGS = np.array([0.1, 1])  # for rough steps, of which a bootstrap take
 
 def parameter_count(batch: Batch) -> int:
     """The side of the Jacobian: every weight, mean and distinct entry of a covariance."""
-    return batch.k * feature_count(batch.d)
+    return batch.k * feature_count(batch.d) + (0 if batch.priors is None else batch.priors[0].size)
 
 
 def settle(
@@ -105,8 +105,8 @@ def _each(step: Stepper, points: Points, trials: Batch, members: int) -> tuple[B
 def _directions(batch: Batch) -> Floats:
     """One vector for each parameter, moving a covariance's mirrored entries together."""
     k, d = batch.k, batch.d
-    places = np.arange(k * (1 + d + d * d))
+    places, entries = np.arange(batch.vectors.shape[1]), slice(k * (1 + d), k * (1 + d + d * d))
     mirrors = places.copy()
-    mirrors[k + k * d :] = places[k + k * d :].reshape(k, d, d).mT.ravel()
+    mirrors[entries] = places[entries].reshape(k, d, d).mT.ravel()
     identity = np.eye(len(places))
     return np.maximum(identity, identity[mirrors])[places <= mirrors]

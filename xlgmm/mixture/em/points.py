@@ -1,7 +1,7 @@
 """Data as the EM loop wants them: columns along the first axis, cut into cache-sized blocks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from xlgmm.mixture.arrays import Flags, Floats, Indexes
 from xlgmm.mixture.model.ranges import Ranges
 from xlgmm.mixture.model.sample import Sample
+from xlgmm.mixture.model.strata import Freedom, Strata
 
 _MOST_FEATURES_KEPT = 1 << 21
 _GAPS_SEEN = 1 << 13
@@ -21,12 +22,15 @@ class Points:
 
     In a random subsample, `thinning` (n,) is the factor by which each count was raised. The last
     points may stand for `ranges`: EM uses their bounds, and their x only guides the starts.
+    Points in `strata` come with the `freedom` of their weights.
     """
 
     x: Floats
     counts: Floats | None = None
     thinning: Floats | None = None
     ranges: Ranges | None = None
+    strata: Strata | None = None
+    freedom: Freedom | None = None
 
     @classmethod
     def of(cls, sample: Sample) -> "Points":
@@ -58,6 +62,23 @@ class Points:
         x = x.take(firsts, axis=1)
         merged = np.add.reduceat(np.ones(points.n) if counts is None else counts, firsts)
         return cls(x, None if (merged == 1).all() else merged[None])
+
+    @classmethod
+    def in_strata(cls, sample: Sample, freedom: Freedom) -> "Points":
+        """The exact rows in the order of their strata, and then each stratum's different ranges."""
+        assert sample.strata
+        codes, is_present = sample.strata.codes, sample.masses > 0
+        rows = np.flatnonzero(is_present & ~sample.is_range)
+        rows = rows[np.argsort(codes[rows], kind="stable")]
+        counts, ranges = sample.masses[rows], None
+        if len(ranged := np.flatnonzero(is_present & sample.is_range)):
+            numbers = sample.range_numbers[1][is_present[sample.is_range]]
+            keys = codes[ranged].astype(np.int64) * sample.n + numbers
+            _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+            rows, ranges = np.r_[rows, ranged[firsts]], Ranges(sample.ends[ranged[firsts]])
+            counts = np.r_[counts, np.bincount(places, sample.masses[ranged])]
+        x, strata = sample.values[rows].T.copy(), sample.strata.only(rows)
+        return cls(x, counts[None], None, ranges, strata, freedom)
 
     def _with_ranges_of(self, sample: Sample) -> "Points":
         present, firsts = sample.range_counts > 0, sample.range_numbers[0]
@@ -114,7 +135,7 @@ class Points:
     @cached_property
     def levels(self) -> list[Floats]:
         """Each column's different values in order, for points that are distinct and sorted."""
-        is_sorted = self.d == 1 and not self.ranges
+        is_sorted = self.d == 1 and not self.ranges and not self.strata
         return [_unblurred(x if is_sorted else np.unique(x)) for x in self.x]
 
     def blocks(
@@ -140,7 +161,7 @@ class Points:
         return self.recounted(self.counts[members])
 
     def recounted(self, counts: Floats) -> "Points":
-        points = Points(self.x, counts, ranges=self.ranges)
+        points = replace(self, counts=counts, thinning=None)
         vars(points).update(centre=self.centre, _kept_features=self._kept_features)
         return points
 

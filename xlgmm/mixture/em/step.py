@@ -1,6 +1,6 @@
 """The EM step, for any number of columns, counts and mixtures at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from xlgmm.mixture.em.expectation import (
     nearby_sums,
 )
 from xlgmm.mixture.em.points import Points
+from xlgmm.mixture.em.priors import Priors
 from xlgmm.mixture.model.batch import Batch
 from xlgmm.mixture.model.mixture import Mixture
 from xlgmm.mixture.model.sample import Sample
@@ -39,8 +40,9 @@ class Stepper:
             risky = self._cancels(points, batch) & ~batch.invalid
             if risky.all():
                 return self._careful_step(points, batch)
-            sums, likelihoods = feature_sums(points, batch)
-            following = self._maximise(batch, Moments.of_sums(sums, points))
+            priors = Priors.of(points, batch)
+            sums, likelihoods = feature_sums(points, batch, priors)
+            following = priors.updated(self._maximise(batch, Moments.of_sums(sums, points)))
             risky |= self._cancels(points, following) & ~np.isnan(likelihoods)
             if risky.any():
                 redone, likelihoods[risky] = self._careful_step(
@@ -55,14 +57,15 @@ class Stepper:
         None where only a full step for each copy keeps enough digits.
         """
         with np.errstate(all="ignore"):
-            if self.hard or self._cancels(points, batch).any():
+            if self.hard or points.strata or self._cancels(points, batch).any():
                 return None
             sums = nearby_sums(points, batch, nudged)
             return self._maximise(nudged, Moments.of_sums(sums, points))
 
     def _careful_step(self, points: Points, batch: Batch) -> tuple[Batch, Floats]:
-        moments, likelihoods = centred_moments(points, batch, Hard() if self.hard else Soft())
-        return self._maximise(batch, moments), likelihoods
+        priors, assignment = Priors.of(points, batch), Hard() if self.hard else Soft()
+        moments, likelihoods = centred_moments(points, batch, assignment, priors)
+        return priors.updated(self._maximise(batch, moments)), likelihoods
 
     def _maximise(self, batch: Batch, moments: Moments) -> Batch:
         """The M step, whatever was observed."""
@@ -93,8 +96,12 @@ def em_step(sample: Sample, model: Mixture, floors: Floats | None = None) -> tup
     """The model after one plain EM update, and its log-likelihood before."""
     check_columns(sample, model)
     shape = model.shape(floors)
-    following, likelihoods = Stepper(shape)(Points.of(sample), model.batch)
-    return Mixture.from_batch(following, shape), float(likelihoods[0])
+    points = Points.in_strata(sample, model.freedom) if model.freedom else Points.of(sample)
+    following, likelihoods = Stepper(shape)(points, model.batch)
+    updated = Mixture.from_batch(following, shape)
+    return replace(updated, classes=model.classes) if model.freedom else updated, float(
+        likelihoods[0]
+    )
 
 
 def trace(sample: Sample, start: Mixture, steps: int, floors: Floats | None = None) -> Trace:

@@ -110,12 +110,33 @@ def cutoffs_of(population: Population, batch: Batch, rule: Rule) -> Floats:
     None lies below an earlier one. They are NaN where there is none, or a pile settles it.
     """
     found = np.full((len(batch), len(population.classes) - 1), np.nan)
+    fixed = fixed_place(population, rule)
     for place, boundary in enumerate(boundaries(population)):
-        if not boundary.pile:
-            found[:, place] = boundary.cutoff(batch, rule)
+        if place == fixed:
+            found[:, place] = population.scale.to_fitted(np.array(rule.level))
+        elif not boundary.pile:
+            found[:, place] = boundary.cutoff(batch, Rule() if rule.name == "fixed" else rule)
     if population.neighbours_only:
         return found
     return np.maximum(found, np.fmax.accumulate(found, axis=1))
+
+
+def fixed_place(population: Population, rule: Rule) -> int | None:
+    """The boundary that a fixed cutoff stands at: the first whose upper class is centred above it,
+    or else the last. Any others keep Bayes' rule."""
+    if rule.name != "fixed" or rule.level is None:
+        return None
+    if population.scale.log and rule.level <= 0:
+        raise XlgmmError(
+            "On a log scale a fixed cutoff must be above 0. Raise it, or use --no-log."
+        )
+    between_curves = {
+        place: population.scale.to_units(population.centre(boundary.above[0]))
+        for place, boundary in enumerate(boundaries(population))
+        if not boundary.pile
+    }
+    above = (place for place, centre in between_curves.items() if centre >= rule.level)
+    return next(above, max(between_curves, default=None))
 
 
 def share_beyond(batch: Batch, curves: range, side: int, x: Floats, besides: float = 0) -> Floats:

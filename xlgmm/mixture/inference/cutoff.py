@@ -7,7 +7,7 @@ import numpy as np
 
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Floats, Indexes
-from xlgmm.mixture.inference.boundaries import Boundary, boundaries, cutoffs_of
+from xlgmm.mixture.inference.boundaries import Boundary, boundaries, cutoffs_of, fixed_place
 from xlgmm.mixture.inference.rule import Rule
 from xlgmm.mixture.model.population import Pile, Population
 from xlgmm.mixture.model.sample import Sample
@@ -36,14 +36,18 @@ def cutoffs(population: Population, rule: Rule, grey: float = 0.95) -> list[Cuto
         raise XlgmmError("Give the grey zone a probability from 0.5 to below 1, such as 0.95.")
     values = cutoffs_of(population, population.curves.batch, rule)[0]
     found: list[Cutoff] = []
+    fixed = fixed_place(population, rule)
     for place, boundary in enumerate(boundaries(population)):
-        blank = Cutoff((place + 1, place + 2), str(rule))
+        own = Rule() if rule.name == "fixed" and place != fixed else rule
+        blank = Cutoff((place + 1, place + 2), str(own))
         if pile := boundary.pile:
             found.append(_beside_pile(population, blank, pile, is_above=bool(boundary.below)))
             continue
-        cutoff = _between_curves(population, blank, boundary, rule, float(values[place]), grey)
+        cutoff = _between_curves(population, blank, boundary, own, float(values[place]), grey)
         if place and values[place] == values[place - 1]:
             cutoff = replace(cutoff, note=_why_equal(population, place))
+        elif place == fixed:  # to the last digit, which a logarithm and back would lose
+            cutoff = replace(cutoff, value=rule.level)
         found.append(cutoff)
     return found
 
@@ -65,8 +69,8 @@ def calls(
     called = of_curves[np.searchsorted(edges, observed.values[:, 0])]
     fitted = population.scale.applied(observed)
     if fitted.bounds is not None:
-        ends = population.scale.to_units(fitted.bounds[fitted.is_range])
-        lowest, highest = of_curves[np.searchsorted(edges, ends.T)]
+        (low, high), at = fitted.bounds[fitted.is_range].T, population.scale.to_fitted(edges)
+        lowest, highest = of_curves[[at.searchsorted(low, "right"), at.searchsorted(high)]]
         called[fitted.is_range] = np.clip(likeliest[fitted.is_range], lowest, highest)
     return np.where(population.is_piled(observed), likeliest, called)
 
@@ -78,9 +82,9 @@ def beside(pile: Pile, is_above: bool) -> float:
 
 
 def _beside_pile(population: Population, blank: Cutoff, pile: Pile, is_above: bool) -> Cutoff:
-    number, noun = blank.between[is_above], population.noun
     if pile.inner:
-        note = f"{noun.capitalize()} {number} is the one value {pile.value:.7g}, amid the others."
+        name = population.name(blank.between[is_above] - 1, capital=True)
+        note = f"{name} is the one value {pile.value:.7g}, amid the others."
         return replace(blank, note=f"{note} It needs no cutoff.")
     return replace(blank, value=beside(pile, is_above), sensitivity=1.0, specificity=1.0)
 
@@ -92,7 +96,7 @@ def _between_curves(
         converted = float(population.scale.to_units(fitted))
         return converted if math.isfinite(converted) else None
 
-    batch, noun = population.curves.batch, population.noun
+    batch = population.curves.batch
     levels, signs = [1 - grey, grey, 0.5], np.array([1.0, 1.0, -1.0])
     grey_from, grey_to, second = boundary.at_probabilities(batch, levels, signs)[0]
     blank = replace(blank, grey_zone=(in_units(grey_from), in_units(grey_to)))
@@ -102,11 +106,12 @@ def _between_curves(
     outside, notes = not low <= value <= high, []
     if outside:
         side, nearest = ("below", blank.between[0]) if value < low else ("above", blank.between[1])
-        notes.append(f"The cutoff lies outside the two means, {side} that of {noun} {nearest}.")
+        name = population.name(nearest - 1)
+        notes.append(f"The cutoff lies outside the two means, {side} that of {name}.")
     if (shown := in_units(second)) is not None:
         side, curves = ("Below", boundary.upper) if second < value else ("Above", boundary.lower)
         winner = _winner(population, curves, second)
-        notes.append(f"{side} {shown:.7g} the wider {noun} {winner} wins again.")
+        notes.append(f"{side} {shown:.7g} the wider {population.name(winner)} wins again.")
     at = np.array([[value]])
     return replace(
         blank,
@@ -120,14 +125,14 @@ def _between_curves(
 
 
 def _winner(population: Population, side: range, second: float) -> int:
-    """The number of the class that takes over at a second crossing."""
+    """The index of the class that takes over at a second crossing."""
     scores: Floats = population.curves.batch.log_joint(np.array([[second]]))[0, side, 0]
     curve = side[int(scores.argmax())]
-    return next(number for number, one in enumerate(population.classes, 1) if curve in one.curves)
+    return next(j for j, one in enumerate(population.classes) if curve in one.curves)
 
 
 def _why_equal(population: Population, place: int) -> str:
-    name = f"{population.noun} {place + 1}"
+    name = population.name(place)
     if pile := population.classes[place].pile:
         return f"The one value {pile.value:.7g} is {name} wherever the cutoffs lie."
     return f"This rule would put the cutoff below the one before, so no value is called {name}."
@@ -136,19 +141,16 @@ def _why_equal(population: Population, place: int) -> str:
 def _why_none(
     population: Population, boundary: Boundary, rule: Rule, between: tuple[int, int]
 ) -> str:
-    noun, (lower, upper) = population.noun, between
+    lower, upper = (population.name(number - 1) for number in between)
     middle = population.curves.means[boundary.pair, 0].mean()
     odds = boundary.log_odds(population.curves.batch, np.array([[middle]])).item()
     if rule.name == "specificity":
         reason = f"the piles below it already make the specificity {rule.level:g}"
     elif rule.level is not None:
         side = "above" if odds > math.log(rule.level / (1 - rule.level)) else "below"
-        reason = f"the probability of {noun} {upper} stays {side} {rule.level:g} at every value"
+        reason = f"the probability of {upper} stays {side} {rule.level:g} at every value"
     else:
         winner, loser = (upper, lower) if odds > 0 else (lower, upper)
-        reason = f"{noun} {winner} is at least as likely as {noun} {loser} at every value"
-    return f"There is no cutoff between {plural(noun)} {lower} and {upper}: {reason}."
-
-
-def plural(noun: str) -> str:
-    return noun + ("es" if noun.endswith("s") else "s")
+        reason = f"{winner} is at least as likely as {loser} at every value"
+    pair = population.pair_name(between[0] - 1, between[1] - 1)
+    return f"There is no cutoff between {pair}: {reason}."

@@ -14,14 +14,16 @@ _DEFAULT_LEVELS = {
     "mean+sd": 3.0,
     "specificity": 0.99,
     "posterior": 0.9,
+    "fixed": None,
 }
 RULE_NAMES = tuple(_DEFAULT_LEVELS)
-_NUMBER = r"((?:\d+\.?\d*|\.\d+)(?:e-?\d+)?)"
+_NUMBER = r"((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)"
 
 
 @dataclass(frozen=True)
 class Rule:
-    """A way to place a cutoff. `level` is its number of deviations or its probability."""
+    """A way to place a cutoff. `level` is its number of deviations or its probability, or for
+    a fixed cutoff the value itself, in the data's units."""
 
     name: str = "bayes"
     level: float | None = None
@@ -30,9 +32,12 @@ class Rule:
         if self.name not in _DEFAULT_LEVELS:
             raise XlgmmError(
                 f"There is no cutoff rule {self.name!r}. "
-                "Use bayes, equal-density, mean+3sd, specificity:0.99 or posterior:0.9."
+                "Use bayes, equal-density, mean+3sd, specificity:0.99, posterior:0.9 or a number."
             )
-        if self.level is None:
+        if self.name == "fixed":
+            if self.level is None or not math.isfinite(self.level):
+                raise XlgmmError("Give a fixed cutoff as a finite number, as in --cutoff 24.")
+        elif self.level is None:
             object.__setattr__(self, "level", _DEFAULT_LEVELS[self.name])
         elif self.name == "mean+sd":
             if not 0 <= self.level < math.inf:
@@ -43,8 +48,10 @@ class Rule:
             )
 
     @classmethod
-    def parse(cls, text: str) -> "Rule":
-        tidy = "".join(text.lower().split())
+    def parse(cls, text: str | float) -> "Rule":
+        tidy = "".join(str(text).lower().split())
+        if match := re.fullmatch(rf"(?:fixed:)?([-+]?{_NUMBER})", tidy):
+            return cls("fixed", float(match[1]))
         if match := re.fullmatch(rf"mean\+{_NUMBER}sd", tidy):
             return cls("mean+sd", float(match[1]))
         if match := re.fullmatch(rf"(specificity|posterior):{_NUMBER}", tidy):

@@ -12,11 +12,15 @@ from xlgmm.special import LOG_TWO_PI
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Weights (b, k), means (b, k, d) and covariances (b, k, d, d) of b mixtures."""
+    """Weights (b, k), means (b, k, d) and covariances (b, k, d, d) of b mixtures.
+
+    For rows in strata, `priors` (b, k, strata) are each stratum's own weights.
+    """
 
     weights: Floats
     means: Floats
     covariances: Floats
+    priors: Floats | None = None
 
     @classmethod
     def joined(cls, batches: Sequence["Batch"], axis: int = 0) -> "Batch":
@@ -27,11 +31,12 @@ class Batch:
         return len(self.weights)
 
     def __getitem__(self, members: Indexes | Flags | slice) -> "Batch":
-        return Batch(self.weights[members], self.means[members], self.covariances[members])
+        return Batch(*[part[members] for part in self.parts])
 
     @property
-    def parts(self) -> tuple[Floats, Floats, Floats]:
-        return self.weights, self.means, self.covariances
+    def parts(self) -> tuple[Floats, ...]:
+        curves = self.weights, self.means, self.covariances
+        return curves if self.priors is None else (*curves, self.priors)
 
     @property
     def k(self) -> int:
@@ -58,15 +63,22 @@ class Batch:
     @cached_property
     def units(self) -> Floats:
         """What a change in each entry of `vectors` is measured against, in any units of data."""
-        return Batch(np.maximum(self.weights, 1e-6), self.sds, outer(self.sds)).vectors
+        priors = None if self.priors is None else np.ones_like(self.priors)
+        least = 1e-6 if priors is None else 0.1  # known samples hold a cluster that has no weight
+        return Batch(np.maximum(self.weights, least), self.sds, outer(self.sds), priors).vectors
 
     def like(self, vectors: Floats) -> "Batch":
         """Mixtures of this size from rows of parameters (..., p)."""
         k, d = self.k, self.d
         rows = vectors.reshape(-1, vectors.shape[-1])
-        weights = rows[:, :k] / rows[:, :k].sum(axis=1, keepdims=True)
+        weights, end = rows[:, :k], k * (1 + d + d * d)
         means = rows[:, k : k + k * d].reshape(-1, k, d)
-        return Batch(weights, means, rows[:, k + k * d :].reshape(-1, k, d, d))
+        covariances, priors = rows[:, k + k * d : end].reshape(-1, k, d, d), None
+        if self.priors is not None:
+            # Some group's weight is nearly always on its way to 0, and must not spoil every leap.
+            weights, priors = np.abs(weights), np.abs(rows[:, end:].reshape(len(rows), k, -1))
+            priors /= priors.sum(axis=1, keepdims=True)
+        return Batch(weights / weights.sum(axis=1, keepdims=True), means, covariances, priors)
 
     def replaced(self, members: Indexes | Flags, others: "Batch") -> "Batch":
         if not len(others):

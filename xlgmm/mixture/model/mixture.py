@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Floats, Indexes
 from xlgmm.mixture.model.batch import Batch, diagonal, normalize
-from xlgmm.mixture.model.sample import as_numbers
+from xlgmm.mixture.model.sample import Sample, as_numbers
 from xlgmm.mixture.model.shapes import Shape
+from xlgmm.mixture.model.strata import Freedom
 
 _CELLS_AT_ONCE = 1 << 16
 
@@ -21,7 +22,8 @@ class Mixture:
     """Weights (k,), means (k, d) and covariances (k, d, d), whatever the covariance's shape.
 
     `scales` (d,) is set on a spherical mixture that is round only once each column has been
-    divided by its scale.
+    divided by its scale. For a sample in strata, `priors` (k, strata) are each one's own weights,
+    and curves with one number in `classes` (k,) have the same proportions in all of them.
     """
 
     weights: Floats
@@ -29,9 +31,11 @@ class Mixture:
     covariances: Floats
     covariance: str = "full"
     scales: Floats | None = None
+    priors: Floats | None = None
+    classes: Floats | None = None
 
     def __post_init__(self) -> None:
-        for name in ("weights", "means", "covariances", "scales"):
+        for name in ("weights", "means", "covariances", "scales", "priors"):
             if getattr(self, name) is not None:
                 object.__setattr__(self, name, as_numbers(getattr(self, name), name).copy())
         if not (
@@ -59,7 +63,8 @@ class Mixture:
     def from_batch(cls, batch: Batch, shape: Shape) -> "Mixture":
         """The batch's first member."""
         scales = None if (shape.scales == 1).all() else shape.scales
-        return cls(batch.weights[0], batch.means[0], batch.covariances[0], shape.name, scales)
+        weights, means, covariances, *priors = (part[0] for part in batch.parts)
+        return cls(weights, means, covariances, shape.name, scales, *priors)
 
     @property
     def k(self) -> int:
@@ -83,7 +88,8 @@ class Mixture:
     @cached_property
     def batch(self) -> Batch:
         """This mixture as a batch of one. It fails if the parameters describe no density."""
-        batch = Batch(self.weights[None], self.means[None], self.covariances[None])
+        priors = None if self.priors is None else self.priors[None]
+        batch = Batch(self.weights[None], self.means[None], self.covariances[None], priors)
         finite = all(np.isfinite(part).all() for part in batch.parts)
         if not finite or self.weights.min() < 0 or not self.weights.any():
             raise XlgmmError("Give a mixture finite parameters, and weights above 0.")
@@ -94,6 +100,21 @@ class Mixture:
                 "Give it a deviation above 0 in every direction."
             )
         return batch
+
+    @property
+    def freedom(self) -> Freedom | None:
+        if self.priors is None:
+            return None
+        return Freedom(
+            self.priors > 0, np.arange(1.0, self.k + 1) if self.classes is None else self.classes
+        )
+
+    def of_all_rows(self, sample: Sample) -> "Mixture":
+        """With the weights that the sample's rows have together, known samples too."""
+        if self.priors is None or sample.strata is None:
+            return self
+        shares = sample.strata.totals(sample.masses) / sample.total
+        return replace(self, weights=self.priors @ shares, priors=None)
 
     def log_density(self, x: ArrayLike) -> Floats:
         return np.concatenate([normalize(joint)[0] for joint in self._log_joints(x)])
@@ -137,6 +158,8 @@ class Mixture:
             weights=self.weights[order],
             means=self.means[order],
             covariances=self.covariances[order],
+            priors=None if self.priors is None else self.priors[order],
+            classes=None if self.classes is None else self.classes[order],
         )
 
     def _log_joints(self, x: ArrayLike) -> Iterator[Floats]:

@@ -4,7 +4,7 @@ A cluster is one curve, or one pile of tied values. A class is what the user cal
 pile, or some neighbouring curves.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 
@@ -24,6 +24,10 @@ class Pile:
     value: float
     weight: float
     inner: bool = False
+
+
+def plural(noun: str) -> str:
+    return noun + ("es" if noun.endswith("s") else "s")
 
 
 def is_piled(observed: Sample, piles: tuple[Pile, ...]) -> Flags:
@@ -46,6 +50,7 @@ class Population:
     `joined` has how many curves each class of curves takes, in order; by default one. A value
     is an outlier if it is beyond every curve's `reaches` (k,), in deviations. With
     `neighbours_only`, a cutoff heeds just the two curves beside it, as in the walkthrough.
+    `names` are the user's words for the classes, if there are any; "" where there is none.
     """
 
     curves: Mixture
@@ -54,6 +59,7 @@ class Population:
     joined: tuple[int, ...] = ()
     reaches: Floats | None = None
     neighbours_only: bool = False
+    names: tuple[str, ...] = ()
 
     @property
     def k(self) -> int:
@@ -71,6 +77,30 @@ class Population:
     def noun(self) -> str:
         """What to call a class to a reader, who needs only one word if each is one cluster."""
         return "cluster" if len(self.classes) == self.k else "class"
+
+    def name(self, j: int, capital: bool = False) -> str:
+        """What to call the class of that index. The user's own word keeps its case."""
+        given = self.names[j] if self.names else ""
+        return given or f"{self.noun.capitalize() if capital else self.noun} {j + 1}"
+
+    def cluster_name(self, j: int, capital: bool = False) -> str:
+        if self.noun == "cluster":
+            return self.name(j, capital)
+        return f"{'Cluster' if capital else 'cluster'} {j + 1}"
+
+    def pair_name(self, lower: int, upper: int, capital: bool = False) -> str:
+        if any(self.names):
+            return f"{self.name(lower, capital)} and {self.name(upper)}"
+        noun = plural(self.noun)
+        return f"{noun.capitalize() if capital else noun} {lower + 1} and {upper + 1}"
+
+    def reweighted(self, weights: Floats) -> "Population":
+        """With those weights (k,) for its clusters."""
+        own = weights[self.curve_places]
+        shares = {pile.value: float(weights[j]) for j, pile in self.pile_places.items()}
+        piles = tuple(replace(pile, weight=shares[pile.value]) for pile in self.piles)
+        curves = replace(self.curves, weights=own / own.sum(), priors=None)
+        return replace(self, curves=curves, piles=piles)
 
     @cached_property
     def classes(self) -> list[Class]:
@@ -123,6 +153,7 @@ class Population:
     def is_piled(self, observed: Sample) -> Flags:
         return is_piled(observed, self.piles)
 
+    @np.errstate(divide="ignore")  # a known sample has no weight outside its class
     def scored(self, observed: Sample) -> tuple[Floats, Floats]:
         """Each row's probabilities (n, k) and log density: a log probability if it is no point."""
         fitted, curves = self.scale.applied(observed), self.curves

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Flags, Floats, Indexes
 from xlgmm.mixture.model.ranges import Ranges
+from xlgmm.mixture.model.strata import Strata
 
 LARGEST_VALUE = 1e100  # sums of squares stay far inside the range of a float
 
@@ -19,6 +20,7 @@ class Sample:
 
     With one column, `bounds` (n, 2) may give each row's lower and upper end. Equal ends are an
     exact value. Any other row is a range, and its value is only a place to show it at.
+    `strata` matter only to a mixture that has priors.
     """
 
     def __init__(
@@ -27,6 +29,7 @@ class Sample:
         counts: ArrayLike | None = None,
         names: Sequence[str] = (),
         bounds: Floats | None = None,
+        strata: Strata | None = None,
     ) -> None:
         table = as_numbers(values, "values")
         if table.ndim not in (1, 2) or not table.size:
@@ -35,20 +38,20 @@ class Sample:
         self.names = tuple(names)
         self._check_values()
         self.counts = None if counts is None else _checked_counts(counts, self.n)
-        self.bounds = _if_any_range(bounds)
+        self.bounds, self.strata = _if_any_range(bounds), strata
 
     @classmethod
     def of_any_rows(cls, values: Floats, bounds: Floats | None = None) -> "Sample":
         """Values (n, d) that need not be fit to fit: there may be none, or huge ones."""
         sample = cls.__new__(cls)
         sample.values, sample.bounds = values, _if_any_range(bounds)
-        sample.counts, sample.names = None, ()
+        sample.counts, sample.names, sample.strata = None, (), None
         return sample
 
     def with_values(self, values: Floats, bounds: Floats | None = None) -> "Sample":
         """The same rows, measured in another way."""
         sample = Sample.of_any_rows(values, bounds)
-        sample.counts, sample.names = self.counts, self.names
+        sample.counts, sample.names, sample.strata = self.counts, self.names, self.strata
         return sample
 
     def only(self, rows: Flags | slice) -> "Sample":
@@ -58,7 +61,12 @@ class Sample:
             self.values[rows], None if self.bounds is None else self.bounds[rows]
         )
         part.counts = None if self.counts is None else self.counts[rows]
+        part.strata = self.strata and self.strata.only(rows)
         return part
+
+    @cached_property
+    def is_known(self) -> Flags:
+        return self.strata.is_known if self.strata else np.zeros(self.n, dtype=bool)
 
     @cached_property
     def total(self) -> float:

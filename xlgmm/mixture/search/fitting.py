@@ -84,10 +84,8 @@ def sketched(sample: Sample, largest: int) -> Solution:
 
 
 def other_sizes(solution: Solution, seed: int = 0) -> list[Candidate]:
-    """Rows for the sizes around the solution's k, if it tried no others."""
+    """Rows for the sizes around the solution's k."""
     model, survey = solution.model, solution.survey
-    if len({row.k for row in solution.candidates}) > 1:
-        return []
     shape = survey.shape(model.covariance, model.scales is not None, solution.hard)
     entries = _sketches(Search(survey, shape, seed=seed, hard=solution.hard), max(model.k + 2, 6))
     return [row for row in table(entries) if row.k != model.k]

@@ -2,13 +2,16 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.em.converge import Run
+from xlgmm.mixture.em.points import Points
+from xlgmm.mixture.em.priors import Priors
 from xlgmm.mixture.em.step import Stepper
-from xlgmm.mixture.model.batch import Batch
+from xlgmm.mixture.model.batch import Batch, normalize
 from xlgmm.mixture.model.mixture import Mixture
 from xlgmm.mixture.search.solution import Candidate, Solution
 from xlgmm.mixture.search.spikes import judge
@@ -39,11 +42,30 @@ class Entry:
         count = step.shape.parameter_count(k)
         bic, aic = count * math.log(survey.sample.total) - 2 * likelihood, 2 * (count - likelihood)
         verdict = judge(replace(soft, rough=True), survey.fine, run)
-        row = Candidate(k, step.shape.name, likelihood, bic, aic, not verdict.spikes.any())
+        icl = bic + 2 * ambiguity(run.batch, survey.fine)
+        row = Candidate(k, step.shape.name, likelihood, bic, aic, icl, not verdict.spikes.any())
         fair_bic = bic + 2 * (likelihood - float(verdict.merits[0] - verdict.luck[0]))
         if step.shape.shared and step.shape.correlated:
             fair_bic += _small_sample_penalty(survey.sample.total, k, run.batch.d)
         return cls(step, start, run, row, fair_bic, tuple(verdict.doubts[0].nonzero()[0].tolist()))
+
+
+@np.errstate(all="ignore")
+def ambiguity(model: Batch, points: Points) -> float:
+    """Minus the log of the probability that every row belongs to its likeliest cluster."""
+    priors, total = Priors.of(points, model), 0.0
+    blocks = [block for _, block, _ in points.blocks(1, model.k * model.d, 0)]
+    joints = ((block, model.log_joint(points.x[:, block])) for block in blocks)
+    ranged = []
+    if points.ranges:
+        joint = points.ranges.under(model.means, model.sds)[0] + np.log(model.weights)[..., None]
+        ranged = [(slice(points.exact, None), joint)]
+    for block, joint in chain(joints, ranged):
+        if (offsets := priors.offsets(slice(None), block)) is not None:
+            joint += offsets
+        normalize(joint)
+        total -= np.log(joint[0].max(axis=0)) @ points.masses[block]
+    return float(total)
 
 
 def _small_sample_penalty(n: float, k: int, d: int) -> float:
@@ -76,6 +98,7 @@ def solution_of(survey: Survey, entries: list[Entry]) -> Solution:
         log_likelihood=entry.row.log_likelihood,
         bic=entry.row.bic,
         aic=entry.row.aic,
+        icl=entry.row.icl,
         converged=bool(run.converged[0]),
         iterations=run.steps,
         floors=shape.floors,

@@ -15,20 +15,25 @@ _UNLIKE_SCALES = 5
 
 @dataclass(frozen=True)
 class Candidate:
-    """One size and shape that was tried. It is not usable if its score rests on a spike."""
+    """One size and shape that was tried. It is not usable if its score rests on a spike.
+
+    `icl` is BIC less twice the log probability of every row's likeliest cluster, so it also
+    charges for overlap (Biernacki, Celeux and Govaert 2000).
+    """
 
     k: int
     covariance: str
     log_likelihood: float
     bic: float
     aic: float
+    icl: float
     usable: bool
     log: bool = False
 
     def shifted(self, change: float) -> "Candidate":
         """With that much more log-likelihood."""
-        bic, aic = self.bic - 2 * change, self.aic - 2 * change
-        return replace(self, log_likelihood=self.log_likelihood + change, bic=bic, aic=aic)
+        criteria = {name: getattr(self, name) - 2 * change for name in ("bic", "aic", "icl")}
+        return replace(self, log_likelihood=self.log_likelihood + change, **criteria)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +49,7 @@ class Solution:
     log_likelihood: float
     bic: float
     aic: float
+    icl: float
     converged: bool
     iterations: int
     floors: Floats
@@ -60,15 +66,15 @@ def faults(solution: Solution, population: Population | None = None) -> list[Dou
     """A sentence or two each, with the population's numbers for the clusters, and its units."""
     model, survey = solution.model, solution.survey
     population = population or Population(model)
-    numbers = population.curve_places + 1
-    sizes = model.weights * survey.sample.total
+    names = [population.cluster_name(j, capital=True) for j in population.curve_places]
+    sizes = model.of_all_rows(survey.sample).weights * survey.sample.total
     warnings = []
     for j, size in enumerate(sizes):
         if size < 0.5:
             warnings.append(
                 Doubt(
                     "empty-cluster",
-                    f"Cluster {numbers[j]} holds less than one row. Try a smaller k.",
+                    f"{names[j]} holds less than one row. Try a smaller k.",
                 )
             )
         elif j in solution.collapsed:
@@ -77,7 +83,7 @@ def faults(solution: Solution, population: Population | None = None) -> list[Dou
             warnings.append(
                 Doubt(
                     "narrow-cluster",
-                    f"Cluster {numbers[j]} is a narrow group of about {size:,.0f} rows that "
+                    f"{names[j]} is a narrow group of about {size:,.0f} rows that "
                     "chance or rounding could have made. Try a smaller k.",
                 )
             )
@@ -85,8 +91,8 @@ def faults(solution: Solution, population: Population | None = None) -> list[Dou
         warnings.append(
             Doubt(
                 "same-cluster",
-                f"Clusters {numbers[first]} and {numbers[second]} are the same cluster twice. "
-                "Try a smaller k.",
+                f"{names[first]} and {population.cluster_name(population.curve_places[second])} are "
+                "the same cluster twice. Try a smaller k.",
             )
         )
     if not solution.converged:
@@ -123,8 +129,8 @@ def _collapse(population: Population, j: int, size: float) -> str:
         cause = f"its {size:,.0f} rows are tied at {value:g}"
     else:
         cause = f"its {size:,.0f} rows do not vary in every direction"
+    name = population.cluster_name(population.curve_places[j], capital=True)
     return (
-        f"Cluster {population.curve_places[j] + 1} has no spread of its own: {cause}. Its "
-        "deviation is a lower limit that was imposed,"
-        " so do not rely on the log-likelihood or on a cutoff next to it."
+        f"{name} has no spread of its own: {cause}. Its deviation is a lower limit that was "
+        "imposed, so do not rely on the log-likelihood or on a cutoff next to it."
     )
