@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from xlgmm.api.options import Settings
 from xlgmm.errors import XlgmmError
@@ -47,20 +48,23 @@ def analysed(pooled: Pooled, settings: Settings) -> tuple[Analysis, list[Doubt]]
             doubts = [Doubt("class-count", sentence + ("names." if names else "known samples."))]
     _check_counts(analysis, names, labels)
     if strata:
-        search = {"iterations": settings.iterations, "seed": settings.seed}
-        analysis = studied(analysis, searches=settings.is_searched, **search) or _or_refuse(
-            studied(with_size(len(analysis.population.classes)), searches=True, **search)
+        in_strata = partial(
+            studied,
+            searches=settings.is_searched,
+            iterations=settings.iterations,
+            seed=settings.seed,
         )
+        # With a single curve in each class, no curve can stray into another.
+        study = in_strata(analysis) or in_strata(with_size(len(analysis.population.classes)))
+        if not study:
+            raise XlgmmError(
+                "These groups or known samples leave the classes in no order; give -k."
+            )
+        analysis = study
     population = replace(analysis.population, names=_names(analysis, names, labels))
     chosen_by *= settings.k == "auto"
     analysis = replace(analysis, size_tests=tuple(tests), chosen_by=chosen_by)
     return replace(analysis, population=population), doubts
-
-
-def _or_refuse(analysis: Analysis | None) -> Analysis:
-    if analysis is None:
-        raise XlgmmError("These groups or known samples leave the classes in no order; give -k.")
-    return analysis
 
 
 def _check_counts(analysis: Analysis, names: tuple[str, ...], labels: tuple[str, ...]) -> None:

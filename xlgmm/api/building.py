@@ -1,5 +1,6 @@
 """`build` and `template`: from data, or from none, to a workbook."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import compress, starmap
@@ -10,20 +11,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlgmm.api import reading
-from xlgmm.api.fitting import extra_files, fit_selection
-from xlgmm.api.options import OUTPUT_FOLDER, FilePath, FitOptions, Settings, Target, default_output
-from xlgmm.api.results import Fit, GroupFits
+from xlgmm.api.fitting import extra_files, fit_column, fit_selection
+from xlgmm.api.options import (
+    OUTPUT_FOLDER,
+    RESAMPLES,
+    FilePath,
+    FitOptions,
+    Settings,
+    Target,
+    default_output,
+)
+from xlgmm.api.results import Fit, Result
+from xlgmm.api.several_results import ColumnFits, GroupFits, SharedFit
 from xlgmm.api.stepwise import walkthrough_of
 from xlgmm.errors import XlgmmError
 from xlgmm.layouts.analyst import book, limits, schedule
 from xlgmm.layouts.analyst.overview import Failures
-from xlgmm.layouts.analyst.plan import Plan, Rows, Snapshot, offered_rules
-from xlgmm.mixture import Doubt, LogScale, Mixture, Population, Rule, Scale
+from xlgmm.layouts.analyst.plan import Labels, Plan, Rows, Snapshot, resampled_rules
+from xlgmm.mixture import Doubt, LogScale, Mixture, Population, Scale
 from xlgmm.tables import Selection
 
 MAX_ROWS, MAX_CELLS, MAX_COLUMNS, MAX_GROUPS = 1_000_000, 15_000_000, 20, 100
 MAX_TEMPLATE_ROWS, MAX_TEMPLATE_K = 100_000, 9
-RESAMPLES = 1000
 
 
 def build(
@@ -34,6 +43,7 @@ def build(
     spare: int | None = None,
     save: FilePath | None = None,
     plot: FilePath | None = None,
+    report: FilePath | None = None,
     force: bool = False,
     **options: Unpack[FitOptions],
 ) -> Any:
@@ -49,13 +59,14 @@ def build(
     if settings.hard:
         raise XlgmmError("A workbook's formulas do ordinary EM; use --hard with `xlgmm fit` only.")
     target = Target.of(output or default_output(data, "-gmm.xlsx"), [".xlsx"], force, data)
-    write_extras = extra_files(data, save, plot, force)
-    selection = reading.selection_of(data, settings)
-    result: Fit | GroupFits
+    write_extras = extra_files(data, save, plot, report, force)
+    result: Result
     if layout == "walkthrough":
-        result, content = walkthrough_of(selection, settings)
+        result, content = walkthrough_of(reading.selection_of(data, settings), settings)
+    elif settings.each:
+        result, content = _of_each_column(data, settings, spare)
     else:
-        result, content = _analyst(selection, settings, spare)
+        result, content = _analyst(reading.selection_of(data, settings), settings, spare)
     result = replace(result, output=target.write(content))
     write_extras(result)
     return result
@@ -65,11 +76,12 @@ def template(
     k: int,
     output: FilePath | None = None,
     *,
-    rows: int = 1000,
+    rows: int = 5000,
     log: bool = False,
-    counts: bool = False,
+    counts: bool = True,
     covariance: str = "full",
-    cutoff: str = "bayes",
+    cutoff: str | float = "bayes",
+    names: str | Sequence[str] | None = None,
     grey: float = Settings.grey,
     force: bool = False,
 ) -> Path:
@@ -82,66 +94,122 @@ def template(
         )
     if covariance not in ("full", "tied"):
         raise XlgmmError("A template has one column, so its --covariance is full or tied.")
-    settings = Settings(cutoff=cutoff, grey=grey)
+    settings = Settings(cutoff=cutoff, grey=grey, names=names)
+    if len(settings.class_names) not in (0, k):
+        raise XlgmmError(f"Give --names one name for each of the {k} clusters.")
     target = Target.of(output or OUTPUT_FOLDER / f"template-k{k}.xlsx", [".xlsx"], force)
     empty = Rows(["Value"], np.empty((0, 1)), np.empty(0) if counts else None, others={"Label": []})
     steps = schedule.for_template(rows, k)
     curves = Mixture.univariate(np.full(k, 1 / k), range(k), np.ones(k), covariance)
-    form = Population(curves, LogScale(least_positive=1) if log else Scale())
-    plan = Plan(empty, rows, form, Rule.parse(settings.cutoff), settings.grey, steps)
+    form = Population(
+        curves, LogScale(least_positive=1) if log else Scale(), names=settings.class_names
+    )
+    plan = Plan(empty, rows, form, settings.rule, settings.grey, steps)
     return target.write(book.single(plan).content)
 
 
-def _analyst(
-    selection: Selection, settings: Settings, spare: int | None
-) -> tuple[Fit | GroupFits, bytes]:
-    if selection.has_shares:
-        raise XlgmmError(
-            f"Column {selection.counts_column!r} holds fractions, and a workbook needs the number "
-            "of values; give whole counts, or use `xlgmm fit`."
-        )
-    table = selection.table
+def _analyst(selection: Selection, settings: Settings, spare: int | None) -> tuple[Result, bytes]:
     groups = reading.Groups(selection)
-    _check_size(
-        selection, len(groups), spare or 0, settings.k if isinstance(settings.k, int) else 1
-    )
-    result = fit_selection(selection, settings, offered_rules, groups=groups, compared=True)
-    largest_k = max(fit.model.population.k for fit in result.fits.values())
-    _check_size(selection, len(groups), spare or 0, largest_k)
-    columns = {name: table.cells(name) for name in selection.carried}
-    others = {
-        n: c for n, c in columns.items() if n not in (*selection.columns, selection.counts_column)
-    }
-    labels, name = _labels(selection), selection.columns[0]
-    given = zip(labels, table.text(name), strict=True) if labels.any() else ()
-    if any(label and label != text.strip() for label, text in given):
-        others[f"{name} (as given)"] = columns[name]
-
-    def plan(fit: Fit, own: NDArray[np.bool_]) -> Plan:
-        rows = Rows(
-            list(selection.columns),
-            selection.values[own],
-            None if selection.counts is None else selection.counts[own],
-            selection.counts_column or "",
-            {name: list(compress(cells, own)) for name, cells in others.items()},
-            Path(table.source_name).name,
-            list(dict.fromkeys(selection.notes + fit.notes)),
-            {row: label for row, label in enumerate(labels[own].tolist()) if label},
-            settings.below,
-            settings.above,
-        )
-        return _plan(fit, rows, settings, spare)
-
-    if isinstance(result, Fit):
-        return _with_verdicts(result, book.single(plan(result, np.ones(table.rows, dtype=bool))))
+    _check_size(selection, len(groups), spare, settings.k if isinstance(settings.k, int) else 1)
+    result = fit_selection(selection, settings, resampled_rules, groups=groups, compared=True)
+    _check_size(selection, len(groups), spare, _largest_k(result))
+    planner = _Planner(selection, settings, spare)
+    if isinstance(result, Fit | SharedFit):
+        built = book.single(planner.plan(result.fits[""]))
+        return _with_verdict(result, built.failing.get("")), built.content
+    columns = planner.columns
     failed = np.array(
         [any(cell is not None for cell in row) for row in zip(*columns.values(), strict=True)]
     )
     for label in result.groups:
         failed &= ~groups[label]
     failures = Failures(result.errors, {n: list(compress(c, failed)) for n, c in columns.items()})
-    plans = {label: plan(fit, groups[label]) for label, fit in result.groups.items()}
-    return _with_verdicts(result, book.grouped(result.by, plans, failures))
+    plans = {label: planner.plan(fit, groups[label]) for label, fit in result.groups.items()}
+    built = book.grouped(result.by, plans, failures)
+    fits = {label: _warned(fit, built.failing.get(label)) for label, fit in result.groups.items()}
+    return replace(result, groups=fits), built.content
+
+
+def _of_each_column(data: Any, settings: Settings, spare: int | None) -> tuple[Result, bytes]:
+    if settings.by is not None and not settings.shared:
+        raise XlgmmError(
+            "One workbook cannot hold a fit to each group of each column; add --shared, or build "
+            "one for each column."
+        )
+    selections, results, plans = list(reading.selections_of_each(data, settings)), {}, {}
+    for selection, own in selections:
+        count, name = len(selections), selection.columns[0]
+        _check_size(selection, count, spare, 1, copies=count)
+        results[name] = fit_column(selection, own, resampled=resampled_rules, compared=True)
+        _check_size(
+            selection, len(reading.Groups(selection)), spare, _largest_k(results[name]), count
+        )
+        plans[name] = _Planner(selection, own, spare).plan(results[name].fits[""])
+    built = book.grouped(None, plans, Failures({}, {}))
+    found = {name: _with_verdict(one, built.failing.get(name)) for name, one in results.items()}
+    return ColumnFits(found), built.content
+
+
+def _largest_k(result: Result) -> int:
+    """With a cluster more for each stratum, which takes as many cells."""
+    strata = (fit.data.strata.count if fit.data.strata else 0 for fit in result.fits.values())
+    return max(fit.model.population.k for fit in result.fits.values()) + max(strata)
+
+
+class _Planner:
+    """Turns the fit to some of a selection's rows into the plan of a workbook."""
+
+    def __init__(self, selection: Selection, settings: Settings, spare: int | None) -> None:
+        self.selection, self.settings, self.spare, table = (
+            selection,
+            settings,
+            spare,
+            selection.table,
+        )
+        self.columns = {name: table.cells(name) for name in selection.carried}
+        inputs = (*selection.columns, selection.counts_column)
+        self.others = {name: cells for name, cells in self.columns.items() if name not in inputs}
+        self.ranges, name = _labels(selection), selection.columns[0]
+        given = zip(self.ranges, table.text(name), strict=True) if self.ranges.any() else ()
+        if any(label and label != text.strip() for label, text in given):
+            self.others[f"{name} (as given)"] = self.columns[name]
+
+    def plan(self, fit: Fit, own: NDArray[np.bool_] | None = None) -> Plan:
+        selection, settings, strata = self.selection, self.settings, fit.data.strata
+        own = np.ones(selection.table.rows, dtype=bool) if own is None else own
+        others = {name: list(compress(cells, own)) for name, cells in self.others.items()}
+
+        def as_input(
+            name: str | None, texts: list[str] | None, listed: tuple[str, ...]
+        ) -> Labels | None:
+            """Each label as the fit read it. The column as it came stays too, if that differs."""
+            if not (name and texts and any(listed)):
+                return None
+            cells = others.pop(name)
+            pairs = list(zip(cells, compress(texts, own), strict=True))
+            read = [
+                cell if type(cell) is int and str(cell) == text else text or None
+                for cell, text in pairs
+            ]
+            if read != cells:
+                others[f"{name} (as given)"] = cells
+            return Labels(name, read)
+
+        rows = Rows(
+            list(selection.columns),
+            selection.values[own],
+            None if selection.counts is None else selection.counts[own],
+            selection.counts_column or "",
+            others,
+            Path(selection.table.source_name).name,
+            list(dict.fromkeys(selection.notes + fit.notes)),
+            {row: label for row, label in enumerate(self.ranges[own].tolist()) if label},
+            settings.below,
+            settings.above,
+            as_input(selection.by_column, selection.groups, strata.groups if strata else ()),
+            as_input(selection.known_column, selection.labels, strata.labels if strata else ()),
+        )
+        return _plan(fit, rows, settings, self.spare)
 
 
 def _labels(selection: Selection) -> NDArray[np.object_]:
@@ -155,12 +223,17 @@ def _labels(selection: Selection) -> NDArray[np.object_]:
     return labels
 
 
-def _with_verdicts(result: Fit | GroupFits, built: book.Built) -> tuple[Fit | GroupFits, bytes]:
-    fits = dict(result.fits)
-    for label, verdict in built.failing.items():
-        said = Doubt("not-converged", f"The workbook opens with a failing check. {verdict}")
-        fits[label] = replace(fits[label], doubts=[*fits[label].doubts, said])
-    return fits[""] if isinstance(result, Fit) else replace(result, groups=fits), built.content
+def _with_verdict(result: Fit | GroupFits, verdict: str | None) -> Fit | GroupFits:
+    """For a result that is one fit, shared by groups or not."""
+    fit = _warned(result.fits[""], verdict)
+    return fit if isinstance(result, Fit) else SharedFit.of(result.by, fit)
+
+
+def _warned(fit: Fit, verdict: str | None) -> Fit:
+    if not verdict:
+        return fit
+    said = Doubt("not-converged", f"The workbook opens with a failing check. {verdict}")
+    return replace(fit, doubts=[*fit.doubts, said])
 
 
 def _plan(fit: Fit, rows: Rows, settings: Settings, spare: int | None) -> Plan:
@@ -176,15 +249,27 @@ def _plan(fit: Fit, rows: Rows, settings: Settings, spare: int | None) -> Plan:
         fit.model.rule,
         settings.grey,
         schedule.for_fit(fit.data, solution, height, stepwise=stepwise, from_even=from_even),
-        Snapshot(fit.analysis, fit.bootstrap, [*fit.doubts]),
+        Snapshot(
+            fit.analysis,
+            fit.bootstrap,
+            [doubt for doubt in fit.warnings if doubt.kind != "cutoff"],
+            fit.methods,
+        ),
     )
 
 
-def _check_size(selection: Selection, groups: int, spare: int, k: int) -> None:
-    if spare < 0:
+def _check_size(
+    selection: Selection, groups: int, spare: int | None, k: int, copies: int = 1
+) -> None:
+    if selection.has_shares:
+        raise XlgmmError(
+            f"Column {selection.counts_column!r} holds fractions, and a workbook needs the number "
+            "of values; give whole counts, or use `xlgmm fit`."
+        )
+    if (spare := spare or 0) < 0:
         raise XlgmmError("--spare is a number of empty rows, 0 or more.")
     rows, d = selection.table.rows + spare, len(selection.columns)
-    cells = rows * (len(selection.carried) + d + 2 * k + 13)
+    cells = copies * rows * (len(selection.carried) + d + 2 * k + 13)
     for count, limit, what in (
         (rows, MAX_ROWS, "rows"),
         (d, MAX_COLUMNS, "fitted columns"),

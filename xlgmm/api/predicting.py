@@ -241,10 +241,12 @@ def _rows_by_model(
         yield given, selection.used
         return
     groups, left = reading.Groups(selection), selection.used.copy()
+    key = name_key if given.overall else str
+    models = {key(label): model for label, model in given.groups.items()}
     for label, own in groups.items():
-        if label in given.groups:
+        if key(label) in models:
             left &= ~own
-            yield given.groups[label], own & selection.used
+            yield models[key(label)], own & selection.used
         elif not given.overall:
             notes.append(
                 f"The model has no fit for {given.by} {label!r}; rows not scored: {own.sum():,}."

@@ -1,5 +1,6 @@
 """One fit in a workbook of xlgmm's own, read through its defined names."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +9,7 @@ from xlgmm.audit.cells import Cells, Place, places_in
 from xlgmm.audit.findings import Parameters
 from xlgmm.audit.quantities import Theta
 from xlgmm.audit.replay import shown
-from xlgmm.mixture import Mixture, Sample
+from xlgmm.mixture import Mixture, Sample, Strata
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.arrays import Array
 from xlgmm.sheet.reader import plain_range
@@ -57,14 +58,23 @@ class OwnFit:
         if self.has("gmm_counts"):
             counts = self._whole_columns("gmm_counts")[rows, 0]
         x = np.log(values) if self._is_log(values, rows) else values
+        codes = self.numbers("its_stratum")[rows - 1, 0] - 1 if self.has("strata") else None
         if self.d > 1:
-            return Sample(x, counts)
-        ranges = np.hstack([self.numbers(f"range_{part}") for part in ("low", "high", "times")])
-        ranges = ranges[ranges[:, 2] > 0]
-        bounds = np.vstack([x.repeat(2, axis=1), ranges[:, :2]])
+            return Sample(x, counts, strata=self._strata(codes))
+        times = self.numbers("range_times" + "_by_stratum" * self.has("strata"))
+        ranges, strata = np.nonzero(times > 0)
+        ends = np.hstack([self.numbers(f"range_{part}") for part in ("low", "high")])[ranges]
+        bounds = np.vstack([x.repeat(2, axis=1), ends])
         # An open end stands far out, so a range is shown at its point nearest to the first mean.
         places = np.clip(np.nan_to_num(self.curves[1][0, 0]), *bounds.T)
-        return Sample(places, np.r_[counts, ranges[:, 2]], bounds=bounds)
+        codes = None if codes is None else np.r_[codes, strata]
+        return Sample(places, np.r_[counts, times[ranges, strata]], (), bounds, self._strata(codes))
+
+    def _strata(self, codes: Array | None) -> Strata | None:
+        if codes is None:
+            return None
+        is_group = self.numbers("stratum_is_group")[:, 0] == 1
+        return Strata(codes.astype(np.intp), ("",) * is_group.sum(), ("",) * (~is_group).sum())
 
     def _is_log(self, values: Array, rows: Array) -> bool:
         """By the workbook's own x, since a file can lose the property that says so."""
@@ -97,7 +107,15 @@ class OwnFit:
         shape = str(self.cells.value(self.places("gmm_shape")[0]))
         scales = self.numbers("gmm_units")[0] if self.has("gmm_units") else None
         parts = zip(weights[:, :, 0, 0], means[:, :, 0], covariances, strict=True)
-        return [Mixture(*part, shape, scales) for part in parts]
+        models = [Mixture(*part, shape, scales) for part in parts]
+        if not self.has("strata"):
+            return models
+        sizes = self.numbers("gmm_joined")[:, 0] if d == 1 else np.ones(k)
+        classes = np.arange(1.0, len(sizes) + 1).repeat(sizes.astype(np.intp))
+        priors = self.numbers("gmm_step_priors").reshape(len(models), self.step_rows, -1)[:, :k]
+        return [
+            replace(m, priors=own, classes=classes) for m, own in zip(models, priors, strict=True)
+        ]
 
     def of_step(self, name: str, step: int) -> list[Place]:
         sheet, area = self.range(name)

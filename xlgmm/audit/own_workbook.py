@@ -91,7 +91,8 @@ def _report(fit: OwnFit, on_record: bool) -> Report:
         final, means = _final(fit), fit.places("gmm_means")[:: fit.d]
         faults = [Fault("collapsed", means, severity="warning")]
         if not cells.number(fit.places("gmm_collapsed")[0]):
-            faults = list(optimum_cautions(fit.sample, final, means))
+            # The search that this compares with knows no groups or known samples.
+            faults = [] if fit.sample.strata else list(optimum_cautions(fit.sample, final, means))
         proper, likelihood = _after(fit, fit.steps[-2])[0], _after(fit, final)[1]
         report = replace(report, correct_fit=shown(as_theta(proper), likelihood))
     findings = [finding(cells, fault, lambda fault: fault.expected) for fault in faults]
@@ -166,5 +167,7 @@ def _counted(number: int, noun: str) -> str:
 def _gap(model: Mixture, other: Mixture | Theta) -> float:
     """Less what a float cannot resolve, for data far from zero. Infinite if not all are numbers."""
     gap = distance(as_theta(model), as_theta(other))
+    if model.priors is not None and isinstance(other, Mixture) and other.priors is not None:
+        gap = np.maximum(gap, np.abs(model.priors - other.priors).max())
     resolution = 1e-14 * (np.abs(model.means) / model.sds).max()
     return gap - resolution if np.isfinite(gap) else np.inf

@@ -1,7 +1,7 @@
 """Every command but verify: each is a thin wrapper over the function of its name."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -59,9 +59,14 @@ def _template_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-k", type=int, required=True, metavar="N", help="the number of clusters")
     arguments.add_output(parser, "output/template-kN.xlsx")
     add_option(
-        parser, "--rows", type=int, metavar="N", help="room for so many values (default: 1000)"
+        parser, "--rows", type=int, metavar="N", help="room for so many values (default: 5000)"
     )
-    add_option(parser, "--counts", action="store_true", help="add a column for frequencies")
+    add_option(
+        parser,
+        "--counts",
+        action=BooleanOptionalAction,
+        help="have a column for frequencies (default), or none",
+    )
     arguments.add_model_options(parser)
 
 
@@ -72,7 +77,7 @@ def _template(args: Namespace) -> None:
     else:
         print(
             printable(f"Wrote {path}."),
-            "Paste your values into the yellow column of its Data sheet.",
+            "Paste your values into the Value column of its Data sheet.",
         )
 
 

@@ -27,7 +27,10 @@ def movement(model: Mixture, before: Mixture) -> float:
     spreads = (model.covariances - before.covariances) / sds[:, :, None] / sds[:, None, :] / 2
     means = (np.abs(model.means - before.means) / sds).max(axis=1)
     curves = np.sqrt(model.weights) * (means + np.abs(spreads).max(axis=(1, 2)))
-    return float((np.abs(model.weights - before.weights) + curves).max())
+    moved = float((np.abs(model.weights - before.weights) + curves).max())
+    if model.priors is None or before.priors is None:
+        return moved
+    return max(moved, float(np.abs(model.priors - before.priors).max()))
 
 
 def rounding_noise(model: Mixture) -> float:

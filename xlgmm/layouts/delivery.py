@@ -18,11 +18,11 @@ from xlgmm.sheet.model import Workbook
 from xlgmm.sheet.writer import workbook_bytes
 
 FORMAT_VERSION = 2
-FORMAT_PROPERTY, SCALE_PROPERTY = "xlgmm format", "xlgmm scale"
+FORMAT_PROPERTY = "xlgmm format"
 
 
-def properties(log: bool) -> dict[str, str]:
-    return {FORMAT_PROPERTY: str(FORMAT_VERSION), SCALE_PROPERTY: "log" if log else "linear"}
+def properties() -> dict[str, str]:
+    return {FORMAT_PROPERTY: str(FORMAT_VERSION)}
 
 
 @collector_paused()

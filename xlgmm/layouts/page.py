@@ -86,6 +86,10 @@ class Cells:
         letters = column_letters(self.area.left)
         return f"{self.page.prefix}${letters}:${letters}"
 
+    def first_rows(self, count: str) -> str:
+        """As many rows as a formula says, so that the rest cost nothing."""
+        return f"{self[0, 0]}:INDEX({self},{count},{self.width})"
+
     def beside(self, reader: "Cells") -> str:
         """For a formula filled down `reader`: the cell at the same place in this column.
 
@@ -145,7 +149,9 @@ class Cells:
         return self
 
     def allow(
-        self, choices: list[str] | Area | None = None, bounds: tuple[float, float] | None = None
+        self,
+        choices: list[str] | Area | str | None = None,
+        bounds: tuple[float, float] | None = None,
     ) -> "Cells":
         self.page.sheet.look.allowed.append(Allowed(self.area, choices, bounds))
         return self
@@ -187,7 +193,7 @@ class Page:
 
     def heading(self, text: str) -> None:
         self.look.heights[self.row] = 30
-        self.at(self.row, 0).put(text, theme.HEADING)
+        self.at(self.row, 0).show(text, theme.HEADING)
         self.row += 1
 
     def paragraph(self, text: str, style: Style = theme.NOTE, length: int = 0) -> Cells:
@@ -279,9 +285,18 @@ def ones(count: int, separator: str) -> str:
     return "{" + separator.join("1" * count) + "}"
 
 
+def counting(count: int) -> str:
+    """An array constant: a row of the numbers from 1."""
+    return "{" + ",".join(map(str, range(1, count + 1))) + "}"
+
+
 def numeral(value: float) -> str:
     """A number in a formula, with all its digits."""
     return repr(float(value)).upper().removesuffix(".0")
+
+
+def number_or_formula(text: str) -> float | Formula:
+    return float(text) if text.isdecimal() else Formula(text)
 
 
 def are_numbers(cells: str | Cells) -> str:

@@ -52,6 +52,7 @@ def working(style: Style) -> Style:
 
 WHOLE = number("#,##0")
 PERCENT = number("0.0%")
+RATE = number("0.00%")
 SHARE = number("0.0000")
 LIKELIHOOD = number("#,##0.0000")
 TINY = number("0.0E+00")

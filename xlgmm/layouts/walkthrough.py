@@ -87,9 +87,7 @@ def workbook(plan: Walkthrough) -> bytes:
             compare.close(steps.means[j], [model.means[j] for model in models], 10 * last.sds.max())
             compare.close(steps.sds[j], [model.sds[j] for model in models], 10 * last.sds.max())
 
-    return deliver(
-        Workbook([page.sheet, behind.sheet], names, properties(log=False)), compare_with_engine
-    )
+    return deliver(Workbook([page.sheet, behind.sheet], names, properties()), compare_with_engine)
 
 
 class _Start:

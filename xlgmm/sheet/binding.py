@@ -79,6 +79,8 @@ class Binder:
         if node.name == "LET":
             return self._let(node, dict(variables), use)
         arguments = [self._bound(argument, variables, use) for argument in node.arguments]
+        if node.name == ":":
+            return _first_rows(*arguments, span=span)
         call = Call(node.name, arguments, span, node.prefix)
         return (self._cell_of(call) if node.name == "INDEX" else None) or call
 
@@ -182,6 +184,24 @@ class Binder:
             return Literal(CellError("#REF!"), span)
         area = Area(first, left + min(columns), last, left + max(columns))
         return Reference(sheet.name, area, (not this_row, True, not this_row, True), span)
+
+
+def _first_rows(first: Node, last: Node, *, span: Span) -> Call:
+    """A1:INDEX(A1:C9,n,3), as the whole range and the number of its rows that are meant."""
+    if isinstance(first, Reference) and isinstance(last, Call) and last.name == "INDEX":
+        table, rows, *rest = last.arguments
+        if isinstance(table, Reference) and (first.sheet, first.area[:2]) == (
+            table.sheet,
+            table.area[:2],
+        ):
+            column = _whole_number(rest[0]) if rest else 1
+            if (
+                first.area.size == 1
+                and all(first.fixed + table.fixed)
+                and column == table.area.shape[1]
+            ):
+                return Call(":", [table, rows], span)
+    raise FormulaError("a range whose end is calculated is not supported")
 
 
 def _moved_down(node: Node, rows: int) -> Node:

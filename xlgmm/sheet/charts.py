@@ -3,6 +3,7 @@
 from itertools import groupby
 from typing import Any
 
+from xlgmm.sheet.address import quote_sheet
 from xlgmm.sheet.look import Axis, Chart, Series, Source
 
 _TEXT = "#404040"
@@ -50,6 +51,10 @@ def _series(series: Series, chart: Chart) -> dict[str, Any]:
         "categories": _range(series.x),
         "values": _range(series.y),
     }
+    if series.errors:
+        down, up = (f"={quote_sheet(sheet)}!{area.a1(True, True)}" for sheet, area in series.errors)
+        bars = {"type": "custom", "minus_values": down, "plus_values": up}
+        options["y_error_bars"] = bars | {"line": {"color": _TEXT}}
     paint = {"fill": {"color": series.colour}, "border": {"none": True}}
     if series.kind == "column":
         return (

@@ -68,7 +68,8 @@ class Name:
 
 @dataclass(eq=False, slots=True)
 class Call:
-    """A function, in capitals and without its prefix. A leading minus is "NEG", a percent "%"."""
+    """A function, in capitals and without its prefix. A leading minus is "NEG", a percent "%",
+    and a range with a calculated end ":"."""
 
     name: str
     arguments: list["Node"]
@@ -240,7 +241,11 @@ class _Parser:
         if sheet and sheet.startswith("'"):
             sheet = sheet[1:-1].replace("''", "'")
         if match["area"]:
-            return _reference(sheet, match["area"], span)
+            first = _reference(sheet, match["area"], span)
+            if not self.accept(":"):
+                return first
+            self.descend()
+            return Call(":", [first, self.operand()], (start, self.end))
         if match["number"]:
             if not math.isfinite(number := float(match["number"])):
                 raise FormulaError(f"the number {match['number'][:20]} is too large")

@@ -44,6 +44,8 @@ class Series:
     marker: str = "none"
     marker_size: int = 5
     in_legend: bool = True
+    errors: tuple[Source, Source] | None = None
+    """How far each error bar reaches down, and up."""
 
 
 @dataclass(frozen=True)
@@ -83,10 +85,11 @@ class Highlight:
 
 @dataclass(frozen=True)
 class Allowed:
-    """What may be typed in a cell: a choice, listed here or in an area, or a number in bounds."""
+    """What may be typed in a cell: a choice, listed here, in an area or under a defined name, or
+    a number in bounds."""
 
     area: Area
-    choices: list[str] | Area | None = None
+    choices: list[str] | Area | str | None = None
     bounds: tuple[float, float] | None = None
 
 

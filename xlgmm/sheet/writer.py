@@ -170,6 +170,8 @@ def _apply_look(file: Any, worksheet: Any, look: Look) -> None:
             rule["error_message"] = f"Type a number from {low:g} to {high:g}."
         elif isinstance(allowed.choices, Area):
             rule = {"validate": "list", "source": f"={allowed.choices.a1(True, True)}"}
+        elif isinstance(allowed.choices, str):
+            rule = {"validate": "list", "source": f"={allowed.choices}"}
         else:
             rule = {"validate": "list", "source": allowed.choices}
         worksheet.data_validation(*allowed.area, rule)

@@ -78,7 +78,7 @@ class Selection:
         needing = self.used & needs_group
         if shared and self.labels:
             needing &= np.array(self.labels, dtype=object) == ""
-        self.groups = None if by is None else self._groups(by, missing, needing)
+        self.groups = None if by is None else self._groups(by, missing, needing, shared)
         self.empty = np.zeros(table.rows, bool)
         self.skipped = int(np.count_nonzero(~self.used))
         if counts is not None and self.counts is not None:
@@ -147,21 +147,14 @@ class Selection:
         return numbers
 
     def _labels(self, name: str, missing: Sequence[str]) -> list[str]:
-        """Labels that differ only in case or spaces are one, in its commonest spelling."""
         texts, unknown = self.table.text(name), _UNKNOWN | set(map(name_key, missing))
-        spellings: dict[str, str] = {}
-        labels = {
-            text: ""
-            if (key := name_key(text)) in unknown
-            else spellings.setdefault(key, _tidy(text))
-            for text, _ in Counter(texts).most_common()
-        }
+        labels = {t: "" if name_key(t) in unknown else own for t, own in _spellings(texts).items()}
         return [labels[text] for text in texts]
 
-    def _groups(self, name: str, missing: Sequence[str], needing: Mask) -> list[str]:
+    def _groups(self, name: str, missing: Sequence[str], needing: Mask, shared: bool) -> list[str]:
         """Each row's label. Rows `needing` one are skipped without."""
         texts = self.table.text(name)
-        labels = {text: _tidy(text) for text in set(texts)}
+        labels = _spellings(texts) if shared else {text: _tidy(text) for text in set(texts)}
         groups = [labels[text] for text in texts]
         blank = np.fromiter((not group for group in groups), bool) & needing
         if 2 * blank.sum() >= needing.sum():
@@ -198,6 +191,15 @@ class Selection:
 
 
 select = Selection
+
+
+def _spellings(texts: list[str]) -> dict[str, str]:
+    """Labels that differ only in case or spaces are one, in its commonest spelling."""
+    by_key: dict[str, str] = {}
+    return {
+        text: by_key.setdefault(name_key(text), _tidy(text))
+        for text, _ in Counter(texts).most_common()
+    }
 
 
 def _tidy(label: str) -> str:

@@ -49,7 +49,7 @@ def shares_by_group(subject: Subject, width: int = WIDE) -> Spec:
     legend = {population.name(j, True): theme.cluster_colour(j) for j in shown}
     labels = [printable(group["group"]) for group in groups]
     angle = -45 * (len(labels) * max(map(len, labels)) * 7 > width)
-    across = {"field": "x", "type": "nominal", "title": printable(subject.fields["by"])}
+    across: Spec = {"field": "x", "type": "nominal", "title": printable(subject.fields["by"])}
     across |= {"scale": {"domain": labels}, "axis": {"labelAngle": angle, "labelOverlap": True}}
     what = f"Share of {population.name(1)}" if len(legend) == 1 else "Share of the group"
     encoding = {"x": across, "y": axis("y", what, (0, 1), format=".0%", grid=True)}
@@ -98,9 +98,10 @@ def observed_and_expected(subject: Subject) -> Spec:
         "x": axis(
             "x", "Cell, from low values to high", (0.4, len(cells) + 0.6), tickMinStep=1, format="d"
         ),
-        "y": axis("y", "Values in the cell", (0, 1.05 * max(*observed, *expected))),
+        "y": axis("y", "Values in the cell (root scale)", (0, 1.05 * max(*observed, *expected))),
         "color": colours(legend, orient="top"),
     }
+    encoding["y"]["scale"]["type"] = "sqrt"  # chance then moves every bar alike
     bars = encoding | {"x2": {"field": "to"}, "y2": {"datum": 0}}
     layers = [
         layer(

@@ -25,7 +25,7 @@ class AsBuilt:
     skipped: Cells
     intervals: dict[str, Cells] = field(default_factory=dict)
     """By "weights", "means" and "sds" a row for each cluster, by "classes" for each
-    class, and by rule a row for each pair."""
+    class, by "groups" for each class and group, and by rule a row for each pair."""
 
 
 def staleness_banner(page: Page, pages: Pages) -> None:
@@ -65,6 +65,14 @@ def lay_out(
 
     moved = f"ABS({statistics.mean}-{mean})+ABS({statistics.sd}-{sd})"
     unmoved = f"SUMPRODUCT(--({moved}>1E-9*{sd}+1E-12*ABS({mean})))=0"
+    if sample.strata:  # a row that changes its group changes none of the figures above
+        z = f"({pages.column_of_x(0, plan.d)}-{mean[0, 0]})/{sd[0, 0]}"
+        own = (sample.values[:, 0] - centre[0]) / np.sqrt(
+            spread[0] * sample.total / (sample.total - 1)
+        )
+        checksum = page.line("A checksum of the strata")
+        checksum.put(float(sample.masses @ np.sin(sample.strata.codes + 1 + own)), theme.SHARE)
+        unmoved += f",ABS(SUMPRODUCT({pages.times},SIN({pages.stratum}+{z}))-{checksum})<1E-9*{n}"
     same_data = page.line("The data are the same now")
     same_n = f"ABS({pages.n}/{n}-1)+ABS({pages.n_given}/{given}-1)<1E-12"
     same_data.fill(f"IF({pages.has_data},AND({same_n},{unmoved}),FALSE)", when="")
@@ -87,6 +95,8 @@ def _intervals(plan: Plan, page: Page, intervals: Intervals) -> dict[str, Cells]
     page.paragraph(
         f"The middle 95% of the fits to {intervals.resamples:,} resamples of the data (the "
         f"percentile bootstrap).{failed}"
+        + " Rows are drawn within their strata, and no weight's interval is narrower than Wilson's."
+        * bool(plan.strata)
     )
     header = page.table(0, header_lines=2)
     header.add("Quantity", align="left")
@@ -104,10 +114,10 @@ def _intervals(plan: Plan, page: Page, intervals: Intervals) -> dict[str, Cells]
         return population.by_cluster(ends[:, 0].T, np.nan).T if population.piles else ends
 
     pairs = range(1, len(population.classes))
-    clusters = [f"cluster {j}" for j in range(1, population.k + 1)]
+    clusters = list(map(population.cluster_name, range(population.k)))
     columns = [f", {name}" for name in plan.rows.names] if plan.d > 1 else [""]
     by_column = [
-        cluster + column + " (ln)" * plan.log for cluster in clusters for column in columns
+        cluster + column + " (ln)" * plan.scale.is_on for cluster in clusters for column in columns
     ]
     style = plan.fitted_style()
     found = {
@@ -116,8 +126,12 @@ def _intervals(plan: Plan, page: Page, intervals: Intervals) -> dict[str, Cells]
         "sds": add([f"Deviation of {j}" for j in by_column], of_clusters(intervals.sds), style),
     }
     if plan.joins_clusters:
-        labels = [f"Weight of class {j + 1}" for j in range(len(population.classes))]
+        labels = [f"Weight of {population.name(j)}" for j in range(len(population.classes))]
         found["classes"] = add(labels, intervals.class_weights, theme.PERCENT)
+    if plan.strata and plan.rows.groups:
+        names = map(population.name, range(len(population.classes)))
+        labels = [f"Weight of {name} in {group}" for name in names for group in plan.strata.groups]
+        found["groups"] = add(labels, intervals.group_class_weights.swapaxes(0, 1), theme.PERCENT)
     for rule in offered_rules(plan.rule) if plan.has_cutoffs else []:
         labels = [f"Cutoff {j} | {j + 1}: {RULE_LABELS[rule.name]}" for j in pairs]
         ends = intervals.cutoffs[str(rule)]

@@ -15,11 +15,13 @@ from xlgmm.layouts.analyst import (
     new_values,
     one_step,
     scatter,
+    settings,
     start,
     summary,
 )
 from xlgmm.layouts.analyst.classes import Classes
 from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.model_check import ModelCheck
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.scoring_sheet import ScoringSheet
@@ -45,6 +47,7 @@ class Sections:
 def assemble(plan: Plan, pages: Pages, method: Page) -> Sections:
     summary.reserve(plan, pages)
     pages.tops["Method"] = method.at(0, 0)
+    settings.lay_out(plan, pages)
     rows = data.lay_out(plan, pages)
     begin = start.lay_out(plan, pages, rows)
     statistics = begin.statistics
@@ -58,14 +61,15 @@ def assemble(plan: Plan, pages: Pages, method: Page) -> Sections:
     scoring = sheet.scoring
     new_values.lay_out(plan, pages, rows, begin, fit, calling)
     step_gaps = None
-    if plan.schedule.refits and not pages.group:
+    if plan.schedule.refits and not (pages.group or plan.strata):
         step_gaps = one_step.lay_out(plan, pages, rows, steps, sheet)
     single_bic = choice_of_k.lay_out(plan, pages, statistics, fit)
+    check = ModelCheck(plan, pages, statistics, fit, rules, sheet.bin_count) if classes else None
 
     front = summary.Summary(plan, pages, rows, fit, classes, rules, built, scoring)
-    front.open(single_bic, sheet.deviance)
     behind = pages.add("Chart data", 30, landscape=True)
     behind.title("The figures behind the charts")
+    front.open(single_bic, check, behind)
     if plan.d == 1:
         chart = histogram.lay_out(plan, pages, behind, statistics, fit, rules)
     else:
@@ -77,6 +81,7 @@ def assemble(plan: Plan, pages: Pages, method: Page) -> Sections:
     pages.add("Checks", 46, 10, 11, 11, 62)
     listed = [
         *data_checks.of_inputs(plan, rows, scoring),
+        data_checks.of_names(pages),
         *fit_checks.that_there_is_a_fit(plan, pages, steps),
         *fit_checks.on_outliers(plan, pages, begin, fit, sheet),
         *fit_checks.of_the_fit(plan, pages, steps, fit, built),

@@ -46,13 +46,12 @@ def lay_out(plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: F
     steps = f"MAX(1,ROUND(({largest}-{smallest})/{wanted}/{grain}+1E-9,0))"
     width = page.line("Bin width").fill(f"{grain}*{steps}", style)
     step = None
-    if plan.log:
+    if plan.scale.may_be_on:
         note = "0 where the values double or the like, as dilutions do."
-        is_even = f"{upper[0, 0]}-{lower[0, 0]}>{UNEVEN_STEPS}*{grain}"
+        is_even = plan.scale.formula(f"{upper[0, 0]}-{lower[0, 0]}>{UNEVEN_STEPS}*{grain}", "FALSE")
         step = page.line("Rounding step, in units", note=note)
         step.fill(f"IF({is_even},MIN(EXP({upper})-EXP({lower})),0)", theme.TINY, array=(1, 1))
     low, high = page.line("The bars start at"), page.line("The bars end at")
-    misfit = page.line("Misfit", note="The largest gap in cumulative share, times the root of n.")
     page.row += 1
 
     # Rounding the width down can add half as many bins again.
@@ -64,12 +63,12 @@ def lay_out(plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: F
         first = f"EXP({smallest})"
         moved = f"{first}+{step}*(ROUND((EXP({edge})-{first})/{step}+0.5-1E-9,0)-0.5)"
         edge = f"IF({step}>0,LN(MAX({moved},{first}/2)),{edge})"
-        end = f"MAX({end},LN(EXP({largest})+{step}/2))"
+        end = plan.scale.formula(f"MAX({end},LN(EXP({largest})+{step}/2))", end)
     starts = table.add("Starts at").fill(edge, style)
     high.fill(end, style)
     # Values that cannot be negative get no negative axis.
     first_start = f"IF({smallest}<0,{starts[0]},MAX(0,{starts[0]}))"
-    low.fill(str(starts[0]) if plan.log else first_start, style)
+    low.fill(plan.scale.formula(starts[0], first_start), style)
 
     counted = f'SUMIFS({pages.exact},{pages.x},"<"&{starts.down})'
     below = table.add("Exact values below that")
@@ -81,16 +80,6 @@ def lay_out(plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: F
         heights = table.add("Scaled for its width")
         scaled = f"{counts.down}*{width}/({starts[1].down}-{starts.down})"
         heights.fill(f"IF({counts.down}>0,{scaled},0)", theme.number("#,##0.00"))
-    parts = zip(fit.weights, fit.means, fit.sds, strict=True)
-    curves = "+".join(f"{w}*_xlfn.NORM.DIST({starts.down},{m},{sd},TRUE)" for w, m, sd in parts)
-    # A bin's values are taken to be spread evenly. Beyond a limit, nothing can be compared.
-    edge, ends = starts.down, (pages.range_low, pages.range_high)
-    part = f"(ABS({edge}-{ends[0]})-ABS({edge}-{ends[1]}))/({ends[1]}-{ends[0]})+1"
-    seen = f"{below.down}+IF({pages.has_ranges},SUMPRODUCT({pages.range_times},{part})/2,0)"
-    is_seen = f"OR(NOT({pages.has_ranges}),AND({edge}>{smallest},{edge}<{largest}))"
-    gap = f"IF({is_seen},ROUND(ABS(({seen})/{pages.n}-({curves})),4),0)"
-    gaps = table.add("Gap to the curves").fill(gap, theme.SHARE)
-    pages.define(pages.misfit, misfit.fill(f"MAX({gaps})*SQRT({pages.n})", theme.SHARE))
     return Bins(width, low, high, starts, heights)
 
 

@@ -24,14 +24,17 @@ class Built:
 
 
 def single(plan: Plan) -> Built:
-    sections = assemble(plan, Pages(), method.lay_out())
+    sections = assemble(plan, Pages(), method.lay_out({"": plan}))
     tops = sections.pages.tops
     return _deliver([tops[title].page for title in SECTIONS if title in tops], {}, {"": sections})
 
 
-def grouped(by: str, plans: dict[str, Plan], failures: Failures) -> Built:
-    """The tabs that people read come first: the Overview, every Summary, then every Data sheet."""
-    account = method.lay_out()
+def grouped(by: str | None, plans: dict[str, Plan], failures: Failures) -> Built:
+    """The tabs that people read come first: the Overview, every Summary, then every Data sheet.
+
+    Without `by`, the plans are for different columns.
+    """
+    account = method.lay_out(plans)
     fits = {
         group.label: assemble(plans[group.label], Pages(group), account)
         for group in tabs.groups_of(plans)
@@ -51,9 +54,9 @@ def grouped(by: str, plans: dict[str, Plan], failures: Failures) -> Built:
 def _deliver(pages: list[Page], names: dict[str, str], fits: dict[str, Sections]) -> Built:
     for sections in fits.values():
         names |= {name: str(cells) for name, cells in sections.pages.named.items()}
+        names |= sections.pages.cut_short
         printing.set_up(sections.pages)
-    log = next(iter(fits.values())).plan.log
-    book = Workbook([page.sheet for page in pages], names, properties(log))
+    book = Workbook([page.sheet for page in pages], names, properties())
     failing = {}
 
     def inspect(values: Values) -> None:

@@ -8,7 +8,7 @@ from xlgmm.layouts.analyst.goal_seek import Function, Goal, GoalSeek
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import RULE_LABELS, Plan
 from xlgmm.layouts.page import UNTHREADED, Cells
-from xlgmm.mixture.inference.boundaries import Boundary
+from xlgmm.mixture.inference.boundaries import Boundary, boundaries
 
 
 @dataclass(frozen=True)
@@ -97,8 +97,24 @@ class Classes:
         by_deviations = seek.page.line(RULE_LABELS["mean+sd"])
         formula = f"{self.means[row]}+{levels['mean+sd']}*{self.sds[row]}"
         cells = found[:, 0], found[:, 5], by_deviations.fill(formula, self.plan.fitted_style())
-        by_rule = dict(zip(RULE_LABELS, [*cells, found[:, 6], found[:, 1]], strict=True))
+        fixed = seek.page.line(RULE_LABELS["fixed"])
+        fixed.fill(self._fixed(boundary, levels["fixed"], found[:, 0]), self.plan.fitted_style())
+        by_rule = dict(zip(RULE_LABELS, [*cells, found[:, 6], found[:, 1], fixed], strict=True))
         return Roots(by_rule, found[:, 2:4], found[:, 4])
+
+    def _fixed(self, boundary: Boundary, typed: Cells, bayes: Cells) -> str:
+        """It stands at the first boundary whose upper class is centred above it, or at the last."""
+        x = self.plan.scale.formula(f"LN({typed})", typed)
+        others = [one for one in boundaries(self.plan.population) if not one.pile]
+        at, means = (
+            others.index(boundary),
+            [self.means[self.row_of(one.above[0])] for one in others],
+        )
+        tests = [f"{mean}<{x}" for mean in means[:at]] + [f"{means[at]}>={x}"] * (
+            at + 1 < len(others)
+        )
+        own = f"IF(AND({','.join(tests)}),{x},{bayes})" if tests else x
+        return f'IF(ISNUMBER({typed}),IFERROR({own},"none"),"none")'
 
     def row_of(self, curves: range) -> int:
         return [one.curves for one in self.plan.population.classes].index(curves)

@@ -10,7 +10,7 @@ from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.screen import Screen
 from xlgmm.layouts.analyst.start import Start
-from xlgmm.layouts.page import Cells, Table, are_numbers, numeral, ones
+from xlgmm.layouts.page import Cells, Table, are_numbers, counting, numeral, ones
 from xlgmm.sheet.look import Style
 
 
@@ -18,6 +18,7 @@ class CleanValues:
     """Each row's `x` on the scale of the fit, and how often it is `given`: 0 if it is unusable.
 
     `slot` is its row among the `ranges` and `pile` the number of its pile's cluster, or else 0.
+    Rows in strata have the number of their `stratum`, and `unplaced` counts those that lack one.
     """
 
     def __init__(
@@ -29,27 +30,29 @@ class CleanValues:
         inputs: list[Cells],
         ranges: tuple[str, int],
         guard: str,
+        labels: tuple[Cells | None, Cells | None] = (None, None),
     ) -> None:
         """`inputs` are the columns of values, then any counts. `ranges` are the heading of the
         table of limits, and how many texts it has room for. `guard` must depend on `entered`
         through ordinary formulas: LibreOffice passes no change on through an array formula that it
-        has not yet calculated."""
+        has not yet calculated. `labels` are the columns of groups and of known samples."""
         self.plan, self.pages, self.table, d = plan, pages, table, plan.d
         self.guard = guard
-        labels = ["x"] if d == 1 else [f"x{a}" for a in range(1, d + 1)]
-        headers = [f"{label} as entered" for label in labels] + ["Count as entered"]
+        names = ["x"] if d == 1 else [f"x{a}" for a in range(1, d + 1)]
+        headers = [f"{name} as entered" for name in names] + ["Count as entered"]
         self.entered = table.add(*headers[: len(inputs)])
         for column, source in zip(self.entered.columns, inputs, strict=True):
             cell = source.beside(column)
             column.fill(f'IFERROR(IF({cell}="","",{cell}),"")', when="")
         values = self.entered[:, :d]
 
-        self.ranges = self.slot = None
+        self.ranges = self.slot = self.stratum = self.unplaced = None
+        self.labels: list[Cells] = []
         is_number = are_numbers(values)
-        if plan.log:
-            is_number += f"*({values}>0)"
+        is_positive = f"{is_number}*({values}>0)"
+        x = plan.scale.formula(f"LN(IF({is_positive},{values},1))", f"IF({is_number},{values},0)")
+        is_number = plan.scale.formula(is_positive, is_number)
         usable = is_number if d == 1 else f"(MMULT(--({is_number}),{ones(d, ';')})={d})"
-        x = f"LN(IF({is_number},{values},1))" if plan.log else f"IF({is_number},{values},0)"
         if d == 1:
             self.ranges = found = RangeTable(plan, pages, ranges[0], values, ranges[1], guard)
             self.slot = self.add("Its row on Limits", f"IF({found.has_any},{found.slots},0)")
@@ -58,9 +61,18 @@ class CleanValues:
             x = f"IF({self.slot}>0,{found.fetched(found.x)},{x})"
         if len(inputs) > d:
             counts = self.entered[:, d]
-            usable += f"*IF({are_numbers(counts)}*({counts}>0),{counts},0)"
+            times = f"IF({are_numbers(counts)}*({counts}>0),{counts},0)"
+            # A template's column of counts may be left empty.
+            usable += f"*IF(COUNT({counts})=0,1,{times})" if plan.is_template else f"*{times}"
+        if any(labels):
+            self.stratum = self._strata(*labels)
+            self.unplaced = table.page.at(table.header_row - 1, self.stratum.area.left)
+            self.unplaced.moved(0, -1).put("With none:", theme.ASIDE)
+            lacking = f"SUM((1*{usable}>0)*({self.stratum}=0))"
+            self.unplaced.fill(f"IF({guard},{lacking},0)", theme.WHOLE, when="", array=(1, 1))
+            usable += f"*({self.stratum}>0)"
         self.given = self.add("Times given", f"1*{usable}")
-        names = [f"{label} (ln)" if plan.log else label for label in labels]
+        names = [plan.scale.ending(name, " (ln)") for name in names]
         self.x = self.add(names, f"({self.given}>0)*{x}", plan.fitted_style())
         self.pile = self._piles(values) if plan.population.piles else None
         self._screen = start.screen
@@ -83,6 +95,29 @@ class CleanValues:
             return self.given
         far = self.beyond(self._screen)
         return self.add("Times, if no outlier", f"{self.given}*(1-{is_screened}*{far})")
+
+    def _strata(self, groups: Cells | None, known: Cells | None) -> Cells:
+        """A label outranks a group. A text that is not listed gives 0."""
+        pages = self.pages
+        keys, numbers, is_group = map(pages.name, ("stratum_keys", "strata", "stratum_is_group"))
+
+        def matched(header: str, source: Cells, is_kind: str) -> tuple[Cells, str]:
+            column = self.table.add(header)
+            column.fill(f'IFERROR(LOWER(TRIM({source.beside(column)})),"?")', when="")
+            self.labels.append(column)
+            return column, f"MMULT(--({column}=TRANSPOSE({keys})),{numbers}*{is_kind})"
+
+        stratum = matched("Group as entered", groups, is_group)[1] if groups else "1"
+        if known:
+            entered, held = matched("Label as entered", known, f"(1-{is_group})")
+            stratum = f'IF({entered}="",{stratum},{held})'
+        return self.add("Its stratum", stratum)
+
+    @property
+    def is_in_stratum(self) -> str:
+        """An array formula: a column for each stratum, with 1 in its rows."""
+        assert self.plan.strata
+        return f"--({self.stratum}={counting(self.plan.strata.count)})"
 
     def _piles(self, values: Cells) -> Cells:
         places = self.plan.population.pile_places.items()

@@ -3,6 +3,7 @@
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.analyst.strata_weights import StrataWeights
 from xlgmm.layouts.page import Cells, Page
 
 
@@ -13,16 +14,25 @@ class Clusters:
     rows those are adds to the curves' log-likelihood.
     """
 
-    def __init__(self, plan: Plan, pages: Pages, page: Page, curves: list[Cells]) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        pages: Pages,
+        page: Page,
+        curves: list[Cells],
+        strata: StrataWeights | None,
+    ) -> None:
         self.weights, self.means, self.sds = curves
         self.share_of_curves, self.piled_likelihood = "1", ""
         self.n = f"({pages.n_given}-{pages.n_outliers})"
         self.pile_values: dict[int, Cells] = {}
         self.pile_counts: list[Cells] = []
         if plan.population.piles:
-            self._with_piles(plan, pages, page)
+            self._with_piles(plan, pages, page, strata)
 
-    def _with_piles(self, plan: Plan, pages: Pages, page: Page) -> None:
+    def _with_piles(
+        self, plan: Plan, pages: Pages, page: Page, strata: StrataWeights | None
+    ) -> None:
         population, piles = plan.population, plan.population.pile_places
         page.heading("Piles: values that are clusters of their own")
         table = page.table(len(piles), header_lines=2)
@@ -32,25 +42,37 @@ class Clusters:
         table.add("1: amid the others").put([float(pile.inner) for pile in piles.values()])
         counts = table.add("Count")
         counts.fill(f"SUMIFS({pages.given},{pages.pile},{numbers.down})", theme.WHOLE)
-        shares.fill(f"{counts.down}/{self.n}", theme.SHARE)
         pages.publish(gmm_piles=table.body[:, 1:4])
         self.pile_values, self.pile_counts = dict(zip(piles, values, strict=True)), [*counts]
-        rest = page.line("Weight of the curves").fill(f"{pages.n}/{self.n}", theme.SHARE)
+        rest = page.line("Weight of the curves")
         self.share_of_curves = str(rest)
-        own = f"SUMPRODUCT({counts},LN({shares}+({counts}=0)))"
-        self.piled_likelihood = f"+{pages.n}*LN({rest})+{own}"
+        if strata:
+            for part, cell in enumerate([rest, *shares]):
+                cell.fill(strata.share_in_groups(part), theme.SHARE)
+            self.piled_likelihood = f"+SUMPRODUCT({strata.parts},LN({strata.shares}))"
+        else:
+            shares.fill(f"{counts.down}/{self.n}", theme.SHARE)
+            rest.fill(f"{pages.n}/{self.n}", theme.SHARE)
+            own = f"SUMPRODUCT({counts},LN({shares}+({counts}=0)))"
+            self.piled_likelihood = f"+{pages.n}*LN({rest})+{own}"
 
         page.heading("All the clusters")
         table = page.table(population.k, header_lines=2)
         table.numbered("Cluster")
-        scale, style = " (ln)" * plan.log, plan.fitted_style()
+        scale, style = " (ln)" * plan.scale.is_on, plan.fitted_style()
         columns = table.add("Weight", "Mean" + scale, "Standard deviation" + scale)
         for place, j in enumerate(population.curve_places):
             columns[j, 0].fill(f"{rest}*{self.weights[place]}", theme.SHARE)
             columns[j, 1:].fill(self.means[place].each, style)
         for (j, pile), value, share in zip(piles.items(), values, shares, strict=True):
             columns[j, 0].fill(str(share), theme.SHARE)
-            mean = str(value) if not plan.log else f"LN({value})" if pile.value > 0 else '"none"'
+            mean = (
+                str(value)
+                if not plan.scale.is_on
+                else f"LN({value})"
+                if pile.value > 0
+                else '"none"'
+            )
             columns[j, 1].fill(mean, style)
             columns[j, 2].put(0.0)
         self.weights, self.means, self.sds = columns.columns

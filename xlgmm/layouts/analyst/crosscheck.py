@@ -25,7 +25,12 @@ def compare_with_engine(sections: Sections, snapshot: Snapshot, values: Values) 
             for columns in (steps.weights, steps.means, steps.spreads)
         )
         covariances = spreads**2 if d == 1 else spreads[:, :d]
-        return replace(best, weights=weights[:, 0, 0], means=means[:, 0], covariances=covariances)
+        curves = replace(best, weights=weights[:, 0, 0], means=means[:, 0], covariances=covariances)
+        return (
+            replace(curves, priors=read(steps.by_cluster(steps.priors, step)))
+            if steps.priors
+            else curves
+        )
 
     # Each step is repeated from the sheet's own previous one, so that rounding cannot build up.
     floors = read(steps.start.statistics.floor)[0]
@@ -40,6 +45,10 @@ def compare_with_engine(sections: Sections, snapshot: Snapshot, values: Values) 
             (steps.sds, following.sds, slack * following.sds),
         ):
             compare.close(steps.at(columns, step + 1), expected, scale, rows=tops)
+        if steps.priors:
+            compare.close(
+                steps.by_cluster(steps.priors, step + 1), np.array(following.priors), slack
+            )
         if not read(steps.of_step(steps.moving, step + 1)).item():
             break
 
@@ -50,6 +59,15 @@ def compare_with_engine(sections: Sections, snapshot: Snapshot, values: Values) 
     observed = analysis.observed.only(analysis.observed.masses > 0)
     used = read(sections.rows.clean.given)[: len(plan.rows.values), 0] > 0
     probabilities, density = population.scored(observed)
+    if fit.strata and observed.strata:
+        for group, weights in enumerate(read(fit.strata.clusters)[: len(observed.strata.groups)]):
+            if (own := observed.strata.codes == group).any():
+                probabilities[own], density[own] = population.reweighted(weights).scored(
+                    observed.only(own)
+                )
+        compare.likelihood(
+            fit.whole_likelihood, analysis.fitted.log_likelihood, 1000 * sample.total
+        )
     compare.close(results.probabilities, probabilities, rows=used)
     compare.close(results.log_density, density, 1 + np.abs(density), rows=used)
     wild = analysis.observed.masses @ analysis.wild
@@ -57,7 +75,7 @@ def compare_with_engine(sections: Sections, snapshot: Snapshot, values: Values) 
     if sections.cutoffs:
         found = cutoffs(population, plan.rule)
         expected = np.array([[np.nan if one.value is None else one.value] for one in found])
-        scale = np.abs(expected) * 100 if plan.log else final.sds.max() + np.abs(expected)
+        scale = np.abs(expected) * 100 if plan.scale.is_on else final.sds.max() + np.abs(expected)
         compare.close(sections.cutoffs.value, expected, scale)
 
 

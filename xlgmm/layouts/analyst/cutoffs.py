@@ -9,13 +9,14 @@ from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import RULE_LABELS, Plan, offered_rules
 from xlgmm.layouts.analyst.scoring import Calling
 from xlgmm.layouts.analyst.start import add_grey_input
-from xlgmm.layouts.page import Cells, Formula, Page, either, words
+from xlgmm.layouts.page import Cells, Formula, Page, Table, either, words
+from xlgmm.layouts.theme import RATE
 from xlgmm.mixture import plural
 from xlgmm.mixture.inference.boundaries import Boundary, boundaries
 from xlgmm.mixture.inference.cutoff import beside
+from xlgmm.sheet.look import Style
 
-RATE = theme.number("0.00%")
-
+_ROUGH = Style(number_format='"about "0%')
 _LEVELS = {
     "mean+sd": ("m, for Mean + m SD", "Deviations above the lower {}'s mean.", (0, 100)),
     "specificity": (
@@ -39,8 +40,10 @@ class Cutoffs:
     calling: Calling
     value: Cells
     in_words: Cells
-    sensitivity: Cells
-    specificity: Cells
+    modelled: Cells
+    """The sensitivity and the specificity."""
+    quoted: Cells
+    """The same, or ranges where the curves are denied. The Model check sheet fills them in."""
     interval: Cells | None
     grey: Cells
     bayes: dict[int, Cells]
@@ -48,10 +51,12 @@ class Cutoffs:
     bayes_errors: list[Cells]
     """Each pair's sensitivity and specificity under Bayes' rule."""
     cautions: Cells
+    places: dict[int, list[Cells]]
+    """By pair, on the scale of the fit: the two ends of the grey zone, and the cutoff in use."""
 
 
 def lay_out(plan: Plan, pages: Pages, classes: Classes, as_built: AsBuilt | None) -> Cutoffs:
-    page, noun = pages.add("Cutoffs", 24, 21, *[11.5] * 7), plan.noun
+    page, noun = pages.add("Cutoffs", 24, 21, *[11.5] * 8), plan.noun
     page.title("Cutoffs")
     page.paragraph(
         f"A value above a cutoff is called the upper {noun}. Sensitivity is the share of all the "
@@ -60,17 +65,22 @@ def lay_out(plan: Plan, pages: Pages, classes: Classes, as_built: AsBuilt | None
     )
     rule, levels = _inputs(plan, pages, page)
     found = boundaries(plan.population)
-    labels = [f"{j} and {j + 1}" for j in range(1, len(found) + 1)]
+    labels = [pages.names.between(pair) for pair in range(len(found))]
     between = f"Between {plural(noun)}"
+
+    def add_labels(table: Table) -> None:
+        for cell, label in zip(table.add(between, align="left"), labels, strict=True):
+            cell.show(label, theme.LABEL)
+
     intervals = as_built.intervals if as_built else {}
     headers = ["Cutoff", "Sensitivity", "Specificity", *["95% low", "95% high"] * bool(intervals)]
     page.heading("In use")
     table = page.table(len(found), header_lines=2)
-    table.add(between, align="left").put(labels, theme.LABEL)
+    add_labels(table)
     in_use, grey = table.add(*headers), table.add("Grey zone from", "Grey zone to")
     comparisons, notes = [], []
     for label in labels:
-        page.heading(f"All rules, {between.lower()} {label}")
+        page.heading(words(f"All rules, {between.lower()} ", label))
         table = page.table(len(RULE_LABELS))
         names = table.add("Rule", align="left").put(list(RULE_LABELS.values()), theme.LABEL)
         comparisons.append(table.add(*headers))
@@ -79,14 +89,21 @@ def lay_out(plan: Plan, pages: Pages, classes: Classes, as_built: AsBuilt | None
         page.look.heights[page.row] = 32
         page.row += 1
 
-    page.heading("Workings, on the natural-log scale" if plan.log else "Workings")
+    page.heading(plan.scale.ending("Workings", ", on the natural-log scale"))
     page.paragraph(
         f"These come from {pages.where('Goal Seek')}. No cutoff is let lie below an earlier one."
     )
     table = page.table(len(found), header_lines=2)
-    table.add(between, align="left").put(labels, theme.LABEL)
+    add_labels(table)
     fitted = table.add(*RULE_LABELS.values())
-    chosen, in_words, cautions = table.add("In use", "In words", "Caution").columns
+    chosen, in_words = table.add("In use", "In words").columns
+    quoted, cautions = (
+        table.add("Sensitivity, as quoted", "Specificity, as quoted"),
+        table.add("Caution"),
+    )
+    places = {}
+    for rates in (in_use, *comparisons):
+        rates[:, 1:3].highlight(f"NOT({pages.curves_stand})", _ROUGH)
     styles, bayes = [plan.units_style, RATE, RATE, plan.units_style, plan.units_style], {}
     working = theme.working(plan.fitted_style())
     for pair, (boundary, comparison) in enumerate(zip(found, comparisons, strict=True)):
@@ -96,16 +113,18 @@ def lay_out(plan: Plan, pages: Pages, classes: Classes, as_built: AsBuilt | None
         if intervals:
             _show_intervals(plan, pages, comparison[:, 3:], intervals, levels, pair)
         if boundary.pile:
-            notes[pair].merged().put(_beside_pile(plan, boundary, comparison, pair), theme.NOTE)
+            notes[pair].merged().show(
+                _beside_pile(plan, pages, boundary, comparison, pair), theme.NOTE
+            )
             grey[pair].put("none")
             in_words[pair].put("none" if boundary.pile.inner else f"{boundary.pile.value:.10g}")
             continue
-        roots = classes.roots(boundary, f"{between} {labels[pair]}", levels)
+        roots = classes.roots(boundary, words(f"{between} ", labels[pair]), levels)
         for cell, root in zip(fitted[pair].columns, roots.by_rule.values(), strict=True):
             earlier = fitted[:pair, cell.area.left - fitted.area.left] if pair else None
             raised = f'IF(ISNUMBER({root}),MAX({root},{earlier}),"none")' if earlier else str(root)
             cell.fill(raised, working)
-        bayes[pair] = roots.by_rule["bayes"]
+        bayes[pair], places[pair] = roots.by_rule["bayes"], [*roots.grey.columns, chosen[pair]]
         _compare(plan, classes, boundary, comparison, fitted[pair])
         table_of_rules = fitted[0].moved(-1).to(fitted)
         chosen[pair].fill(f"HLOOKUP({rule},{table_of_rules},{pair + 2},FALSE)", working)
@@ -124,13 +143,14 @@ def lay_out(plan: Plan, pages: Pages, classes: Classes, as_built: AsBuilt | None
         _calling(plan, page, rule, chosen),
         in_use[:, 0],
         in_words,
-        in_use[:, 1],
-        in_use[:, 2],
+        in_use[:, 1:3],
+        quoted,
         in_use[:, 3:] if intervals else None,
         grey,
         bayes,
         [comparisons[pair][0, 1:3] for pair in bayes],
         cautions,
+        places,
     )
 
 
@@ -143,6 +163,10 @@ def _inputs(plan: Plan, pages: Pages, page: Page) -> tuple[Cells, dict[str, Cell
             label, note, bounds = _LEVELS[offered.name]
             cell = page.line(label, note=note.format(plan.noun)).put(offered.level, theme.typed())
             levels[offered.name] = cell.allow(bounds=bounds)
+    note = "A cutoff from a kit or a protocol, in the data's units."
+    fixed = plan.rule.level if plan.rule.name == "fixed" else None
+    levels["fixed"] = page.line(RULE_LABELS["fixed"], note=note).put(fixed, theme.typed())
+    pages.publish(gmm_fixed=levels["fixed"])
     add_grey_input(plan, pages, page)
     pages.publish(gmm_rule=rule, gmm_levels=levels["mean+sd"].to(levels["posterior"]))
     return rule, levels
@@ -165,10 +189,10 @@ def _calling(plan: Plan, page: Page, rule: Cells, chosen: Cells) -> Calling:
 
 
 def _in_units(plan: Plan, fitted: str) -> str:
-    return f'IFERROR(EXP({fitted}),"none")' if plan.log else fitted
+    return plan.scale.formula(f'IFERROR(EXP({fitted}),"none")', fitted)
 
 
-def _beside_pile(plan: Plan, boundary: Boundary, comparison: Cells, pair: int) -> str:
+def _beside_pile(plan: Plan, pages: Pages, boundary: Boundary, comparison: Cells, pair: int) -> str:
     """Fill in the cutoff that every rule has there, and return the reason."""
     pile, is_above = boundary.pile, bool(boundary.below)
     assert pile
@@ -178,8 +202,8 @@ def _beside_pile(plan: Plan, boundary: Boundary, comparison: Cells, pair: int) -
     else:
         comparison[:, 0].put(beside(pile, is_above), plan.units_style)
         comparison[:, 1:3].put(1.0, RATE)
-    name = f"{plan.noun.capitalize()} {pair + 1 + is_above}"
-    return f"{name} is the one value {pile.value:.10g}, whatever the rule."
+    name = pages.names.heading(pair + is_above)
+    return words(name, f" is the one value {pile.value:.10g}, whatever the rule.")
 
 
 def _compare(
@@ -203,7 +227,8 @@ def _show_intervals(
     levels: dict[str, Cells],
     pair: int,
 ) -> None:
-    for row, rule in zip(target, offered_rules(plan.rule), strict=True):
+    target[-1].put("none")
+    for row, rule in zip(target[:-1], offered_rules(plan.rule), strict=True):
         current: str = pages.as_built
         if rule.name in levels:
             current = f"AND({current},{levels[rule.name]}={rule.level!r})"
@@ -212,18 +237,20 @@ def _show_intervals(
 
 
 def _caution(plan: Plan, classes: Classes, boundary: Boundary, chosen: Cells, pair: int) -> Formula:
-    between, cutoff = f"{plural(plan.noun)} {pair + 1} and {pair + 2}", chosen[pair]
+    names, cutoff = classes.pages.names, chosen[pair]
+    between = words(f"{plural(plan.noun)} ", names.between(pair))
     low, high = (classes.means[classes.row_of(c)] for c in (boundary.below[-1], boundary.above[0]))
     outside = f"OR({cutoff}<{low},{cutoff}>{high})"
-    said = either(outside, f"The cutoff for {between} lies outside their means. ")
+    said = either(outside, words("The cutoff for ", between, " lies outside their means. "))
     if pair and plan.population.classes[pair].curves:
-        empty = f"This rule leaves no values for {plan.noun} {pair + 1}. "
+        empty = words("This rule leaves no values for ", names.title(pair), ". ")
         earlier = chosen[pair - 1]
         said = either(f"AND(ISNUMBER({earlier}),{cutoff}={earlier})", empty, said)
+    is_fixed = f'{classes.pages.cells("gmm_rule")}="{RULE_LABELS["fixed"]}"'
+    never = "their curves never cross at the odds this rule needs. "
+    reason = either(is_fixed, "type its fixed value on the Cutoffs sheet. ", never)
     return either(
-        f"ISNUMBER({cutoff})",
-        said,
-        f"There is no cutoff for {between}: their curves never cross at the odds this rule needs. ",
+        f"ISNUMBER({cutoff})", said, words("There is no cutoff for ", between, ": ", reason)
     )
 
 

@@ -1,12 +1,12 @@
 """The Data sheet: the user's rows, each with its probabilities and cluster."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.pages import Pages
-from xlgmm.layouts.analyst.plan import Plan
+from xlgmm.layouts.analyst.plan import Labels, Plan
 from xlgmm.layouts.page import Cells, Formula, Table
 from xlgmm.layouts.user_columns import add_user_column, header_width
 
@@ -17,6 +17,12 @@ class Data:
     counts: Cells | None
     table: Table
     """The results go into its next columns."""
+    groups: Cells | None = None
+    known: Cells | None = None
+
+    @property
+    def labels(self) -> list[Cells]:
+        return [column for column in (self.groups, self.known) if column]
 
     @property
     def inputs(self) -> list[Cells]:
@@ -58,10 +64,25 @@ def lay_out(plan: Plan, pages: Pages) -> Data:
             tests.append(f"ISERROR(MATCH({cells.each},{pages.name('ranges_read')},0))")
         return cells.highlight(f"AND({','.join(tests)})", theme.BAD)
 
+    def add_labels(column: Labels | None, choices: str) -> Cells | None:
+        if not column:
+            return None
+        longest = max((len(str(cell)) for cell in column.cells if cell is not None), default=0)
+        cells = table.add(column.name, width=min(40, max(longest + 3, header_width(column.name))))
+        # As text, or Excel would take a group such as 1-4 for a date.
+        is_text = any(isinstance(cell, str) for cell in column.cells)
+        style = theme.typed(replace(theme.CELL, number_format="@" * is_text))
+        return cells.put(column.cells + [None] * plan.spare_rows, style).allow(pages.name(choices))
+
+    groups = add_labels(rows.groups, "gmm_group_labels")
+    known = add_labels(rows.known, "gmm_known_labels")
     values = add_inputs(rows.names, rows.values, rows.labels if plan.d == 1 else None)
     counts = None if rows.counts is None else add_inputs([rows.counts_name], rows.counts, None)
     pages.publish(gmm_data=values, gmm_columns=values[0].moved(-1))
     if counts:
         pages.publish(gmm_counts=counts)
+    pages.publish(
+        **{name: own for name, own in (("gmm_group", groups), ("gmm_known", known)) if own}
+    )
     pages.freeze_above(values)
-    return Data(values, counts, table)
+    return Data(values, counts, table, groups, known)

@@ -6,6 +6,7 @@ import numpy as np
 
 from xlgmm.layouts.analyst.checks import Check
 from xlgmm.layouts.analyst.data import Data
+from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.result_columns import ResultColumns
 from xlgmm.layouts.analyst.scoring import DIGITS, Scoring
@@ -15,13 +16,14 @@ from xlgmm.layouts.page import are_numbers
 def of_inputs(plan: Plan, data: Data, scoring: Scoring) -> Iterator[Check]:
     """These look at whole columns, which no edit to some of their cells can shrink or move."""
     columns = [column.whole_column for column in data.inputs]
+    labels = [column.whole_column for column in data.labels]
 
     def check(claim: str, measure: str, advice: str, limit: int = 0) -> Check:
         return Check(claim, measure, limit, advice, needs_fit=False)
 
     yield check(
         "The columns of data are there",
-        "+".join(f"ISERROR(ROWS({column}))" for column in columns) + "+0",
+        "+".join(f"ISERROR(ROWS({column}))" for column in columns + labels) + "+0",
         "A column that the fit reads has been deleted from the Data sheet, or had another moved "
         "onto it. Undo that, or build the workbook again.",
     )
@@ -47,7 +49,7 @@ def of_inputs(plan: Plan, data: Data, scoring: Scoring) -> Iterator[Check]:
         f"{len(data.values) + 1:,}. Move it up, or make the workbook again "
         f"with a larger {more_room}.",
     )
-    if plan.log and not plan.takes_zeros and plan.rows.below is None:
+    if plan.scale.is_on and not plan.takes_zeros and plan.rows.below is None:
         yield check(
             "Every value is above zero",
             "+".join(f'COUNTIF({column},"<=0")' for column in columns[: plan.d]),
@@ -59,10 +61,33 @@ def of_inputs(plan: Plan, data: Data, scoring: Scoring) -> Iterator[Check]:
         uncounted = np.isfinite(plan.rows.values[:, 0]) & ~(plan.rows.counts >= 0)
         yield check(
             "Every value has a count of zero or more",
-            f'SUMPRODUCT(({values}<>"")*(1-{are_numbers(counts)}*({counts}>=0)))',
+            f'SUMPRODUCT(({values}<>"")*(1-{are_numbers(counts)}*({counts}>=0)))'
+            + f"*(COUNT({counts})>0)" * plan.is_template,
             "A count is missing or negative, so its row is left out. Correct it, or clear the row.",
             int(uncounted.sum()),
         )
+    if clean.unplaced:
+        assert plan.snapshot
+        is_usable = np.isfinite(plan.rows.values).all(axis=1)
+        is_usable &= True if plan.rows.counts is None else plan.rows.counts > 0
+        yield check(
+            "Every value has a group or a label that the fit knows",
+            str(clean.unplaced),
+            "A row's group is blank, or its group or label is not among those on the Settings sheet, "
+            "so the row is left out. Choose one from the list, or build the workbook again.",
+            int(is_usable.sum() - (plan.snapshot.analysis.observed.masses > 0).sum()),
+        )
+
+
+def of_names(pages: Pages) -> Check:
+    labels = pages.names.labels
+    return Check(
+        "No two classes have the same name",
+        "+".join(f"SUMPRODUCT(--({labels}={label}))-1" for label in labels),
+        0,
+        f"Two names on {pages.where('Settings')} are the same. Change one.",
+        needs_fit=False,
+    )
 
 
 def of_results(plan: Plan, results: ResultColumns, scoring: Scoring) -> Check:

@@ -13,7 +13,6 @@ from xlgmm.layouts.page import Cells, Formula, either, words
 from xlgmm.mixture import plural
 
 _LEAST_SEPARATION = 0.8
-_MOST_MISFIT = 0.6  # in simulations, under 1 in 100 right fits go above this
 
 _SHAPES = {
     "full": "each cluster with its own spread",
@@ -23,23 +22,33 @@ _SHAPES = {
 }
 
 
-def basis(plan: Plan, pages: Pages, as_built: AsBuilt | None, deviance: Cells | None) -> Formula:
+def basis(
+    plan: Plan, pages: Pages, as_built: AsBuilt | None, scoring: Scoring, deviance: Cells | None
+) -> Formula:
     """What was fitted, and what was not an ordinary value."""
     skipped: str = pages.skipped
     if as_built:  # blank rows at the end show only while nothing has changed
         skipped = f"MAX({skipped},{as_built.same_data}*{as_built.skipped})"
-    scale = " on the natural-log scale" * plan.log
+    scale = plan.scale.text(" on the natural-log scale")
+    shape = plan.equal_spreads.text(
+        _SHAPES["tied"], _SHAPES["full" if plan.is_template else plan.covariance]
+    )
     others = {"Outliers among them, set aside": str(pages.n_outliers)}
     if plan.d == 1:
         others["Known only by a limit or a bin"] = f"SUM({pages.range_times})"
+    if plan.rows.known:
+        others["Known samples, in no weight or count"] = (
+            f"({pages.n_given}-{pages.n_outliers}-SUM({scoring.counted}))"
+        )
     said = [either(f"{n}>0", words(f" {what}: ", whole(n), ".")) for what, n in others.items()]
     if deviance:
         statistic, freedom, p = deviance.columns
-        figures = Formula(f"FIXED({statistic},2)"), " on ", freedom, " degrees of freedom, p = "
-        test = words(" Deviance ", *figures, Formula(f"FIXED({p},3)"), ".")
+        figures = Formula(f"FIXED({statistic},2)"), " on ", freedom, " degrees of freedom, p "
+        shown = Formula(f'IF({p}<0.001,"< ","= ")&FIXED(MAX({p},0.001),3)')
+        test = words(" Deviance ", *figures, shown, ".")
         said.append(either(f"ISNUMBER({p})", test))
     return words(
-        f"A Gaussian mixture{scale}, {_SHAPES[plan.covariance]}. Values counted: ",
+        words("A Gaussian mixture", scale, ", ", shape, ". Values counted: "),
         whole(pages.n_given),
         ". Blank or unusable rows skipped: ",
         whole(skipped),
@@ -57,31 +66,38 @@ def sentences(
     classes: Classes | None,
     cutoffs: Cutoffs | None,
 ) -> Formula:
-    subject = "On a log scale, the values" if plan.log else "The values"
+    subject = plan.scale.text("On a log scale, the values", "The values")
+
+    def share(j: int, weight: Cells) -> Formula:
+        label = pages.names.labels[j]
+        return words(either(f"ISTEXT({label})", words(label, ", ")), percent(weight))
+
     if classes and cutoffs:
         rows = zip(plan.population.classes, classes.in_words, classes.weights, strict=True)
         groups = [
-            words(centre, " (a pile, " if one.pile else " (", percent(weight), ")")
-            for one, centre, weight in rows
+            words(centre, " (a pile, " if one.pile else " (", share(j, weight), ")")
+            for j, (one, centre, weight) in enumerate(rows)
         ]
-        opening = f"{subject} are described by {len(groups)} {plural(plan.noun)}, centred on "
-        found = words(opening, _listed(groups), ". ", _cutoff_sentence(plan, fit, cutoffs))
+        opening = f" are described by {len(groups)} {plural(plan.noun)}, centred on "
+        found = words(
+            subject, opening, _listed(groups), ". ", _cutoff_sentence(plan, pages, fit, cutoffs)
+        )
         if plan.snapshot and plan.snapshot.analysis.has_gap is False:
             found = words(either(pages.as_built, "No separate groups: no clear gap. "), found)
     elif classes and plan.joins_clusters:
-        opening = f"No separate groups. {subject} form one peak, with a median of "
+        opening = words("No separate groups. ", subject, " form one peak, with a median of ")
         ending = f". {plan.k} clusters only trace its shape, so there is no cutoff."
         found = words(opening, classes.in_words, ending)
     elif plan.k == 1:
         about = words(", centred on ", classes.in_words) if classes else ""
         found = words(
-            f"{subject} are described by a single cluster", about, ", so there is no cutoff."
+            subject, " are described by a single cluster", about, ", so there is no cutoff."
         )
     else:
         grey = f"SUMPRODUCT({pages.times},{scoring.grey})"
         found = words(
             f"The rows are described by {plan.k} clusters, with weights of ",
-            _listed([percent(weight) for weight in fit.weights]),
+            _listed([share(j, weight) for j, weight in enumerate(fit.weights)]),
             ". Rows in the grey zone, where no cluster reaches a probability of ",
             percent(pages.grey),
             ": ",
@@ -89,14 +105,15 @@ def sentences(
             ".",
         )
     instructions = (
-        f"To begin, paste up to {len(data.values):,} values into the yellow column of the Data "
+        f"To begin, paste up to {len(data.values):,} values into the Value column of the Data "
         "sheet (Paste Special, Values), and type their name in its header. The clusters, the "
-        "cutoffs and the chart then appear here. Everything is a formula; there are no macros."
+        "cutoffs and the chart then appear here. The Settings sheet has the log scale, equal spreads "
+        "and the clusters' names. Everything is a formula; there are no macros."
     )
     return either(pages.has_calls, found, either(data.is_empty, instructions))
 
 
-def _cutoff_sentence(plan: Plan, fit: Fit, cutoffs: Cutoffs) -> Formula:
+def _cutoff_sentence(plan: Plan, pages: Pages, fit: Fit, cutoffs: Cutoffs) -> Formula:
     values = [Formula(value) for value in cutoffs.in_words]
     by_rule = words("By the ", cutoffs.rule, " rule ")
     if len(values) > 1:
@@ -108,7 +125,12 @@ def _cutoff_sentence(plan: Plan, fit: Fit, cutoffs: Cutoffs) -> Formula:
             both = words(" (95% interval ", low, " to ", high, ")")
             interval = either(f"COUNT({cutoffs.interval})=2", both)
         stated = words(
-            "the cutoff is ", values[0], interval, f": a higher value is called {plan.noun} 2."
+            "the cutoff is ",
+            values[0],
+            interval,
+            ": a higher value is called ",
+            pages.names.title(1),
+            ".",
         )
     if not cutoffs.calling.cutoffs:
         return words("Each pile takes the rows with its value, and no others.")
@@ -126,6 +148,7 @@ def cautions(
     cutoffs: Cutoffs | None,
     as_built: AsBuilt | None,
     single_bic: Cells | None,
+    misfit: Cells | None,
 ) -> Formula:
     """xlgmm's own warnings while they apply, and otherwise those that formulas can give."""
     no_spread = "A cluster has no spread of its own, so do not rely on a cutoff next to it. "
@@ -136,12 +159,8 @@ def cautions(
         live += [
             either(overlap, "Some clusters overlap too much for a cutoff to mean much. "),
             either(f"{single_bic}<={fit.bic}", "By BIC, a single cluster fits as well. "),
-            either(
-                f"{pages.misfit}>{_MOST_MISFIT}",
-                "The curves follow the data poorly; if the chart shows a missed peak, type a "
-                f"better start on {pages.where('Start')}. ",
-            ),
         ]
+    live += [Formula(misfit)] if misfit else []
     said = words(*live)
     if as_built:
         typed = [part for warning in as_built.warnings for part in (warning, " ")]

@@ -11,8 +11,9 @@ from xlgmm.layouts.analyst.parameter_tables import ParameterTables, captions, he
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.start import Start
 from xlgmm.layouts.analyst.steps import Steps
+from xlgmm.layouts.analyst.strata_weights import StrataWeights
 from xlgmm.layouts.analyst.wording import Digits
-from xlgmm.layouts.page import Cells, Page
+from xlgmm.layouts.page import Cells, Page, number_or_formula
 from xlgmm.mixture import Mixture
 from xlgmm.mixture.defaults.outliers import FEWEST_FREEDOMS, WILD_CHANCE
 from xlgmm.sheet.look import Style
@@ -95,11 +96,12 @@ class Fit:
             self.log_likelihood = page.line("Log-likelihood of the curves")
         last = steps.of_step(steps.log_likelihood, self.step)
         self.log_likelihood.fill(str(last), theme.LIKELIHOOD)
-        self.parameter_count = page.line("Free parameters (p)").put(
-            parameter_count(plan, plan.k) + piles
-        )
+        count = parameter_count(plan, plan.k) + f"+{piles}" * bool(piles)
+        if plan.snapshot and plan.strata:
+            count = str(plan.snapshot.analysis.fitted.parameter_count)
+        self.parameter_count = page.line("Free parameters (p)").show(number_or_formula(count))
         self.bic, self.aic = page.line("BIC = -2 LL + p ln n"), page.line("AIC = -2 LL + 2 p")
-        pages.publish(gmm_shape=page.line("Covariance").put(plan.covariance))
+        pages.publish(gmm_shape=page.line("Covariance").show(covariance_name(plan)))
         self.names = page.line("Columns fitted", plan.d)
         for cell, name in zip(self.names.columns, data.names, strict=True):
             cell.show(name)
@@ -111,7 +113,17 @@ class Fit:
         found_at = StepParameters(plan, page, data, steps, self.step, True)
         self.weights, self.means, self.sds = found_at.weights, found_at.means, found_at.sds
         self.curves, self.peaks = found_at.curves, found_at.log_peaks
-        self.clusters = whole = Clusters(plan, pages, page, [self.weights, self.means, self.sds])
+        self.strata, self.weights_of_all_rows = None, self.weights
+        if steps.priors:
+            priors = steps.by_cluster(steps.priors, self.step)
+            self.strata = StrataWeights(plan, pages, page, priors, found_at.places)
+            self.weights_of_all_rows = found_at.tables.table.add("Weight, with known samples")
+            for cell, own in zip(self.weights_of_all_rows, self.strata.curves.columns, strict=True):
+                cell.fill(f"SUMPRODUCT({self.strata.parts[:, 0]},{own})/{pages.n}", theme.SHARE)
+        curves = [self.weights, self.means, self.sds]
+        self.clusters = whole = Clusters(plan, pages, page, curves, self.strata)
+        if self.strata:
+            self.strata.add_ratios(whole.weights)
         if piles:
             total = f"{self.log_likelihood}{whole.piled_likelihood}"
             self.whole_likelihood.fill(total, theme.LIKELIHOOD)
@@ -171,9 +183,17 @@ class Fit:
         return "+".join(f"N({share}>=0.9)" for share in shares)
 
 
-def parameter_count(plan: Plan, k: int) -> int:
-    shape = np.tile(np.eye(plan.d), (k, 1, 1))
-    return Mixture(np.full(k, 1 / k), np.zeros((k, plan.d)), shape, plan.covariance).parameter_count
+def parameter_count(plan: Plan, k: int) -> str:
+    """A formula for those of k curves with one set of weights."""
+    curves = np.full(k, 1 / k), np.zeros((k, plan.d)), np.tile(np.eye(plan.d), (k, 1, 1))
+    own = "full" if plan.equal_spreads.is_on else plan.covariance
+    return plan.equal_spreads.formula(
+        *(Mixture(*curves, name).parameter_count for name in ("tied", own))
+    )
+
+
+def covariance_name(plan: Plan) -> str:
+    return plan.equal_spreads.text("tied", "full" if plan.equal_spreads.is_on else plan.covariance)
 
 
 def fill_criteria(log_likelihood: Cells, count: Cells, bic: Cells, aic: Cells, n: str) -> None:

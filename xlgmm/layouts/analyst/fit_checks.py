@@ -12,10 +12,12 @@ from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.scoring_sheet import ScoringSheet
+from xlgmm.layouts.analyst.settings import LOG_SCALE, NEVER
 from xlgmm.layouts.analyst.start import Start
 from xlgmm.layouts.analyst.steps import Steps, likelihood_by_rows
 from xlgmm.layouts.analyst.summary import Summary
 from xlgmm.layouts.page import Cells
+from xlgmm.mixture.defaults.scales import LEAST_GAIN, OVERWHELMING
 from xlgmm.mixture.inference.boundaries import Boundary, boundaries
 
 ROUNDING = 1e-6
@@ -26,6 +28,7 @@ _RESULT_SECTIONS = (
     "New values",
     "Goal Seek",
     "Fit",
+    "Model check",
     "Choice of k",
     "As built",
     "Chart data",
@@ -47,6 +50,14 @@ def that_there_is_a_fit(plan: Plan, pages: Pages, steps: Steps) -> Iterator[Chec
         f"1-{pages.has_data}",
         f"The fit needs at least {max(2, plan.k)} values, and they cannot all be equal.",
     )
+    if plan.is_template:
+        gain = f"IFERROR({pages.name('gain_from_logs')},0)"
+        yield check(
+            "Logarithms would not fit far better",
+            f"N({gain}>MAX({LEAST_GAIN},{OVERWHELMING}*N({pages.n})))",
+            f"The values are so skewed that the clusters and cutoffs would be wrong. Set {LOG_SCALE} "
+            f"to Yes on the Settings sheet, or to {NEVER} if you are sure of this scale.",
+        )
     yield check(
         "No cluster runs empty",
         f"{pages.has_data}*(1-{pages.has_fit})",
@@ -71,6 +82,26 @@ def of_the_fit(
             _CLASSES_HOLD,
             "The clusters have moved, so the gaps between classes may have too. Build the "
             "workbook again.",
+        )
+    study = plan.snapshot and plan.snapshot.analysis.study
+    if fit.strata and study and study.homes:
+        rows = enumerate(study.homes, len(study.group_sizes))
+        held = [(row, plan.population.classes[home].curves) for row, home in rows]
+        yield Check(
+            "The known samples' classes are in the order that they had",
+            "+".join(
+                [
+                    "0",
+                    *(
+                        f"ABS(1-SUM({fit.strata.curves[row, c.start : c.stop]}))"
+                        for row, c in held
+                        if c
+                    ),
+                ]
+            ),
+            ROUNDING,
+            "A class has passed another, so their names are mixed up. Check the labels on the Data "
+            "sheet, or build the workbook again.",
         )
     if refits:
         sizes = ",".join(str(steps.sums_at(steps.count, j).size) for j in range(plan.k))
@@ -112,10 +143,7 @@ def of_the_fit(
 
 
 def _still_to_go(plan: Plan, steps: Steps, fit: Fit) -> str:
-    def moved(step: int) -> str:
-        return f"MAX({steps.at(steps.movement, step)})"
-
-    noise = str(fit.noise)
+    moved, noise = steps.moved, str(fit.noise)
     if steps.count > 1:
         return convergence.still_to_go_formula(moved(steps.count), moved(steps.count - 1), noise)
     # A step that leaves a cluster empty has no movement to measure.
@@ -205,11 +233,7 @@ def on_outliers(
 
 
 def of_what_is_shown(pages: Pages, summary: Summary) -> Iterator[Check]:
-    differing = [f"SUMPRODUCT(--({shown}<>{source}))" for shown, source in summary.echoes]
-    differing += [
-        f"(ABS(SUM({counts})/{summary.fit.clusters.n}-1)>1E-9)" for counts in summary.counts
-    ]
-    yield Check("The Summary shows the fit's own figures", "+".join(differing), 0, _BROKEN)
+    yield Check("The Summary shows the fit's own figures", "+".join(summary.echoes), 0, _BROKEN)
     # The Summary's banner shows these checks, so it is left out.
     below = pages.formulas_in("Summary", summary.first_result_row)
     areas = {"Summary": f"{summary.page.at(0, 0, 2)},{below}"}

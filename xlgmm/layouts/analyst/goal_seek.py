@@ -43,7 +43,7 @@ class GoalSeek:
             "scan around two neighbouring curves finds the crossing nearest to halfway between "
             f"them. {HALVINGS} halvings close in on it, and {SECANTS} secants finish it."
             + " x is on the natural-log scale."
-            * plan.log
+            * (plan.scale.is_on and not plan.is_template)
         )
 
     def log_odds(self, lower: range, upper: range, peaks: Cells) -> Callable[[str], str]:

@@ -30,7 +30,7 @@ def lay_out(
 ) -> Chart:
     page.heading("Histogram")
     title = page.line("Axis title")
-    title.fill(words(fit.names, " (log scale)" * plan.log), theme.LABEL, when="")
+    title.fill(words(fit.names, plan.scale.text(" (log scale)")), theme.LABEL, when="")
     tallest_bar, tallest = page.line("Tallest bar"), page.line("Tallest bar or curve")
     binned = bins.lay_out(plan, pages, page, statistics, fit)
     width = binned.width
@@ -47,8 +47,8 @@ def lay_out(
     number = table.numbered("Slice", first=0).down
     x = table.add("x").fill(f"{origin}+{number}*{step}/{slices}", style).down
     shown = f"ROUND({x},3-INT(LOG10({step})))"
-    if plan.log:
-        shown = f"ROUND(EXP({x}),1+({step}<0.5)+({step}<0.05)-INT({x}/LN(10)+1E-9))"
+    in_units = f"ROUND(EXP({x}),1+({step}<0.5)+({step}<0.05)-INT({x}/LN(10)+1E-9))"
+    shown = plan.scale.formula(in_units, shown)
     labels = table.add("Axis label").fill(f'IF(MOD({number},{slices})=0,{shown},"")')
     empty_bin = f"ROWS({binned.starts})"
     place = table.add("Its bin").fill(
@@ -57,10 +57,11 @@ def lay_out(
     in_bins = f"SUMPRODUCT(({pages.range_low}<={x})*({x}<{pages.range_high})*{per_width})"
     height = f"{number_at(binned.heights, place.down)}+IF({pages.has_ranges},{in_bins},0)"
     bars = table.add("Data").fill(height, count_style)
-    curves = table.add(*(f"Cluster {j}" for j in plan.curve_numbers))
-    for column, curve in zip(curves.columns, fit.curves, strict=True):
+    curves = table.add(*(_curve_name(plan, pages, j) for j in plan.curve_numbers))
+    for j, (column, curve) in enumerate(zip(curves.columns, fit.curves, strict=True)):
+        size = pages.n + f"*{fit.weights_of_all_rows[j]}/{fit.weights[j]}" * bool(fit.strata)
         # The cap keeps a collapsed cluster's spike from flattening everything else.
-        height = f"MIN({pages.n}*{width}*EXP({curve.score(x)}),2*{tallest_bar})"
+        height = f"MIN({size}*{width}*EXP({curve.score(x)}),2*{tallest_bar})"
         column.fill(f"ROUND({height},3)", count_style)
 
     def series(cells: Cells, colour: str, width: float = 0) -> Series:
@@ -102,9 +103,15 @@ def lay_out(
         "A histogram of the data with a curve for each cluster, and any cutoffs and grey zones. "
         "The tables above give the figures.",
         Axis(title.source, label_every=slices),
-        Axis("Values, for a bar of even width" if plan.log else "Values in each bar"),
+        Axis("Values, for a bar of even width" if plan.scale.may_be_on else "Values in each bar"),
         (*columns, *lines),
     )
+
+
+def _curve_name(plan: Plan, pages: Pages, number: int) -> str:
+    if plan.joins_clusters and plan.has_cutoffs:
+        return words(pages.names.heading(plan.cluster_colours[number - 1]), f": cluster {number}")
+    return pages.names.cluster_heading(number - 1)
 
 
 def _piled(plan: Plan, pages: Pages, statistics: Statistics, fit: Fit, x: str, near: str) -> str:
@@ -133,7 +140,7 @@ def _within(plan: Plan, x: str, zone: Cells) -> str:
 
 def _axis(plan: Plan, page: Page, low: Cells, end: Cells) -> tuple[Cells, Cells]:
     """The smallest round step that covers the data, and a round place to start."""
-    style, unit = plan.fitted_style(), "LN(10)" if plan.log else "1"
+    style, unit = plan.fitted_style(), plan.scale.formula("LN(10)", 1)
     power = page.line("Power of ten")
     power.fill(f"{unit}*10^INT(LOG10(({end}-{low})/{unit}/{_INTERVALS}))", style)
     rounds = page.line("Round numbers", len(_ROUND_STEPS)).put(np.array(_ROUND_STEPS, float))

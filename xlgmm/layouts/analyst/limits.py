@@ -4,12 +4,14 @@ Rows that hold the same text are worked out once, here. So a step pays for a han
 and for nothing while there are none.
 """
 
+from typing import NamedTuple
+
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.em_formulas import FAINTEST, Curve, range_mass
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.start import Statistics
-from xlgmm.layouts.page import Cells, Page, are_numbers, numeral
+from xlgmm.layouts.page import Cells, Formula, Page, are_numbers, numeral
 from xlgmm.sheet.look import Style
 
 _OPEN = '"open"'
@@ -35,6 +37,16 @@ def _page(pages: Pages) -> Page:
     return page
 
 
+class _Numbers(NamedTuple):
+    """Those at or past a limit, and the range that they stand for."""
+
+    label: str
+    sign: str
+    limit: str
+    low: str | float
+    high: str | float
+
+
 class RangeTable:
     """The first rows are for numbers that stand for a range. The rest list the texts that occur.
 
@@ -57,32 +69,30 @@ class RangeTable:
         self.low, self.high = table.add("From", "To").columns
         self.readable = table.add("1: it can be read")
         self.listed = slice(len(rules), None)
-        for row, (label, _, low, high) in enumerate(rules):
-            self.texts[row].put(label, theme.LABEL)
-            self.low[row].to(self.readable[row]).put([low, high, 1.0])
+        for row, rule in enumerate(rules):
+            self.texts[row].put(rule.label, theme.LABEL)
+            self.low[row].to(self.readable[row]).put([rule.low, rule.high, 1.0])
         has_text = self._list_texts(tidied[self.listed])
 
         listed = f"TRANSPOSE({self.texts[self.listed]})"
         readable = f"{self.numbers[self.listed]}*{self.readable[self.listed]}"
         self.slots = f"MMULT(--({entered}={listed}),{readable})"
-        for number, (_, test, *_) in reversed(list(enumerate(rules, 1))):
-            self.slots = f"IF({are_numbers(entered)}*({entered}{test}),{number},{self.slots})"
-        present = [str(has_text)]
-        present += [f'COUNTIF({entered},"{test[:2]}"&{test[2:]})>0' for _, test, *_ in rules]
+        for number, rule in reversed(list(enumerate(rules, 1))):
+            is_meant = f"{are_numbers(entered)}*({entered}{rule.sign}{rule.limit})"
+            self.slots = f"IF({is_meant},{number},{self.slots})"
+        present = [str(has_text), *(f'COUNTIF({entered},"{r.sign}"&{r.limit})>0' for r in rules)]
         self.has_any.fill(f"AND({guard},OR({','.join(present)}))", when="")
 
-    def _numbers_as_ranges(self) -> list[tuple[str, str, str | float, str | float]]:
-        """Each one's label, its test of a number, and its two ends."""
-        rows, found = self.plan.rows, list[tuple[str, str, str | float, str | float]]()
-        if rows.below is not None:
-            found.append(
-                (f"{rows.below:.15g} or less", f"<={numeral(rows.below)}", "open", rows.below)
-            )
-        if rows.above is not None:
-            found.append(
-                (f"{rows.above:.15g} or more", f">={numeral(rows.above)}", rows.above, "open")
-            )
-        return found + [("0 or less", "<=0", "open", 0.0)] * self.plan.takes_zeros
+    def _numbers_as_ranges(self) -> list[_Numbers]:
+        below, above, found = self.plan.rows.below, self.plan.rows.above, []
+        if below is not None:
+            found.append(_Numbers(f"{below:.15g} or less", "<=", numeral(below), "open", below))
+        if above is not None:
+            found.append(_Numbers(f"{above:.15g} or more", ">=", numeral(above), above, "open"))
+        zeros = _Numbers(
+            "0 or less, for logs", "<=", self.plan.scale.formula(0, "-1E+300"), "open", 0.0
+        )
+        return found + [zeros] * self.plan.takes_zeros
 
     def _list_texts(self, tidied: Cells) -> Cells:
         entered, texts = self.entered, self.texts[self.listed]
@@ -113,8 +123,10 @@ class RangeTable:
             column[self.listed].fill(f'IFERROR({end},"?")', when=used).down
             for column, end in zip((self.low, self.high), ends, strict=True)
         )
-        is_above = f"AND({high}={_OPEN},ISNUMBER({low}){f',{low}>0' * self.plan.log})"
-        is_positive = f",{high}>0" * (self.plan.log and not self.plan.takes_zeros)
+        is_above = (
+            f"AND({high}={_OPEN},ISNUMBER({low}),{self.plan.scale.formula(f'{low}>0', 'TRUE')})"
+        )
+        is_positive = f",{high}>0" * (self.plan.scale.is_on and not self.plan.takes_zeros)
         has_top = f"AND(ISNUMBER({high}),OR({low}={_OPEN},{low}<{high}){is_positive})"
         self.readable[self.listed].fill(f"IF(OR({is_above},{has_top}),1,0)", when="")
         return has_text
@@ -123,11 +135,10 @@ class RangeTable:
         """Add each range's ends on the scale of the fit, and the x at which it is shown."""
         plan, pages, table, self.row_slots = self.plan, self.pages, self.table, slots
         low, high, style = self.low.down, self.high.down, theme.working(plan.fitted_style())
-        has_low, has_high, bottom, top = f"ISNUMBER({low})", f"ISNUMBER({high})", low, high
-        if plan.log:
-            has_low, bottom, top = f"N({low})>0", f"LN({low})", f"LN({high})"
-        if plan.takes_zeros:
-            top = f"LN(IF({high}>0,{high},{pages.least_positive}))"
+        scale, has_high = plan.scale, f"ISNUMBER({high})"
+        has_low = scale.formula(f"N({low})>0", f"ISNUMBER({low})")
+        positive = f"IF({high}>0,{high},{pages.least_positive})" if plan.takes_zeros else high
+        bottom, top = scale.formula(f"LN({low})", low), scale.formula(f"LN({positive})", high)
 
         def add(header: str, formula: str, otherwise: str = "0", when: str = "") -> Cells:
             wanted = f"AND({self.has_any},{self.readable.down}=1{when and ','}{when})"
@@ -135,7 +146,7 @@ class RangeTable:
             return table.add(header).fill(whole, style, when="", array=(1, 1))
 
         middle = f"IF({has_low},IF({has_high},{bottom}+({top}-{bottom})/2,{bottom}),{top})"
-        self.x = add("x (ln)" if plan.log else "x", middle)
+        self.x = add(scale.ending("x", " (ln)"), middle)
         least, most, x = statistics.smallest, statistics.largest, self.x.down
         far, ready = f"{_FAR}*({most}-{least})", pages.has_data
         self.lower = add("Lower end", f"IF({has_low},{bottom},MIN({x},{least})-{far})", "0", ready)
@@ -155,20 +166,30 @@ class RangeTable:
         whole = f"IF(AND({self.has_any},{self.readable.down}=1),{total},0)"
         return self.table.add("Times counted").fill(whole, theme.WHOLE, when="", array=(1, 1))
 
-    def deviance(self, likelihood: Cells, parameters: Cells) -> Cells:
-        """The statistic, its degrees of freedom and p, while every row is a bin."""
-        page, pages, times = self.page, self.pages, self.pages.range_times
-        page.heading("Deviance test, for a table of bins")
-        table = page.table(1, left=1, header_lines=2)
-        statistic, freedom, p = table.add("Deviance", "Degrees of freedom", "p").columns
-        when = f"AND({pages.has_fit},SUM({pages.exact})=0)"
-        best = f"SUMPRODUCT({times},LN({times}/{pages.n}+({times}=0)))"
-        statistic.fill(f"MAX(0,2*({best}-{likelihood}))", theme.number("#,##0.00"), when=when)
+    def count_by_stratum(self, times: Cells, is_in_stratum: str, headers: list[Formula]) -> Cells:
+        cells = self.table.add(*headers)
+        rows = f"({self.numbers}=TRANSPOSE({self.row_slots}))*TRANSPOSE({times})"
+        whole = f"IF({self.has_any},MMULT({rows},{is_in_stratum}),0)"
+        return cells.fill(whole, theme.WHOLE, when="", array=cells.area.shape)
+
+    def bin_count(self) -> Cells:
+        """The bins, empty ones too, while every row is a bin."""
+        pages, times = self.pages, self.pages.range_times
         bins = f"SUMPRODUCT({self.readable}*(({self.numbers}>{self.listed.start})+({times}>0)>0))"
-        freedom.fill(f"{bins}-1-{parameters}", when=when)
-        tail = f"_xlfn.CHISQ.DIST.RT({statistic},{freedom})"
-        p.fill(tail, theme.SHARE, when=f"N({freedom})>0")
-        return table.body
+        cell = self.has_any.moved(0, 4)
+        cell.moved(0, -1).put("Bins", theme.CELL)
+        return cell.fill(bins, when=f"AND({pages.has_fit},SUM({pages.exact})=0)")
+
+    def expected_below(self, weights: Cells, means: Cells, sds: Cells) -> list[Cells]:
+        """How many values the curves expect below each range's lower end, and its upper."""
+        found = []
+        for end, word in ((self.lower, "lower"), (self.upper, "upper")):
+            shares = f"_xlfn.NORM.S.DIST(({end}-TRANSPOSE({means}))/TRANSPOSE({sds}),TRUE)"
+            counts = f"{self.pages.n}*MMULT({shares},{weights})"
+            whole = f"IF(AND({self.has_any},{self.pages.has_fit}),{counts},0)"
+            column = self.table.add(f"Expected below its {word} end")
+            found.append(column.fill(whole, theme.WHOLE, when="", array=column.area.shape))
+        return found
 
     def texts_read(self) -> Cells:
         column = self.table.add("Read as a range", align="left")

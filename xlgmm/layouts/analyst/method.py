@@ -1,6 +1,7 @@
 """The Method sheet: a short account that a reader can cite."""
 
 from xlgmm.layouts import theme
+from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.page import Page
 
 _SECTIONS = {
@@ -37,7 +38,8 @@ _SECTIONS = {
         "Bayes: the classes below and those above are equally probable, which makes the fewest "
         "wrong calls. Equal density: the same, if every class had the same weight. Mean + m SD: m "
         "deviations above the mean of the class below. Specificity: the given share of all lower "
-        "classes lies below. Posterior probability: the upper classes have that probability."
+        "classes lies below. Posterior probability: the upper classes have that probability. "
+        "Fixed value: a cutoff that you type."
     ),
     "What is live": (
         "Yellow cells are inputs. Change a value, clear it or type in a spare row, and the steps, "
@@ -59,10 +61,15 @@ _SECTIONS = {
 }
 
 
-def lay_out() -> Page:
+def lay_out(plans: dict[str, Plan]) -> Page:
+    """`plans` are by their labels."""
     page = Page("Method", theme.WORKING_TAB, [90])
-    page.look.pages_tall = 1
+    page.look.pages_tall = int(len(plans) == 1)
     page.title("Method")
+    for label, plan in plans.items():
+        if plan.snapshot:
+            page.heading(f"{label or 'This fit'}, as built")
+            page.paragraph(plan.snapshot.methods, theme.PROSE)
     for heading, text in _SECTIONS.items():
         page.heading(heading)
         page.paragraph(text, theme.PROSE)

@@ -24,7 +24,8 @@ def lay_out(
     page = pages.add("New values", 24, *[value_width] * plan.d, landscape=plan.d + plan.k > 5)
     page.title("New values")
     page.at(page.row, 0).put(
-        "Type or paste into the yellow cells. These values are scored; they do not change the fit.",
+        "Type or paste into the yellow cells. These values are scored; they do not change the fit."
+        + " They take the overall weights." * bool(plan.rows.groups),
         replace(theme.NOTE, wrap=False),
     )
     page.row += 1
@@ -40,7 +41,7 @@ def lay_out(
     table = page.table(ROWS_FOR_A_GROUP if pages.group else ROWS, header_lines=2)
     table.add("Label (optional)", align="left").put(None, theme.typed(theme.LABEL))
     values = table.add(*data.names).put(None, theme.typed())
-    results = ResultColumns(plan, table)
+    results = ResultColumns(plan, pages.names, table)
     anomaly = table.add("Anomaly", width=11)
     pages.printed_columns["New values"] = table.next_column
     table.add("Workings:", width=11)

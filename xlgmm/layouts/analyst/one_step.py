@@ -133,10 +133,16 @@ def _value_by_value(
             cells[lead - 1].fill(formula, style, array=UNTHREADED)
         totals.append((share[0], weighted[0], squared[0]))
         if shown < available:
-            rest = clean.x[shown:]
-            curves = [curve.scores(str(rest)) for curve in before.curves]
-            r = em_formulas.shares(curves, j, str(sheet.exact[shown:]))
-            sums = [r, f"{r}*{rest.across}", f"{r}*({rest.across}-{mean.across})^2"]
+            rest, times_of_rest = clean.x[shown:], str(sheet.exact[shown:])
+            every, each = str(rest), rest.across
+            if plan.is_template:
+                count = f"MAX(1,{sheet.rows_in_use}-{shown})"
+                every = each = f"({rest.first_rows(count)})"
+                times_of_rest = f"({sheet.exact[shown:].first_rows(count)})"
+            r = em_formulas.shares(
+                [curve.scores(every) for curve in before.curves], j, times_of_rest
+            )
+            sums = [r, f"{r}*{each}", f"{r}*({each}-{mean.across})^2"]
             for (cells, _, style), term in zip(parts, sums, strict=True):
                 cells[1].fill(f"SUM({term})", style, array=(1, 1))
     return totals

@@ -6,7 +6,7 @@ from typing import Any
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.assemble import Sections
 from xlgmm.layouts.analyst.pages import OVERVIEW
-from xlgmm.layouts.page import Cells, Formula, Page, either
+from xlgmm.layouts.page import Cells, Formula, Page, either, words
 from xlgmm.sheet.look import Axis, Chart, Series
 
 _CHART_HEIGHT = 300
@@ -20,25 +20,30 @@ class Failures:
     columns: dict[str, list[Any]]
 
 
-def lay_out(by: str, fits: dict[str, Sections], failures: Failures) -> tuple[Page, dict[str, str]]:
+def lay_out(
+    by: str | None, fits: dict[str, Sections], failures: Failures
+) -> tuple[Page, dict[str, str]]:
     """Returns the page and the names that it defines."""
     first = next(iter(fits.values())).plan
-    label_width = min(40, max(14, len(by) + 3, *(len(label) + 3 for label in fits)))
+    noun, header = ("group", by) if by else ("column", "Column")
+    label_width = min(40, max(14, len(header) + 3, *(len(label) + 3 for label in fits)))
     page = Page(OVERVIEW, theme.RESULT_TAB, [label_width, 10, 10, 10, *[13] * 7])
     page.look.landscape = True
-    page.title(f"Clusters in {', '.join(first.rows.names)}, by {by}")
-    page.paragraph(
-        "Each group has its own fit, on three sheets that bear its name: its summary, its data "
-        "and its workings. Click a group in the table for its summary."
+    page.title(
+        f"Clusters in {', '.join(first.rows.names)}, by {by}" if by else "Clusters in each column"
     )
-    trouble = "A check fails, or a group could not be fitted. See below."
-    verdict = either("gmm_ok", "Every group is fitted, and all its checks hold.", trouble)
+    page.paragraph(
+        f"Each {noun} has its own fit, on three sheets that bear its name: its summary, its data "
+        f"and its workings. Click a {noun} in the table for its summary."
+    )
+    trouble = f"A check fails, or a {noun} could not be fitted. See below."
+    verdict = either("gmm_ok", f"Every {noun} is fitted, and all its checks hold.", trouble)
     page.banner(verdict, "gmm_ok", theme.BAD, len(trouble))
     chart_row = page.row + 1
     page.leave_room(_CHART_HEIGHT + 30)
-    groups = _GroupTable(page, by, list(fits.values()))
+    groups = _GroupTable(page, header, list(fits.values()))
     is_signed = any((sections.plan.rows.values < 0).any() for sections in fits.values())
-    _add_charts(page, chart_row, groups, is_signed)
+    _add_charts(page, chart_row, groups, is_signed, noun)
 
     page.row += 1
     unfitted = page.line("Not fitted").put(float(len(failures.reasons)))
@@ -49,7 +54,8 @@ def lay_out(by: str, fits: dict[str, Sections], failures: Failures) -> tuple[Pag
         page.heading("Groups that could not be fitted")
         for label, reason in failures.reasons.items():
             page.paragraph(f"{label}: {reason}", theme.PROSE)
-    named = {"gmm_ok": ok, "gmm_groups": groups.labels, "gmm_by": groups.labels[0].moved(-1)}
+    named = {"gmm_ok": ok, "gmm_groups" if by else "gmm_each": groups.labels}
+    named |= {"gmm_by": groups.labels[0].moved(-1)} if by else {}
     return page, {name: str(cells) for name, cells in named.items()}
 
 
@@ -69,9 +75,11 @@ class _GroupTable:
         ends = ["95% low", "95% high"] * with_intervals
         pairs = range(1, k if first.d == 1 else 1)
         self.cutoffs = [table.add(f"Cutoff {j} | {j + 1}", *ends) for j in pairs]
-        self.weights = table.add(*(f"Weight {j + 1}" for j in range(k)))
-        centre = "Median" if first.log or any(plan.joins_clusters for plan in plans) else "Mean"
-        self._centres = table.add(*(f"{centre} {j + 1}" for j in range(k if first.d == 1 else 0)))
+        self.weights = table.add(*_headers("Weight", fits, k))
+        centre = (
+            "Median" if any(plan.scale.is_on or plan.joins_clusters for plan in plans) else "Mean"
+        )
+        self._centres = table.add(*_headers(centre, fits, k if first.d == 1 else 0))
         self._cautions = table.add("Cautions", width=16)
         self._cautions.highlight(f'{self._cautions.each}<>""', theme.CAUTION)
         self.body = table.body
@@ -100,7 +108,19 @@ class _GroupTable:
                 cells[row, 1:].fill(rules.interval[j].each, theme.working(style))
 
 
-def _add_charts(page: Page, row: int, groups: _GroupTable, is_signed: bool) -> None:
+def _headers(quantity: str, fits: list[Sections], count: int) -> list[Formula]:
+    """With a class's name while every fit that has the class calls it so, and else its number."""
+    headers = []
+    for j in range(count):
+        first, *others = (
+            own.pages.names.labels[j] for own in fits if j < len(own.pages.names.labels)
+        )
+        agree = f"AND({','.join([f'ISTEXT({first})', *(f'{first}={other}' for other in others)])})"
+        headers.append(either(agree, words(f"{quantity}: ", first), f"{quantity} {j + 1}"))
+    return headers
+
+
+def _add_charts(page: Page, row: int, groups: _GroupTable, is_signed: bool, noun: str) -> None:
     def chart(title: str, columns: list[Cells], y: Axis, column: int, width: int) -> Chart:
         series = tuple(
             Series("column", cells[0].moved(-1).source, x, cells.source, theme.cluster_colour(j))
@@ -110,12 +130,13 @@ def _add_charts(page: Page, row: int, groups: _GroupTable, is_signed: bool) -> N
         across = Axis(groups.labels[0].moved(-1).source)
         return Chart(row, column, title, description, across, y, series, width, _CHART_HEIGHT)
 
-    x, split = groups.labels.source, 5 if groups.cutoffs else page.span
+    has_one_unit = bool(groups.cutoffs) and noun == "group"
+    x, split = groups.labels.source, 5 if has_one_unit else page.span
     left = page.pixels(split)
     shares = Axis("Weight", "0%", bounds=(0, 1))
-    weights = chart("The clusters' weights in each group", groups.weights.columns, shares, 0, left)
+    weights = chart(f"The weights in each {noun}", groups.weights.columns, shares, 0, left)
     page.look.charts.append(replace(weights, columns="stacked"))
-    if groups.cutoffs:
+    if has_one_unit:
         values = [cells[:, 0] for cells in groups.cutoffs]
         axis = Axis("Cutoff", bounds=(None if is_signed else 0, None))  # bars start at 0
         cutoffs = chart("The cutoffs in each group", values, axis, split, page.pixels() - left)

@@ -7,7 +7,7 @@ groups, a group's sections share three sheets, one below another.
 from dataclasses import dataclass
 
 from xlgmm.layouts import theme
-from xlgmm.layouts.page import Cells, Formula, Page
+from xlgmm.layouts.page import Cells, Formula, Page, words
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.model import Formulas
 
@@ -20,6 +20,8 @@ SECTIONS = {
     "Summary": (theme.RESULT_TAB, FRONT),
     "Data": (theme.INPUT_TAB, DATA),
     "Cutoffs": (theme.INPUT_TAB, FRONT),
+    "Settings": (theme.INPUT_TAB, WORKINGS),
+    "Model check": (theme.RESULT_TAB, WORKINGS),
     "New values": (theme.INPUT_TAB, WORKINGS),
     "Start": (theme.INPUT_TAB, WORKINGS),
     "Fit": (theme.WORKING_TAB, WORKINGS),
@@ -30,6 +32,7 @@ SECTIONS = {
     "As built": (theme.WORKING_TAB, FRONT),
     "Method": (theme.WORKING_TAB, WORKINGS),
     "Limits": (theme.WORKING_TAB, WORKINGS),
+    "Search": (theme.WORKING_TAB, WORKINGS),
     "Goal Seek": (theme.WORKING_TAB, WORKINGS),
     "Scoring": (theme.WORKING_TAB, WORKINGS),
     "Chart data": (theme.WORKING_TAB, WORKINGS),
@@ -45,7 +48,40 @@ class Group:
     number: int
 
 
+@dataclass(frozen=True)
+class ClassNames:
+    """A row for each class: its name, or else for `labels` its number, for `titles` such words as
+    "cluster 2", and for `headings` those with a capital. `lookup` names a table of the labels."""
+
+    numbers: Cells
+    labels: Cells
+    titles: Cells
+    headings: Cells
+    lookup: str
+    are_clusters: bool
+
+    def title(self, j: int) -> Formula:
+        return Formula(self.titles[j])
+
+    def heading(self, j: int) -> Formula:
+        return Formula(self.headings[j])
+
+    def cluster_title(self, j: int) -> str:
+        return self.title(j) if self.are_clusters else f"cluster {j + 1}"
+
+    def cluster_heading(self, j: int) -> str:
+        return self.heading(j) if self.are_clusters else f"Cluster {j + 1}"
+
+    def between(self, lower: int) -> Formula:
+        return words(self.labels[lower], " and ", self.labels[lower + 1])
+
+    def label_of(self, number: str) -> str:
+        return f"VLOOKUP({number},{self.lookup},3,FALSE)"
+
+
 class Pages:
+    names: ClassNames
+
     def __init__(self, group: Group | None = None) -> None:
         self.group = group
         self.tops: dict[str, Cells] = {}
@@ -60,6 +96,9 @@ class Pages:
                 WORKINGS: Page(group.tab + WORKINGS, theme.WORKING_TAB, [30, *[14] * 8]),
             }
         self.named: dict[str, Cells] = {}
+        self.cut_short: dict[str, str] = {}
+        """Names for the rows in use of some columns, and their formulas."""
+        self.stratum = self.name("its_stratum")
         self.x = self.name("x")
         self.times = self.name("times")
         self.given, self.pile = self.name("times_given"), self.name("its_pile")
@@ -81,7 +120,7 @@ class Pages:
         self.has_fit = self.name("has_fit")
         self.has_calls = self.name("has_calls")
         self.as_built = self.name("as_built")
-        self.misfit = self.name("misfit")
+        self.curves_stand = self.name("curves_stand")
         self.cautions = self.name("cautions")
         self.verdict = self.name("verdict")
         self.grey = self.name("gmm_grey")
@@ -97,6 +136,14 @@ class Pages:
         """Give the cells a name that `name` has spelled."""
         self.named[name] = cells
         return cells
+
+    def cells(self, name: str) -> Cells:
+        """Those that were published under the name."""
+        return self.named[self.name(name)]
+
+    def in_use(self, name: str) -> str:
+        """A column of the Scoring sheet, in a template only as far down as its last value."""
+        return f"{name}_in_use" if "gmm_log_scale" in self.named else name
 
     def publish(self, **named: Cells) -> None:
         for name, cells in named.items():

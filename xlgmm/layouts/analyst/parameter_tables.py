@@ -29,8 +29,8 @@ class ParameterTables:
 
 def headers(plan: Plan, quantity: str, names: Sequence[Formula]) -> list[str]:
     if plan.d == 1:
-        return [f"{quantity} (ln)" if plan.log else quantity]
-    return [words(f"{quantity} of {'ln ' * plan.log}", name) for name in names]
+        return [plan.scale.ending(quantity, " (ln)")]
+    return [words(f"{quantity} of {'ln ' * plan.scale.is_on}", name) for name in names]
 
 
 def captions(quantity: str, k: int) -> list[str]:

@@ -2,13 +2,24 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xlgmm.layouts import theme
-from xlgmm.mixture import Analysis, Intervals, LogScale, Mixture, Population, Rule, Sample, Solution
+from xlgmm.layouts.analyst.switch import Switch
+from xlgmm.mixture import (
+    Analysis,
+    Intervals,
+    LogScale,
+    Mixture,
+    Population,
+    Rule,
+    Sample,
+    Solution,
+    Strata,
+)
 from xlgmm.sheet.look import Style
 
 # Unless floors are typed, the smallest deviation allowed is this share of the data's.
@@ -21,12 +32,25 @@ RULE_LABELS = {
     "mean+sd": "Mean + m SD",
     "specificity": "Specificity",
     "posterior": "Posterior probability",
+    "fixed": "Fixed value",
 }
 
 
 def offered_rules(chosen: Rule) -> list[Rule]:
-    """Every rule, at its default level unless it is the chosen one."""
-    return [chosen if name == chosen.name else Rule.parse(name) for name in RULE_LABELS]
+    """Every rule that the curves settle, at its default level unless it is the chosen one."""
+    names = [name for name in RULE_LABELS if name != "fixed"]
+    return [chosen if name == chosen.name else Rule.parse(name) for name in names]
+
+
+def resampled_rules(chosen: Rule) -> list[Rule]:
+    return list(dict.fromkeys([*offered_rules(chosen), chosen]))
+
+
+class Labels(NamedTuple):
+    """A column that names each row's group, or its known class."""
+
+    name: str
+    cells: list[Any]
 
 
 @dataclass(frozen=True)
@@ -47,6 +71,8 @@ class Rows:
     labels: dict[int, str] = field(default_factory=dict)
     below: float | None = None
     above: float | None = None
+    groups: Labels | None = None
+    known: Labels | None = None
 
 
 @dataclass(frozen=True)
@@ -75,6 +101,7 @@ class Snapshot:
     analysis: Analysis
     intervals: Intervals | None
     warnings: list[str]
+    methods: str
 
     @property
     def solution(self) -> Solution:
@@ -112,8 +139,21 @@ class Plan:
         return self.population.curves.covariance
 
     @property
-    def log(self) -> bool:
-        return self.population.scale.log
+    def is_template(self) -> bool:
+        return not self.snapshot
+
+    @property
+    def scale(self) -> Switch:
+        """On for logarithms."""
+        return Switch(self.population.scale.log, "gmm_log" * self.is_template)
+
+    @property
+    def equal_spreads(self) -> Switch:
+        return Switch(self.covariance == "tied", "gmm_tied" * self.is_template)
+
+    @property
+    def strata(self) -> Strata | None:
+        return self.snapshot.sample.strata if self.snapshot else None
 
     @property
     def noun(self) -> str:
@@ -141,11 +181,13 @@ class Plan:
     def takes_zeros(self) -> bool:
         """Whether a value with no logarithm counts as below the least positive one."""
         scale = self.population.scale
-        return isinstance(scale, LogScale) and scale.least_positive is not None
+        return self.is_template or (
+            isinstance(scale, LogScale) and scale.least_positive is not None
+        )
 
     @property
     def heeds_outliers(self) -> bool:
-        return self.population.reaches is not None or not self.snapshot
+        return self.population.reaches is not None or self.is_template
 
     @property
     def joins_clusters(self) -> bool:
@@ -157,7 +199,7 @@ class Plan:
 
     @property
     def room_for_ranges(self) -> int:
-        is_for_tables = not self.snapshot and self.rows.counts is not None
+        is_for_tables = self.is_template and self.rows.counts is not None
         return len(set(self.rows.labels.values())) + (
             _TEMPLATE_BINS if is_for_tables else SPARE_RANGES
         )
@@ -176,11 +218,11 @@ class Plan:
     @property
     def units_style(self) -> Style:
         """For values in the data's own units."""
-        if not (self.log and self.snapshot):
+        if not (self.scale.is_on and self.snapshot):
             return self.fitted_style()
         lowest_median = np.exp(self.snapshot.solution.model.means.min(axis=0))
         return theme.measured((lowest_median * np.minimum(self._spreads * 3, 1)).min())
 
     def to_units(self, fitted: str) -> str:
         """A formula on the fitted scale, as one in the data's units."""
-        return f"EXP({fitted})" if self.log else fitted
+        return self.scale.formula(f"EXP({fitted})", fitted)

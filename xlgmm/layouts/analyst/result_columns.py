@@ -4,12 +4,14 @@ Every row of a column has the same formula, with no reference that moves. So a r
 shifts, sorts or copies to another row becomes that row's result.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from xlgmm.layouts import theme
+from xlgmm.layouts.analyst.pages import ClassNames
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.scoring import DIGITS, Scoring
-from xlgmm.layouts.page import Cells, Table, are_numbers, own_row
+from xlgmm.layouts.page import Cells, Table, are_numbers, own_row, words
 from xlgmm.sheet.address import MAX_ROWS, Area
 
 _OUTLIER = "outlier"
@@ -19,23 +21,39 @@ _NOTE = replace(theme.WORDS, wrap=False)
 class ResultColumns:
     """Takes its columns at once. They are filled in later, when the scoring has a place."""
 
-    def __init__(self, plan: Plan, table: Table) -> None:
+    def __init__(self, plan: Plan, names: ClassNames, table: Table) -> None:
         rows = plan.rows
-        taken = {name.casefold() for name in (*rows.names, *rows.others, rows.counts_name)}
+        labels = [column.name for column in (rows.groups, rows.known) if column]
+        taken = {name.casefold() for name in (*rows.names, *rows.others, rows.counts_name, *labels)}
+        population, self.names, self.noun = plan.population, names, plan.noun
+        longest = max(map(len, population.names), default=0)
 
-        def add(*headers: str, width: float = 12, align: str = "right") -> Cells:
-            distinct = (f"{name} (xlgmm)" if name.casefold() in taken else name for name in headers)
-            return table.add(*distinct, width=width, align=align)
+        def add(header: str, width: float = 12, align: str = "right", live: str = "") -> Cells:
+            """A `live` header stands for the plain one, unless the user has a column of that name."""
+            is_taken = header.casefold() in taken
+            return table.add(
+                f"{header} (xlgmm)" if is_taken else live or header, width=width, align=align
+            )
 
-        population = plan.population
-        self.noun = plan.noun
-        self.call = add("Call by cutoff", width=9) if plan.has_cutoffs else None
-        self.cluster = add("Cluster", width=9)
-        self.grey = add("Grey zone", width=11)
+        def add_probabilities(
+            count: int, name: Callable[[int], str], title: Callable[[int], str]
+        ) -> Cells:
+            width = max(12, min(longest + 5, 30))
+            own = [
+                add(f"P({name(j)})", width, live=words("P(", title(j), ")")) for j in range(count)
+            ]
+            return own[0].to(own[-1])
+
+        width = max(12, min(longest + 2, 30))
+        self.call = add("Call by cutoff", width) if plan.has_cutoffs else None
+        self.cluster = add("Cluster", width if names.are_clusters else 9)
+        self.grey = add("Grey zone", 11)
         self.classes = None
         if plan.joins_clusters and plan.has_cutoffs:
-            self.classes = add(*(f"P(class {j + 1})" for j in range(len(population.classes))))
-        self.probabilities = add(*(f"P(cluster {j})" for j in range(1, population.k + 1)))
+            self.classes = add_probabilities(len(population.classes), population.name, names.title)
+        self.probabilities = add_probabilities(
+            population.k, population.cluster_name, names.cluster_title
+        )
         self.log_density = add("Log density")
         has_notes = plan.has_cutoffs or population.reaches is not None
         self.note = (
@@ -55,8 +73,11 @@ class ResultColumns:
             own(scoring.log_density),
         )
         if self.call and scoring.call:
-            self.call.fill(own(scoring.call), when=scored)
-        self.cluster.fill(own(scoring.cluster), when=scored)
+            self.call.fill(self.names.label_of(own(scoring.call)), when=scored)
+        cluster = own(scoring.cluster)
+        self.cluster.fill(
+            self.names.label_of(cluster) if self.names.are_clusters else cluster, when=scored
+        )
         self.grey.fill(f'IF({own(scoring.grey)}=1,"grey","")', when=scored)
         self.grey.highlight(f'{self.grey.each}="grey"', theme.CAUTION)
         for column, scores in zip(self.probabilities.columns, scoring.scores.columns, strict=True):
@@ -93,9 +114,12 @@ class ResultColumns:
                     f"IF({are_numbers(reach)},LN(1+ABS({reach})),0)",
                     f"LN(1+ABS({right}))",
                 )
+            count = f"COUNT({whole})" + f"-COUNT({scoring.cluster})" * (not text)
+            if column is self.call or (column is self.cluster and self.names.are_clusters):
+                shown = f"MMULT(--({reach}=TRANSPOSE({self.names.labels})),{self.names.numbers})"
+                count += f'+SUMPRODUCT(--({reach}>""))-1'
             found = f"SUMPRODUCT({shown},2+SIN(ROW({reach})))"
             wanted = f"SUMPRODUCT({right},2+SIN(ROW({scoring.cluster}){offset:+}))"
-            count = f"COUNT({whole})" + f"-COUNT({scoring.cluster})" * (not text)
             header = f"COLUMN({reach[0]})-COLUMN({whole})"
             return [f"ABS({count})+ABS({header})", f"ABS({found}-{wanted})"]
 

@@ -33,7 +33,7 @@ def lay_out(
     style = plan.fitted_style()
     table = page.table(plan.k)
     labels = table.add("Cluster", align="left")
-    labels.put([f"Cluster {j}" for j in range(1, plan.k + 1)], theme.LABEL)
+    labels.fill(pages.names.headings.down, theme.LABEL, when="")
     means = table.add("Mean across", "Mean up")
     means.fill(number_at(fit.means.down, axes.across), style)
     sds = table.add("SD across", "SD up").fill(number_at(fit.sds.down, axes.across), style)
@@ -97,7 +97,7 @@ def lay_out(
         0,
         f"The data{sampled} and each cluster's ellipse",
         "A scatter plot of two columns, coloured by cluster, with each cluster's mean and ellipse.",
-        Axis(titles[0, 0].source, logarithmic=plan.log),
-        Axis(titles[0, 1].source, logarithmic=plan.log),
+        Axis(titles[0, 0].source, logarithmic=plan.scale.is_on),
+        Axis(titles[0, 1].source, logarithmic=plan.scale.is_on),
         tuple(series),
     )

@@ -18,11 +18,12 @@ from xlgmm.mixture import Mixture, Sample, Solution, em_step, starting_point
 
 MAX_STEPS = 1000
 _FEWEST_STEPS, _USUAL_STEPS, _USUAL_MOST_STEPS = 10, 50, 300
+_TEMPLATE_STEPS = 500
 _MOST_LIVE_CLUSTERS = {True: 12, False: 8}  # with one column or several: Excel's formula length
 
 # What a recalculation may take in LibreOffice, by the estimates below, if every step is needed.
 _EDIT_SECONDS = 2.0
-_TEMPLATE_SECONDS = 5.0  # more, since a template has no typed start near the answer
+_TEMPLATE_SECONDS = 25.0  # for a full template; fewer rows cost less
 _ASKED_FOR_SECONDS = 60.0
 
 _MOVE = 0.03  # a large edit, in deviations or as a share of the rows
@@ -41,13 +42,14 @@ class _Trial:
     end: Mixture | None = None
 
 
-def affordable_steps(rows: int, k: int, d: int, seconds: float) -> int:
+def affordable_steps(rows: int, k: int, d: int, seconds: float, strata: int = 0) -> int:
     """From microseconds that were measured in LibreOffice 7.4; see docs/benchmarks.md."""
     if d == 1:
         score, step_per_row, step_overhead = 0.35, 1.5 + 1.9 * k, 600
     else:
         score = 0.33 + 0.2 * d + 0.03 * d * d
         step_per_row, step_overhead = (k * k + 2 * k) * score + k * score, 1000 * k
+    step_per_row += (0.3 + 0.02 * k) * strata + 0.7 * k * bool(strata)
     one_step_sheet = k * (k + 1) * (2 * d + 1) * score
     scoring = 25 + 7 * k + 6 * d + one_step_sheet
     return int((seconds * 1e6 - rows * scoring) / (rows * step_per_row + step_overhead))
@@ -55,7 +57,7 @@ def affordable_steps(rows: int, k: int, d: int, seconds: float) -> int:
 
 def for_template(rows: int, k: int) -> Schedule:
     steps = affordable_steps(rows, k, 1, _TEMPLATE_SECONDS)
-    return Schedule(_FEWEST_STEPS if k == 1 else min(_USUAL_MOST_STEPS, max(60, steps)))
+    return Schedule(_FEWEST_STEPS if k == 1 else min(_TEMPLATE_STEPS, max(60, steps)))
 
 
 def for_fit(
@@ -73,6 +75,9 @@ def for_fit(
         steps_to_go = _steps_to_go(sample, best, floors) if solution.converged else 1
         return Schedule(1, best, True, typed_floors, reason, steps_to_go)
 
+    strata = sample.strata.count if sample.strata else 0
+    if strata and best.d > 1:
+        return typed_in("Formulas fit groups and known samples only for one column.")
     if best.k > _MOST_LIVE_CLUSTERS[best.d == 1]:
         return typed_in("There are too many clusters for formulas to fit.")
     if not _is_within_reach(sample, best, floors) or (
@@ -80,7 +85,7 @@ def for_fit(
     ):
         return typed_in("Some values lie too far out for formulas to fit them exactly.")
     if stepwise and solution.iterations:
-        most = affordable_steps(rows, best.k, best.d, _ASKED_FOR_SECONDS)
+        most = affordable_steps(rows, best.k, best.d, _ASKED_FOR_SECONDS, strata)
         if solution.iterations > (most := min(MAX_STEPS, max(most, 2 * _FEWEST_STEPS))):
             raise XlgmmError(
                 f"A workbook of this size carries at most {most} live steps; "
@@ -92,7 +97,10 @@ def for_fit(
     if stepwise or not solution.converged:
         return typed_in("EM was stopped before it had converged.")
 
-    most = min(_USUAL_MOST_STEPS, affordable_steps(rows, best.k, best.d, _EDIT_SECONDS))
+    most = min(
+        _USUAL_MOST_STEPS,
+        affordable_steps(rows, best.k, best.d, _EDIT_SECONDS * (1 + bool(strata)), strata),
+    )
     if (
         most < _FEWEST_STEPS
         or _try(_with_a_row_doubled(sample, best), best, floors, most).enough > most
@@ -107,6 +115,9 @@ def _live(sample: Sample, best: Mixture, floors: NDArray[np.float64], most: int)
     even = []
     for one, reference in zip(samples, typed, strict=True):
         start = starting_point(one, best.k, "even", best.covariance)
+        if best.freedom:
+            allowed = best.freedom.allowed
+            start = replace(start, priors=allowed / allowed.sum(axis=0), classes=best.classes)
         even.append(_try(one, start, floors, most, watched=one is sample))
         if not _agree(even[-1], reference):
             break
@@ -166,7 +177,13 @@ def _rounded(model: Mixture) -> Mixture:
         covariances = round_each(model.sds, decimals)[:, :, None] ** 2
     weights = round_each(model.weights, 1 - np.floor(np.log10(model.weights.min())))
     weights[weights.argmax()] += 1 - weights.sum()
-    return Mixture(weights, round_each(model.means, decimals), covariances, model.covariance)
+    means, priors = round_each(model.means, decimals), model.priors
+    if priors is not None:
+        priors = np.maximum(priors.round(3), 0.001) * (priors > 0)
+        priors /= priors.sum(axis=0)
+    return replace(
+        model, weights=weights, means=means, covariances=covariances, scales=None, priors=priors
+    )
 
 
 def _agree(trial: _Trial, reference: _Trial) -> bool:
@@ -180,7 +197,7 @@ def _with_a_row_doubled(sample: Sample, best: Mixture) -> Sample:
     """A small edit: one more of a value that is fairly far from its cluster."""
     counts = np.ones(sample.n) if sample.counts is None else sample.counts.copy()
     counts[np.argsort(best.log_density(sample.values))[sample.n // 10]] += 1
-    return Sample(sample.values, counts, bounds=sample.bounds)
+    return Sample(sample.values, counts, bounds=sample.bounds, strata=sample.strata)
 
 
 def _moved(sample: Sample) -> Iterator[Sample]:

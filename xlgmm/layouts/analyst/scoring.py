@@ -8,7 +8,7 @@ from xlgmm.layouts.analyst.clean_values import CleanValues
 from xlgmm.layouts.analyst.fit import Fit
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.page import Cells, ones
+from xlgmm.layouts.page import Cells, counting, ones
 from xlgmm.sheet.look import Style
 
 DIGITS = 10  # of each stored result; the rest would add a fifth to the size of a file
@@ -25,7 +25,10 @@ class Calling:
 
 
 class Scoring:
-    """`cluster` is blank in a row that is not scored. The other columns mean nothing there."""
+    """`cluster` is blank in a row that is not scored. The other columns mean nothing there.
+
+    `counted` is how often a row is in the counts: 0 for an outlier and for a known sample, which is
+    `held_in` a class."""
 
     def __init__(
         self,
@@ -39,9 +42,10 @@ class Scoring:
     ) -> None:
         """`kept` is how often each row counts: 0 for an outlier, which is scored all the same."""
         self.plan, self.clean, self.kept, self.guard = plan, clean, kept, guard
+        self.counted = self.held_in = kept
         table, k, self.used = clean.table, plan.population.k, f"({clean.given}>0)"
         self.scores = table.add(*(f"Score {j}" for j in range(1, k + 1)))
-        for column, score in zip(self.scores.columns, self._scores(fit), strict=True):
+        for column, score in zip(self.scores.columns, self._own_scores(fit), strict=True):
             self._fill(
                 column, f"{self.used}*({score})", theme.CELL if clean.pile else theme.LIKELIHOOD
             )
@@ -51,6 +55,9 @@ class Scoring:
         self.log_density = self._fill(
             table.add("Log density"), f"{top}+{relative}", theme.LIKELIHOOD
         )
+
+        if clean.stratum:
+            self._hold(pages, fit)
 
         self.classes, likeliest, highest = None, self.cluster, f"EXP({top}-{self.log_density})"
         if plan.joins_clusters:
@@ -68,6 +75,34 @@ class Scoring:
     def _fill(self, column: Cells, formula: str, style: Style = theme.CELL) -> Cells:
         whole = f"IF({self.guard},{formula},0)"
         return column.fill(whole, style, when="", array=column.area.shape, digits=DIGITS)
+
+    def _own_scores(self, fit: Fit) -> list[str]:
+        """By the weights of the row's own group."""
+        scores = self._scores(fit)
+        if not (self.clean.stratum and fit.strata and self.plan.rows.groups):
+            return scores
+        pairs = zip(scores, fit.strata.offsets.columns, strict=True)
+        return [f"{score}+MMULT({self.clean.is_in_stratum},{offsets})" for score, offsets in pairs]
+
+    def _hold(self, pages: Pages, fit: Fit) -> None:
+        """The shares that the fit gives each row, in which a known sample is held in its class."""
+        assert fit.strata
+        table, is_in = self.clean.table, self.clean.is_in_stratum
+        held = table.add(*(f"Held share {j + 1}" for j in range(self.plan.k)))
+        for column, ratios, j in zip(
+            held.columns, fit.strata.ratios.columns, self.plan.curve_numbers, strict=True
+        ):
+            probability = f"EXP({self.scores[:, j - 1]}-{self.log_density})"
+            self._fill(column, f"{probability}*MMULT({is_in},{ratios})", theme.SHARE)
+        total = f"IF({self.guard},MMULT({held},{ones(self.plan.k, ';')}),0)+1E-300"
+        column = table.add("Their sum")
+        pages.publish(
+            held=held, held_total=column.fill(total, theme.SHARE, when="", array=column.area.shape)
+        )
+        self.held_in = self._fill(
+            table.add("Known as class"), f"MMULT({is_in},{pages.name('stratum_class')})"
+        )
+        self.counted = self._fill(table.add("Times, if unknown"), f"{self.kept}*({self.held_in}=0)")
 
     def _scores(self, fit: Fit) -> list[str]:
         """For a range or a pile, the log of a probability stands in for that of a density."""
@@ -93,8 +128,7 @@ class Scoring:
             found = f"IF(MMULT(--({figures}>{own}),{adding})=0,{number},{found})"
         place, whole = self.clean.table.add(header, width=9), f'IF({self.used},{found},"")'
         place.fill(whole, when=self.guard, array=place.area.shape)
-        numbers = "{" + ",".join(map(str, range(1, figures.width + 1))) + "}"
-        return place, f"MMULT({figures}*({place}={numbers}),{adding})"
+        return place, f"MMULT({figures}*({place}={counting(figures.width)}),{adding})"
 
     def _class_probabilities(self) -> Cells:
         classes = self.plan.population.classes
@@ -113,12 +147,14 @@ class Scoring:
         numbers = [j for j, one in enumerate(classes, 1) if one.curves]
         steps = "{" + ";".join(str(b - a) for a, b in pairwise(numbers)) + "}"
 
-        def by_cutoffs(x: Cells) -> str:
-            return f"{numbers[0]}+MMULT(--({x}>TRANSPOSE({calling.cutoffs})),{steps})"
+        def by_cutoffs(x: Cells, test: str = ">") -> str:
+            return f"{numbers[0]}+MMULT(--({x}{test}TRANSPOSE({calling.cutoffs})),{steps})"
 
         call = by_cutoffs(clean.x)
         if ranges := clean.ranges:
-            low, high = (ranges.fetched(by_cutoffs(end)) for end in (ranges.lower, ranges.upper))
+            low, high = map(
+                ranges.fetched, (by_cutoffs(ranges.lower, ">="), by_cutoffs(ranges.upper))
+            )
             within = f"IF({probable}<{low},{low},IF({probable}>{high},{high},{probable}))"
             call = f"IF({ranges.has_any},IF({clean.slot}>0,{within},{call}),{call})"
         if clean.pile:

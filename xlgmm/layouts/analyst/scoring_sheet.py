@@ -10,8 +10,8 @@ from xlgmm.layouts.analyst.result_columns import ResultColumns
 from xlgmm.layouts.analyst.scoring import DIGITS, Calling, Scoring
 from xlgmm.layouts.analyst.screen import FRINGE
 from xlgmm.layouts.analyst.start import Start
+from xlgmm.layouts.analyst.strata_steps import stratum_headers
 from xlgmm.layouts.page import Cells, are_numbers
-from xlgmm.mixture import deviance
 
 
 class ScoringSheet:
@@ -36,18 +36,32 @@ class ScoringSheet:
         note = "They are not once the data have moved as a whole."
         screens = page.line("Far rows are set aside", note=note) if start.screen else None
 
+        last = page.line("Rows in use", note="Down to the last entry.")
+        page.row += bool(plan.strata)
+
         table = page.table(len(data.values), header_lines=2)
         ranges = "In the data", plan.room_for_ranges
         self.clean = clean = CleanValues(
-            plan, pages, table, start, data.inputs, ranges, pages.has_rows
+            plan,
+            pages,
+            table,
+            start,
+            data.inputs,
+            ranges,
+            pages.has_rows,
+            (data.groups, data.known),
         )
-        sources = [clean.entered, *(start.screen.inputs if start.screen else [])]
+        sources = [clean.entered, *clean.labels, *(start.screen.inputs if start.screen else [])]
+        sources += map(pages.cells, ["gmm_log", "gmm_tied"] * plan.is_template)
         is_read = f"COUNT({','.join(map(str, sources))})>=0"
         pages.define(pages.has_rows, has_rows.fill(is_read, when=""))
         page.guard = pages.has_rows
         is_filled = f'({clean.entered}<>"")*(ROW({clean.given})-ROW({clean.given[0].moved(-1)}))'
-        gaps = f'MAX({is_filled})-COUNTIF({clean.given},">0")'
-        pages.define(pages.skipped, skipped.fill(gaps, theme.WHOLE, array=(1, 1)))
+        last.fill(f"MAX({is_filled})", theme.WHOLE, array=(1, 1))
+        self.rows_in_use = last
+        pages.define(
+            pages.skipped, skipped.fill(f'{last}-COUNTIF({clean.given},">0")', theme.WHOLE)
+        )
         pages.define(pages.n_given, given.fill(f"SUM({clean.given})", theme.WHOLE))
         if least:
             pages.define(pages.least_positive, least.fill(self._least(), array=(1, 1)))
@@ -63,11 +77,16 @@ class ScoringSheet:
         pages.define(pages.given, clean.given)
         if clean.pile:
             pages.define(pages.pile, clean.pile)
+        if clean.stratum:
+            pages.define(pages.stratum, clean.stratum)
+        for name in (pages.x, pages.times, pages.exact, pages.powers) * plan.is_template:
+            pages.cut_short[pages.in_use(name)] = pages.named[name].first_rows(f"MAX(2,N({last}))")
         pages.freeze_above(clean.x)
 
         # Through this cell, a change of rule reaches all that LibreOffice would leave stale.
         settings = [
             f"ISNUMBER({pages.grey})",
+            f"COUNTA({pages.names.labels})>0",
             *([f"ISLOGICAL({calling.usable})"] if calling else []),
         ]
         is_ready = f"AND({pages.has_fit},{','.join(settings)})"
@@ -75,12 +94,15 @@ class ScoringSheet:
         self.scoring = Scoring(plan, pages, clean, fit, calling, kept, pages.has_calls)
         pages.define(pages.scores, self.scoring.scores)
         pages.define(pages.log_density, self.scoring.log_density)
-        self.results = ResultColumns(plan, data.table)
+        self.results = ResultColumns(plan, pages.names, data.table)
         self.results.fill(self.scoring)
-        self.deviance = None
-        if clean.ranges and plan.snapshot and deviance(plan.snapshot.solution):
-            self.deviance = clean.ranges.deviance(fit.log_likelihood, fit.parameter_count)
-            pages.publish(gmm_deviance=self.deviance)
+        self.bin_count = None
+        if clean.ranges:
+            before, up_to = clean.ranges.expected_below(fit.weights_of_all_rows, fit.means, fit.sds)
+            pages.publish(range_before=before, range_up_to=up_to)
+            comparison = plan.snapshot and plan.snapshot.analysis.comparison
+            if comparison and comparison.is_table_of_bins:
+                self.bin_count = clean.ranges.bin_count()
 
     def _least(self) -> str:
         clean = self.clean
@@ -103,6 +125,11 @@ class ScoringSheet:
             pages.define(pages.range_side, ranges.side)
             pages.define(pages.range_times, ranges.count(self.times))
             pages.define(pages.has_ranges, ranges.has_any)
+            if clean.stratum:
+                counts = ranges.count_by_stratum(
+                    self.times, clean.is_in_stratum, stratum_headers(pages)
+                )
+                pages.publish(range_times_by_stratum=counts)
             if plan.rows.below is not None:
                 pages.publish(gmm_below=ranges.high[0])
             if plan.rows.above is not None:
@@ -127,4 +154,9 @@ class ScoringSheet:
             offsets = table.add(*(f"u{a + 1} = x{a + 1} - mean" for a in range(plan.d)))
             return one.to(fill(offsets, u, 1))
         fill(table.add("Times × u (u = x - mean)", width=14), f"{pages.exact}*{u}", 1)
-        return self.exact.to(fill(table.add("Times × u²"), f"{pages.exact}*{u}^2", 2))
+        last = fill(table.add("Times × u²"), f"{pages.exact}*{u}^2", 2)
+        if self.clean.stratum:
+            members = table.add(*stratum_headers(pages, "Times in "))
+            last = fill(members, f"{pages.exact}*{self.clean.is_in_stratum}", 0)
+            pages.publish(members=last)
+        return self.exact.to(last)

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlgmm.layouts import theme
-from xlgmm.layouts.analyst import screen
+from xlgmm.layouts.analyst import heats, screen
 from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.parameter_tables import ParameterTables, matrix_table
 from xlgmm.layouts.analyst.plan import FLOOR_SHARE, Plan
 from xlgmm.layouts.analyst.screen import Screen
+from xlgmm.layouts.analyst.strata_steps import StratumStart
 from xlgmm.layouts.convergence import TOLERANCE
 from xlgmm.layouts.page import Cells, Page
 
-EVEN, TYPED = "Evenly spaced", "Typed"
+BEST, EVEN, TYPED = "Best of many", "Evenly spaced", "Typed"
 _ON_OUTLIERS = {
     True: "A value beyond the reach of every cluster below is set aside: it is scored and marked "
     "on the Data sheet, but takes no part in the fit. Limits, bins and piles are never set aside.",
@@ -53,6 +54,9 @@ class Start:
     shapes: Shapes | None
     heeds_outliers: str
     screen: Screen | None
+    strata: StratumStart | None
+    searched: ParameterTables | None
+    is_searched: str
 
 
 def lay_out(plan: Plan, pages: Pages, data: Data) -> Start:
@@ -61,12 +65,13 @@ def lay_out(plan: Plan, pages: Pages, data: Data) -> Start:
     schedule = plan.schedule
     page.title("Where EM starts")
     page.paragraph(_introduction(plan))
-    is_typed = "TRUE"
+    is_typed, is_searched = "TRUE", "FALSE"
     if schedule.refits:
-        selector = page.line("Start", note=f"Choose {EVEN} or {TYPED}.")
-        selector.put(TYPED if schedule.starts_typed else EVEN, theme.typed()).allow([EVEN, TYPED])
+        choices = [BEST] * plan.is_template + [EVEN, TYPED]
+        selector = page.line("Start", note=f"Choose {', '.join(choices[:-1])} or {TYPED}.")
+        selector.put(TYPED if schedule.starts_typed else choices[0], theme.typed()).allow(choices)
         pages.publish(gmm_start=selector)
-        is_typed = f'{selector}="{TYPED}"'
+        is_typed, is_searched = f'{selector}="{TYPED}"', f'{selector}="{BEST}"'
     tolerance = page.line("Converged within", note="How far the curves may still have to move.")
     tolerance.put(TOLERANCE, theme.typed()).allow(bounds=(0, 1))
     if not plan.has_cutoffs:
@@ -74,17 +79,24 @@ def lay_out(plan: Plan, pages: Pages, data: Data) -> Start:
 
     page.heading("Typed start (an input)" if schedule.refits else "Typed fit (an input)")
     typed = _typed_start(plan, page, data)
-    even = None
+    strata = StratumStart.lay_out(plan, pages, page) if plan.strata else None
+    even = searched = None
+    if plan.is_template:
+        page.heading("Best of many starts (live)")
+        searched = ParameterTables(plan, page, data.names)
     if schedule.refits:
         page.heading("Evenly spaced start (live)")
         even = ParameterTables(plan, page, data.names)
-    page.heading("The data, on the natural-log scale" if plan.log else "The data")
+    page.heading(plan.scale.ending("The data", ", on the natural-log scale"))
     statistics = _statistics(plan, pages, page, data)
     shapes = _shapes(plan, page, data, statistics) if plan.d > 1 else None
     if shapes and shapes.units:
         pages.publish(gmm_units=shapes.units)
     if even:
         _fill_even_start(plan, even, statistics, shapes)
+    if searched:
+        span = statistics.smallest, statistics.largest
+        heats.lay_out(plan, pages, span, statistics.mean, searched)
 
     heeds, typed_curves = "FALSE", None
     if plan.heeds_outliers:
@@ -107,10 +119,24 @@ def lay_out(plan: Plan, pages: Pages, data: Data) -> Start:
     # LibreOffice passes no change on through an array formula that it has not yet calculated.
     # Through these ordinary formulas, every edit reaches all that has_data guards.
     sources = [pages.x, statistics.floor, *([shapes.units] if shapes and shapes.units else [])]
+    sources += [strata.typed] if strata else []
     present = f"COUNT({','.join(map(str, sources))})>0"
     enough.fill(f"AND({present},{pages.n}>={max(2, plan.k)},{varies},{usable})", when="")
     pages.define(pages.has_data, enough)
-    return Start(is_typed, typed, even, usable, tolerance, statistics, shapes, heeds, typed_curves)
+    return Start(
+        is_typed,
+        typed,
+        even,
+        usable,
+        tolerance,
+        statistics,
+        shapes,
+        heeds,
+        typed_curves,
+        strata,
+        searched,
+        is_searched,
+    )
 
 
 def add_grey_input(plan: Plan, pages: Pages, page: Page) -> None:
@@ -130,8 +156,9 @@ def _introduction(plan: Plan) -> str:
         "The typed start is the best that xlgmm found from many starts, and does not follow the "
         "data. It suits small changes; for quite different data, choose the evenly spaced start."
         if plan.snapshot
-        else "To try a start of your own, or to go on from a fit that has not converged, type or "
-        "paste values into the yellow cells and choose Typed. The higher log-likelihood is better."
+        else "The Search sheet races many starts, and the best is used. To try your own, or to go on "
+        "from a fit that has not converged, type or paste values into the yellow cells and choose "
+        "Typed. The higher log-likelihood is better."
     )
     return f"EM climbs to the nearest peak of the likelihood, so its start matters. {advice}"
 

@@ -4,15 +4,18 @@ With d columns of data, a cluster takes d + 1 rows, to hold its matrices.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.pages import Pages
+from xlgmm.layouts.analyst.parameter_tables import ParameterTables
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.start import Start
+from xlgmm.layouts.analyst.strata_steps import stratum_headers
 from xlgmm.layouts.convergence import SETTLED
-from xlgmm.layouts.page import Cells, Formula, number_at
+from xlgmm.layouts.page import Cells, Formula, counting, number_at
 from xlgmm.sheet.look import Style
 from xlgmm.sheet.references import shift
 
@@ -35,6 +38,8 @@ _TYPED = (
 
 def likelihood_by_rows(plan: Plan, pages: Pages) -> str:
     """The curves' log-likelihood, from the Scoring sheet, whose densities leave room for piles."""
+    if plan.strata:
+        return f"SUMPRODUCT({pages.times},{pages.log_density}+LN({pages.name('held_total')}))"
     room = f"-{pages.n}*LN({pages.n}/({pages.n_given}-{pages.n_outliers}))"
     return f"SUMPRODUCT({pages.times},{pages.log_density})" + room * bool(plan.population.piles)
 
@@ -60,6 +65,9 @@ class Steps(ABC):
     inverses: Cells | None = None
     range_sums: Cells | None = None
     """What limits and bins add to the sums."""
+    priors: Cells | None = None
+    """Each stratum's own weights. A step's are in its first k rows."""
+    stratum_sums: Cells
 
     def __init__(self, plan: Plan, pages: Pages, start: Start, names: list[Formula]) -> None:
         self.plan, self.pages, self.start, self.names = plan, pages, start, names
@@ -84,6 +92,8 @@ class Steps(ABC):
             pages.printed_columns["Steps"] = table.next_column
         self._add_sums()
         table.band("Sums of shares (E step)", self.sums)
+        if start.strata:
+            self._add_strata()
         self._add_workings()
         self.usable = table.add("1: no cluster is empty", width=12)
         self.moving = table.add("1: take another step", width=12)
@@ -97,6 +107,8 @@ class Steps(ABC):
         else:
             self._fill_testing_sums()
         self._fill_update()
+        if start.strata:
+            self._fill_strata()
         self._fill_progress()
         pages.freeze_above(self.numbers)
         pages.publish(
@@ -131,6 +143,54 @@ class Steps(ABC):
 
     @abstractmethod
     def _log_likelihood(self, step: int) -> str: ...
+
+    def _add_strata(self) -> None:
+        table, headers = self.table, stratum_headers(self.pages)
+        self.stratum_sums = table.add(*headers)
+        table.band("Shares by stratum", self.stratum_sums)
+        self._sizes, self.priors = table.add(*headers), table.add(*headers)
+        table.band("Sizes by stratum, a sliver added", self._sizes)
+        table.band("Each stratum's own weights", self.priors)
+        self._overall, self._shift = (
+            table.add("Weight in the groups"),
+            table.add("Weights moved by"),
+        )
+        self.pages.publish(gmm_step_priors=self.priors)
+
+    def by_cluster(self, columns: Cells, step: int) -> Cells:
+        """For the strata's columns, which have one row for each cluster however many it takes."""
+        return self.at(columns, step)[: self.plan.k]
+
+    def _fill_strata(self) -> None:
+        start, priors = self.start, self.priors
+        assert start.strata and priors
+        before, after, sizes = (
+            self.by_cluster(priors, 0),
+            self.by_cluster(priors, 1),
+            self.by_cluster(self._sizes, 1),
+        )
+        first = start.strata.first(start.is_typed)
+        before.fill(
+            first, theme.SHARE, when=str(self.of_step(self.usable, 0)), array=before.area.shape
+        )
+        self._repeat(sizes, start.strata.adjusted(self.by_cluster(self.stratum_sums, 1)), SUM_STYLE)
+        self._repeat(after, start.strata.shares(sizes.moving), theme.SHARE)
+        unknown = f"MMULT({sizes.moving},{self.pages.name('stratum_is_group')})"
+        self._repeat(self.by_cluster(self._overall, 1), f"{unknown}/SUM({unknown})", theme.SHARE)
+        self._repeat(
+            self.of_step(self._shift, 1), f"MAX(ABS({after.moving}-{before.moving}))", theme.TINY
+        )
+
+    def new_weights(self, plain: str, cluster: int | None = None) -> str:
+        """For step 1: the `plain` formula, unless known samples must be left out of it."""
+        if not self.priors:
+            return plain
+        overall = self.by_cluster(self._overall, 1)
+        return (overall if cluster is None else overall[cluster]).moving
+
+    def moved(self, step: int) -> str:
+        own = [self.movement, *([self._shift] if self.priors else [])]
+        return f"MAX({','.join(self.at(columns, step).moving for columns in own)})"
 
     def at(self, columns: Cells, step: int, cluster: int | None = None) -> Cells:
         """All rows of a step, or the cells of one cluster."""
@@ -204,25 +264,39 @@ class Steps(ABC):
         usable.fill(f"IF({self.pages.has_data},1,0)", theme.ASIDE, when="")
         self.of_step(self.moving, 0).fill(usable.each, theme.ASIDE, when="")
 
-        def fill(cells: Cells, if_typed: str, if_even: Cells | None, style: Style) -> None:
-            chosen = f"IF({start.is_typed},{if_typed},{if_even.each})" if if_even else if_typed
+        def fill(
+            cells: Cells, if_typed: str, part: Callable[[ParameterTables], Cells], style: Style
+        ) -> None:
+            live = even and part(even).each
+            if start.searched:  # the race may have no winner, as with too few different values
+                live = f"IF(AND({start.is_searched},COUNT({start.searched.table.body[:, 1:]})={3 * self.plan.k}),{part(start.searched).each},{live})"
+            chosen = f"IF({start.is_typed},{if_typed},{live})" if live else if_typed
             cells.fill(chosen, style, when=str(usable))
 
-        for j in range(self.plan.k):
+        def fill_cluster(j: int) -> None:
             weight = f"{typed.weights[j]}/SUM({typed.weights})"
-            cell = self.at(self.weights, 0, j)
-            fill(cell, weight, even.weights[j] if even else None, theme.SHARE)
+            fill(self.at(self.weights, 0, j), weight, lambda own: own.weights[j], theme.SHARE)
             mean, style = typed.means[j].each, self.plan.fitted_style()
-            fill(self.at(self.means, 0, j), mean, even.means[j] if even else None, style)
+            fill(self.at(self.means, 0, j), mean, lambda own: own.means[j], style)
             spread, style = typed.spread(j).each, typed.spread_style
-            fill(self.at(self.spreads, 0, j), spread, even.spread(j) if even else None, style)
+            fill(self.at(self.spreads, 0, j), spread, lambda own: own.spread(j), style)
+
+        for j in range(self.plan.k):
+            fill_cluster(j)
 
     def _fill_testing_sums(self) -> None:
         """For a typed fit, the Scoring sheet has done the E step already."""
         pages, when = self.pages, self.pages.has_calls
         for j in range(self.plan.k):
             score = f"INDEX({pages.scores},0,{self.plan.curve_numbers[j]})"
-            share = f"{pages.exact}*EXP({score}-{pages.log_density})"
+            part = f"EXP({score}-{pages.log_density})"
+            if self.plan.strata:
+                part = f"INDEX({pages.name('held')},0,{j + 1})/{pages.name('held_total')}"
+                members = f"--({pages.stratum}={counting(self.plan.strata.count)})"
+                by_stratum = f"IF({when},MMULT(TRANSPOSE({pages.times}*{part}),{members}),0)"
+                cells = self.by_cluster(self.stratum_sums, 1)[j]
+                cells.fill(by_stratum, SUM_STYLE, when="", array=cells.area.shape)
+            share = f"{pages.exact}*{part}"
             u = f"({pages.x}-{self._centre(j)})"
             formulas = [f"SUM({share})", f"SUM({share}*{u})", f"SUM({share}*{u}^2)"]
             if self.plan.d > 1:
@@ -242,7 +316,7 @@ class Steps(ABC):
         ready = pages.has_data if self.plan.schedule.refits else pages.has_calls
         has_all = f"IF({ready},IF(MIN({sizes})>0,1,0),0)"
         self._repeat(usable, has_all, theme.ASIDE, array=False, when="")
-        moved = f"IF(MAX({self.at(self.movement, 1).moving})>{SETTLED:.0E},1,0)"
+        moved = f"IF({self.moved(1)}>{SETTLED:.0E},1,0)"
         self._repeat(moving, f"IF({usable.down}=1,{moved},0)", theme.ASIDE, array=False, when="")
 
         first = self.of_step(self.log_likelihood, 0)

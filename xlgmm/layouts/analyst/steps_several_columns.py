@@ -61,7 +61,9 @@ class SeveralColumnSteps(Steps):
         plan, clusters = self.plan, range(self.plan.k)
         size, first, second = (cells.moving for cells in self.sums_at(1, j))
         total = ",".join(self.sums_at(1, i).size.moving for i in clusters)
-        self._repeat(self.at(self.weights, 1, j), f"{size}/SUM({total})", theme.SHARE)
+        self._repeat(
+            self.at(self.weights, 1, j), self.new_weights(f"{size}/SUM({total})", j), theme.SHARE
+        )
         mean = f"{self._centre(j)}+{first}/{size}"
         self._repeat(self.at(self.means, 1, j), mean, plan.fitted_style())
         own = f"{second}/{size}-TRANSPOSE({first}/{size})*{first}/{size}"
@@ -69,10 +71,10 @@ class SeveralColumnSteps(Steps):
         own = self.at(self.variances, 1, j).moving
         if plan.covariance == "tied":
             terms = (
-                f"{self.at(self.weights, 1, i).moving}*{self.at(self.variances, 1, i).moving}"
+                f"{self.sums_at(1, i).size.moving}*{self.at(self.variances, 1, i).moving}"
                 for i in clusters
             )
-            own = f"({'+'.join(terms)})"
+            own = f"(({'+'.join(terms)})/SUM({total}))"
         style = self.start.typed.spread_style
         self._repeat(self.at(self.spreads, 1, j), self._covariance(own, shapes), style)
 

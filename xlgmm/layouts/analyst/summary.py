@@ -3,19 +3,21 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from xlgmm.layouts import theme
-from xlgmm.layouts.analyst import finding
+from xlgmm.layouts.analyst import finding, study_tables
 from xlgmm.layouts.analyst.as_built import AsBuilt
 from xlgmm.layouts.analyst.classes import Classes
-from xlgmm.layouts.analyst.cutoffs import RATE, Cutoffs
+from xlgmm.layouts.analyst.cutoffs import Cutoffs
 from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.model_check import ModelCheck
 from xlgmm.layouts.analyst.pages import OVERVIEW, Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.scoring import Scoring
-from xlgmm.layouts.analyst.wording import percent
-from xlgmm.layouts.page import Cells, Formula, Table, either, words
+from xlgmm.layouts.analyst.wording import INTERVAL, percent
+from xlgmm.layouts.page import Cells, Formula, Page, Table, either, words
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.look import ROW_PIXELS, Chart, Style
 
@@ -24,8 +26,10 @@ _GUIDE = {
     OVERVIEW: "All the groups side by side.",
     "Data": "Your rows, with each one's cluster. Change, clear or add values in the yellow cells.",
     "Cutoffs": "All cutoff rules side by side. Choose the rule and the grey zone here.",
+    "Settings": "The names of the classes, and a template's log scale and equal spreads.",
+    "Model check": "Observed against expected counts, their test, and a quantile plot.",
     "New values": "Type values to see their probabilities, without changing the fit.",
-    "Start": "Where EM starts: evenly spaced, or from typed parameters.",
+    "Start": "Where EM starts.",
     "Fit": "The fitted parameters in full.",
     "Steps": "Every EM step, with a chart of its convergence.",
     "One step": "One of those steps, worked out value by value.",
@@ -37,13 +41,20 @@ _GUIDE = {
     "Method": "The model and the formulas, in brief.",
 }
 _LOG_SCALE = ", on the natural-log scale"
-_INTERVAL = replace(theme.ASIDE, size=10)
 _CHART_HEIGHTS = {True: 380, False: 480}  # for one column, and for several
 
 
 def reserve(plan: Plan, pages: Pages) -> None:
     """The Summary is filled in last, but comes first on a sheet that it shares."""
-    widths = [12, 11, *[18] * 5, 13] if plan.d == 1 else [14, *[17] * max(6, plan.d)]
+    names = [*plan.population.names, *(plan.strata.groups if plan.strata else ())]
+    pairs = [len(a + b) + 5 for a, b in pairwise(plan.population.names)]
+    first = min(
+        40,
+        max(
+            22 if plan.is_template else 14, *(len(n) + 2 for n in names), *(n + 1 for n in pairs), 0
+        ),
+    )
+    widths = [first, 11, *[17] * 5, 13] if plan.d == 1 else [first, *[17] * max(6, plan.d)]
     page = pages.add("Summary", *widths)
     page.row = _guide_row(plan) + len(_GUIDE)
 
@@ -52,12 +63,18 @@ def _guide_row(plan: Plan) -> int:
     clusters, classes = plan.population.k + 2, len(plan.population.classes) + 2
     chart = math.ceil((_CHART_HEIGHTS[plan.d == 1] + 20) / ROW_PIXELS)
     others = 2 * clusters + 3 if plan.d > 1 else (2 * classes - 1) * plan.has_cutoffs
+    if plan.strata and plan.rows.groups:
+        others += (
+            len(plan.strata.groups) + 2 + math.ceil((study_tables.CHART_HEIGHT + 20) / ROW_PIXELS)
+        )
+    if rates := study_tables.known_rates(plan):
+        others += len(rates) + 2
     return 6 + clusters + others + chart
 
 
 @dataclass
 class Summary:
-    """`echoes` pairs each block of figures with the cells that it repeats."""
+    """`echoes` are formulas that count the figures which differ from the cells that they repeat."""
 
     plan: Plan
     pages: Pages
@@ -67,10 +84,9 @@ class Summary:
     cutoffs: Cutoffs | None
     as_built: AsBuilt | None
     scoring: Scoring
-    echoes: list[tuple[Cells, Cells]] = field(default_factory=list)
-    counts: list[Cells] = field(default_factory=list)
+    echoes: list[str] = field(default_factory=list)
 
-    def open(self, single_bic: Cells | None, deviance: Cells | None) -> None:
+    def open(self, single_bic: Cells | None, check: ModelCheck | None, behind: Page) -> None:
         """Everything above the chart."""
         plan, pages = self.plan, self.pages
         self.page = page = pages.tops["Summary"].page
@@ -78,11 +94,17 @@ class Summary:
         several = f"{plan.d} columns"
         if pages.group:  # as a constant, because a formula cannot hold just any text
             subject = plan.rows.names[0] if plan.d == 1 else several
-            page.title(f"Clusters in {subject}: {pages.group.label}")
+            page.title(
+                f"Clusters in {subject}" + f": {pages.group.label}" * (pages.group.label != subject)
+            )
         else:
             page.title(words("Clusters in ", self.fit.names if plan.d == 1 else several))
-        basis = finding.basis(plan, pages, self.as_built, deviance)
-        page.paragraph(basis, theme.NOTE, length=100 if plan.d > 1 else 200)
+        basis = finding.basis(
+            plan, pages, self.as_built, self.scoring, check.test if check else None
+        )
+        page.paragraph(
+            basis, theme.NOTE, length=(100 if plan.d > 1 else 250) + 50 * bool(plan.rows.known)
+        )
         page.banner(pages.verdict, pages.ok, theme.BAD, 240, waiting=NO_DATA)
         self.first_result_row = page.row
         page.look.heights[page.row] = 6
@@ -91,19 +113,39 @@ class Summary:
             plan, pages, self.data, self.scoring, self.fit, self.classes, self.cutoffs
         )
         length = 170 + 28 * len(plan.population.classes) if plan.d == 1 else 140 + 8 * plan.k
-        page.paragraph(sentences, theme.LEAD, length if plan.snapshot else max(length, 250))
-        cautions = finding.cautions(plan, pages, self.fit, self.cutoffs, self.as_built, single_bic)
+        length += 2 * sum(map(len, plan.population.names)) + 70 * bool(plan.rows.groups)
+        finding_row, page.row = page.row, page.row + 1
+        cautions = finding.cautions(
+            plan,
+            pages,
+            self.fit,
+            self.cutoffs,
+            self.as_built,
+            single_bic,
+            check.caution if check else None,
+        )
         typed = sum(map(len, plan.snapshot.warnings)) if plan.snapshot else 0
         cell = page.paragraph(cautions, replace(theme.PROSE, size=10), max(typed + 20, 200))
         pages.define(pages.cautions, cell.highlight(f'{cell}<>""', theme.CAUTION))
 
+        if plan.rows.groups and self.as_built:
+            groups = study_tables.GroupTable(plan, pages, page, self.fit, self.as_built)
+            self.echoes += groups.echoes
+            self._place(groups.chart(behind), study_tables.CHART_HEIGHT)
+            if len(groups.weights) > 1:
+                sentences = words(sentences, either(pages.has_calls, groups.sentence()))
+        end, page.row = page.row, finding_row
+        page.paragraph(sentences, theme.LEAD, length if plan.snapshot else max(length, 330))
+        page.row = end
+
         if self.cutoffs and plan.joins_clusters:
             self._calls()
-            self._cutoffs(self.cutoffs)
-            return
-        self._clusters()
+        else:
+            self._clusters()
         if self.cutoffs:
             self._cutoffs(self.cutoffs)
+            if study_tables.known_rates(plan):
+                study_tables.lay_out_known(plan, pages, page, self.scoring, self.cutoffs.quoted)
 
     def column_selectors(self) -> Cells:
         self.page.row += 1
@@ -113,12 +155,16 @@ class Summary:
         self._selectors = self.page.at(first, 1, 2)
         return self._selectors
 
-    def close(self, chart: Chart) -> None:
-        page, height = self.page, _CHART_HEIGHTS[self.plan.d == 1]
+    def _place(self, chart: Chart, height: int) -> None:
+        page = self.page
         page.look.charts.append(
             replace(chart, row=page.row + 1, width=page.pixels(), height=height)
         )
         page.leave_room(height + 20)
+
+    def close(self, chart: Chart) -> None:
+        page = self.page
+        self._place(chart, _CHART_HEIGHTS[self.plan.d == 1])
         if self.plan.d > 1:
             self._by_column()
         if self.cutoffs and self.plan.joins_clusters:
@@ -143,7 +189,7 @@ class Summary:
                 page.row += 1
 
     def _echo(self, cells: Cells, source: Cells, style: Style) -> Cells:
-        self.echoes.append((cells, source))
+        self.echoes.append(f"SUMPRODUCT(--({cells}<>{source}))")
         return cells.fill(source.each, style)
 
     def _table(self, heading: str, rows: int, lines: int = 1) -> Table:
@@ -153,10 +199,10 @@ class Summary:
     def _clusters(self) -> None:
         plan, fit, clusters = self.plan, self.fit, self.fit.clusters
         table = self._table("Clusters", plan.population.k)
-        numbers = self._numbers(table)
+        self._numbers(table)
         self._echo(table.add("Weight"), clusters.weights, theme.PERCENT)
         self._intervals(table, "weights", percent)
-        if plan.d == 1 and plan.log:
+        if plan.d == 1 and plan.scale.may_be_on:
             self._in_units(table)
         elif plan.d == 1:
             self._echo(table.add("Mean"), clusters.means, plan.fitted_style())
@@ -164,16 +210,17 @@ class Summary:
             self._echo(table.add("Std deviation"), clusters.sds, plan.fitted_style())
             self._intervals(table, "sds", fit.digits.fitted)
         if plan.joins_clusters:
-            classes = enumerate(plan.population.classes, 1)
-            table.add("Its class").put([float(j) for j, one in classes for _ in one.clusters])
+            column = table.add("Its class")
+            for label, one in zip(self.pages.names.labels, plan.population.classes, strict=True):
+                column[one.clusters.start : one.clusters.stop].fill(str(label), when="")
         else:
             header = "Likeliest for" if self.cutoffs else "Count"
-            self._counts(table, header, numbers, self.scoring.cluster, in_full=not self.cutoffs)
+            self._counts(table, header, self.scoring.cluster, in_full=not self.cutoffs)
 
     def _in_units(self, table: Table) -> None:
         """For a log scale. The Fit sheet has the means and deviations of the logarithms."""
         clusters, digits, style = self.fit.clusters, self.fit.digits, self.plan.units_style
-        medians = table.add("Median")
+        plan, medians = self.plan, table.add(self.plan.scale.text("Median", "Mean"))
         self._intervals(table, "means", lambda end: digits.in_units(f"EXP({end})"))
         spans = table.add("Its middle 95%")
         for j, (mean, sd) in enumerate(zip(clusters.means, clusters.sds, strict=True)):
@@ -181,9 +228,17 @@ class Summary:
                 medians[j].fill(str(pile))
                 spans[j].put("a pile")
                 continue
-            medians[j].fill(f"EXP({mean})", style)
-            low, high = (digits.in_units(f"EXP({mean}{sign}1.96*{sd})") for sign in "-+")
+            medians[j].fill(plan.to_units(str(mean)), style)
+            low, high = (
+                digits.in_units(plan.to_units(f"({mean}{sign}1.96*{sd})")) for sign in "-+"
+            )
             spans[j].fill(words(low, " to ", high))
+        if plan.is_template:
+            self._echo(
+                table.add(plan.scale.ending("Std deviation", " (ln)")),
+                clusters.sds,
+                plan.fitted_style(),
+            )
 
     def _calls(self) -> None:
         plan, classes, call = self.plan, self.classes, self.scoring.call
@@ -192,19 +247,36 @@ class Summary:
             "Classes, and calls by the cutoff" if plan.joins_clusters else "Calls by the cutoff"
         )
         table = self._table(heading, len(classes.weights))
-        numbers = self._numbers(table, plan.noun.capitalize())
+        self._numbers(table, plan.noun.capitalize())
         if plan.joins_clusters:
             self._echo(table.add("Weight"), classes.weights, theme.PERCENT)
             self._intervals(table, "classes", percent)
-            self._echo(table.add("Median"), classes.medians, plan.units_style)
-        self._counts(table, "Count", numbers, call, in_full=True)
+        self._echo(table.add("Median"), classes.medians, plan.units_style)
+        self._ranges(table.add("Range"), classes)
+        self._counts(table, "Count", call, in_full=True)
+
+    def _ranges(self, column: Cells, classes: Classes) -> None:
+        """The values that the cutoffs give to each class."""
+        assert self.cutoffs
+        every = self.plan.population.classes
+        of_curves = [j for j, one in enumerate(every) if one.curves]
+        for j, cell in enumerate(column):
+            earlier = [self.cutoffs.in_words[i] for i in of_curves if i < j][-1:]
+            later = [self.cutoffs.in_words[j]] if j < of_curves[-1] else []
+            if every[j].pile:
+                cell.fill(words("just ", classes.in_words[j]))
+            elif earlier and later:
+                cell.fill(words(*earlier, " to ", *later), when=str(self.cutoffs.calling.usable))
+            else:
+                side = "above " if earlier else "up to " if later else "all others"
+                cell.fill(words(side, *earlier, *later), when=str(self.cutoffs.calling.usable))
 
     def _by_column(self) -> None:
         plan, fit = self.plan, self.fit
         for heading, cells in (("Means", fit.means), ("Standard deviations", fit.sds)):
-            is_median = plan.log and cells is fit.means
+            is_median = plan.scale.is_on and cells is fit.means
             table = self._table(
-                "Medians" if is_median else heading + _LOG_SCALE * plan.log, plan.k, 2
+                "Medians" if is_median else heading + _LOG_SCALE * plan.scale.is_on, plan.k, 2
             )
             self._numbers(table)
             shown = table.add(*self.data.names)
@@ -214,26 +286,25 @@ class Summary:
                 self._echo(shown, cells, plan.fitted_style())
         self._selectors.allow(shown[0].moved(-1).area)
 
-    def _counts(
-        self, table: Table, header: str, numbers: Cells, assigned: Cells, in_full: bool
-    ) -> None:
-        """Outliers are in no count."""
-        pages, own = self.pages, f"{self.scoring.kept},{assigned},{numbers.down}"
+    def _counts(self, table: Table, header: str, assigned: Cells, in_full: bool) -> None:
+        """Outliers and known samples are in no count."""
+        pages, counted = self.pages, self.scoring.counted
+        own = f"{counted},{assigned},{pages.names.numbers.down}"
         counts = table.add(header).fill(f"SUMIFS({own})", theme.WHOLE, when=pages.has_calls)
-        self.counts.append(counts)
-        if in_full and len(numbers) > 1:
-            share = f"{counts.down}/{self.fit.clusters.n}"
+        self.echoes.append(f"(ABS(SUM({counts})-SUM({counted}))>1E-9*{pages.n})")
+        if in_full and len(counts) > 1:
+            share = f"{counts.down}/MAX(1,SUM({counts}))"
             grey = f"SUMIFS({own},{self.scoring.grey},1)"
-            table.add("Share of the values").fill(share, theme.PERCENT, when=pages.has_calls)
+            table.add("Share of values").fill(share, theme.PERCENT, when=pages.has_calls)
             table.add("Of them grey").fill(grey, theme.WHOLE, when=pages.has_calls)
 
-    def _numbers(self, table: Table, header: str = "Cluster") -> Cells:
+    def _numbers(self, table: Table, header: str = "Cluster") -> None:
         """In the colours of the chart, where a class's clusters share one."""
-        numbers = table.add(header, align="left")
+        numbers, names = table.add(header, align="left"), self.pages.names
         colours = range(len(numbers)) if header == "Class" else self.plan.cluster_colours
         for j, (cell, colour) in enumerate(zip(numbers, colours, strict=True)):
-            cell.put(j + 1.0, replace(theme.LABEL, bold=True, colour=theme.cluster_colour(colour)))
-        return numbers
+            label = Formula(names.labels[j]) if header == "Class" or names.are_clusters else j + 1.0
+            cell.show(label, replace(theme.LABEL, bold=True, colour=theme.cluster_colour(colour)))
 
     def _intervals(self, table: Table, quantity: str, spelled: Callable[[str], Formula]) -> None:
         if not (self.as_built and self.as_built.intervals):
@@ -242,13 +313,13 @@ class Summary:
         both = f"COUNT({self.as_built.intervals[quantity].down})=2"
         found = either(both, words(low, " to ", high), "none")
         interval = either(self.pages.as_built, found, "out of date")
-        table.add("95% interval").fill(interval, _INTERVAL)
+        table.add("95% interval").fill(interval, INTERVAL)
 
     def _cutoffs(self, cutoffs: Cutoffs) -> None:
         plan = self.plan
         table = self._table("Cutoffs", len(cutoffs.value))
-        labels = [f"{j} and {j + 1}" for j in range(1, len(cutoffs.value) + 1)]
-        table.add("Between", align="left").put(labels, theme.LABEL)
+        for pair, cell in enumerate(table.add("Between", align="left")):
+            cell.show(self.pages.names.between(pair), theme.LABEL)
         self._echo(table.add("Cutoff"), cutoffs.value, replace(plan.units_style, bold=True))
 
         def end(cell: str) -> Formula:
@@ -259,7 +330,6 @@ class Summary:
             return either(f"COUNT({ends.down})>0", words(end(low), " to ", end(high)), Formula(low))
 
         if cutoffs.interval:
-            table.add("95% interval").fill(span(cutoffs.interval), _INTERVAL)
-        self._echo(table.add("Sensitivity"), cutoffs.sensitivity, RATE)
-        self._echo(table.add("Specificity"), cutoffs.specificity, RATE)
+            table.add("95% interval").fill(span(cutoffs.interval), INTERVAL)
+        self._echo(table.add("Sensitivity", "Specificity"), cutoffs.quoted, theme.RATE)
         table.add("Grey zone").fill(span(cutoffs.grey))

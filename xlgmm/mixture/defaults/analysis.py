@@ -183,7 +183,7 @@ def _with_piles(
     parts = np.column_stack([sizes[:, population.curve_places].sum(axis=1), piled])
     shares = parts / parts.sum(axis=1, keepdims=True)
     likelihood = row.log_likelihood + float((parts.round(4) * np.log(shares)).sum())
-    count = round(row.aic / 2 + row.log_likelihood) + piled.size
+    count = row.parameter_count + piled.size
     bic = count * math.log(parts.sum()) - 2 * likelihood
     return replace(
         row,

@@ -22,7 +22,7 @@ from xlgmm.mixture.search.fitting import sketched
 
 OVERWHELMING = 0.3
 """The fall in BIC for each value. Columns that logarithms harm mostly gain under 0.2."""
-_LEAST_GAIN = 20  # in all, so that a handful of values cannot decide
+LEAST_GAIN = 20  # in all, so that a handful of values cannot decide
 _LEAST_RATIO = 3  # from the 5th to the 95th percentile; over less, a logarithm is nearly straight
 _NESTED = 0.7  # deviations of each from where two curves meet; a quarter of each lies beyond
 _FEWEST_VALUES = 6  # different ones; on fewer, a density says more about rounding than shape
@@ -41,7 +41,7 @@ def needs_logs(groups: Iterable[Sample], k: int | None) -> bool:
         curves = k and max(1, k - len(piles))
         gain += observed.total * _gain_for_each_value(_thinned(observed), curves)
         total += observed.total
-    return gain > max(OVERWHELMING * total, _LEAST_GAIN)
+    return gain > max(OVERWHELMING * total, LEAST_GAIN)
 
 
 def can_be_logged(observed: Sample) -> bool:

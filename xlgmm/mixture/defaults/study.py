@@ -39,10 +39,17 @@ def studied(
 
     is_open = ~population.is_piled(observed) & ~(pooled.wild & population.scale.is_off(observed))
     rest, wild = population.scale.applied(observed.only(is_open)), pooled.wild.copy()
-    search = {"searches": searches and population.noun == "cluster", "iterations": iterations}
+    searches = searches and population.noun == "cluster"
 
     def without(rows: Flags) -> Solution:
-        return fit_strata(pooled.solution, rest.only(~rows), freedom, seed=seed, **search)
+        return fit_strata(
+            pooled.solution,
+            rest.only(~rows),
+            freedom,
+            searches=searches,
+            iterations=iterations,
+            seed=seed,
+        )
 
     if population.reaches is None:
         solution, reaches = without(wild[is_open]), None

@@ -65,6 +65,10 @@ class Comparison:
             return counts
         low, high = map(self.expected_below, self.points.ranges.bounds.T)
         parts = np.clip((self.expected_below(x)[:, None] - low) / (high - low + 1e-300), 0, 1)
+        lower, upper = self.points.ranges.bounds.T
+        parts = np.where(
+            x[:, None] >= upper - self.hair, 1, parts * (x[:, None] > lower + self.hair)
+        )
         return counts + parts @ self.points.masses[self.points.exact :]
 
     @cached_property

@@ -121,7 +121,7 @@ def _in_cells(survey: Survey, model: Mixture, random: np.random.Generator) -> It
     is_range = np.isin(np.arange(len(bounds)), cells[points.exact :]) | (not points.exact)
     order = np.argsort(is_range, kind="stable")
     ranges = Ranges(bounds[is_range]) if is_range.any() else None
-    observed = np.bincount(cells, points.masses, len(bounds))
+    observed = np.bincount(cells, points.masses, len(bounds)).astype(float)
     binned = Points(places_of(bounds)[None, order], observed[None, order], ranges=ranges)
     yield binned
     chances = np.diff(share_beyond(model.batch, range(model.k), -1, edges[None])[0]).clip(0)
@@ -137,20 +137,21 @@ def _cell_edges(sample: Sample, points: Points, model: Mixture) -> Floats:
     means, sds, x = model.means, model.sds, points.x[0, : points.exact]
     bounds = sample.distinct_ranges.bounds
     ends = np.unique(bounds[np.isfinite(bounds)])
-    if not len(x):
-        edges = ends
-    else:
-        edges, last = (
-            [min(x[0], (means - _REACH * sds).min())],
-            max(x[-1], (means + _REACH * sds).max()),
+    edges = ends
+    if len(x):
+        edges = _steps_along(
+            model, min(x[0], (means - _REACH * sds).min()), max(x[-1], (means + _REACH * sds).max())
         )
-        while edges[-1] < last:
-            widths = np.maximum(sds, np.abs(edges[-1] - means) / _EVEN_UP_TO)
-            edges.append(
-                max(edges[-1] + widths.min() / _CELLS_IN_A_DEVIATION, np.nextafter(edges[-1], last))
-            )
         above = np.searchsorted(x, edges).clip(1, max(1, len(x) - 1)) % len(x)
         is_rounded = (points.masses[above - 1] > 1) & (points.masses[above] > 1)
         is_rounded &= (x[above - 1] < edges) & (edges <= x[above])
         edges = np.union1d(np.where(is_rounded, (x[above - 1] + x[above]) / 2, edges), ends)
     return edges[~((bounds[:, :1] < edges) & (edges < bounds[:, 1:])).any(axis=0)]
+
+
+def _steps_along(model: Mixture, first: float, last: float) -> Floats:
+    places = [first]
+    while (here := places[-1]) < last:
+        widths = np.maximum(model.sds, np.abs(here - model.means) / _EVEN_UP_TO)
+        places.append(max(here + widths.min() / _CELLS_IN_A_DEVIATION, np.nextafter(here, last)))
+    return np.array(places)

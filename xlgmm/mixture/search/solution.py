@@ -30,6 +30,10 @@ class Candidate:
     usable: bool
     log: bool = False
 
+    @property
+    def parameter_count(self) -> int:
+        return round(self.aic / 2 + self.log_likelihood)
+
     def shifted(self, change: float) -> "Candidate":
         """With that much more log-likelihood."""
         criteria = {name: getattr(self, name) - 2 * change for name in ("bic", "aic", "icl")}

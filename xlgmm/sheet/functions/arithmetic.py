@@ -8,7 +8,7 @@ import numpy as np
 
 from xlgmm.sheet.arrays import DIV0, NUM, Array, keep_errors, numbers
 from xlgmm.sheet.functions.table import define
-from xlgmm.special import chi_square_tail, chi_square_with_tail, normal_tail
+from xlgmm.special import beta_with_share_below, chi_square_tail, chi_square_with_tail, normal_tail
 
 _SMALLEST = 2.2250738585072014e-308
 _MOST_FREEDOM = 10_000  # each costs a term of a sum
@@ -101,6 +101,11 @@ def _chi_square_tail(x: float, freedom: float) -> float:
     return chi_square_tail(x, int(freedom)) if is_valid else math.nan
 
 
+@np.vectorize(otypes=[float])
+def _beta_quantile(share: float, a: float, b: float) -> float:
+    return beta_with_share_below(share, a, b) if 0 < share < 1 and a > 0 < b else math.nan
+
+
 def _logarithm(number: Array, base: Array | None = None) -> Array:
     return np.log10(number) if base is None else np.log(number) / np.log(np.where(base, base, -1))
 
@@ -140,3 +145,4 @@ define("_xlfn.NORM.INV NORMINV", "vvv", _numeric(_normal_quantile))
 define("_xlfn.NORM.S.INV NORMSINV", "v", _numeric(_normal_quantile))
 define("_xlfn.CHISQ.INV.RT CHIINV", "vv", _numeric(_chi_square_quantile))
 define("_xlfn.CHISQ.DIST.RT CHIDIST", "vv", _numeric(_chi_square_tail))
+define("_xlfn.BETA.INV BETAINV", "vvv", _numeric(_beta_quantile))

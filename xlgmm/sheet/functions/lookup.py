@@ -73,5 +73,16 @@ def _vertical_lookup(wanted: Array, table: Array, column: Array, ordered: Array 
 define(
     "HLOOKUP", "vav?v", lambda key, table, *rest: _vertical_lookup(key, table.swapaxes(2, 3), *rest)
 )
+
+
+@function(":", "rv")
+def _first_rows(table: Array, rows: Array) -> Array:
+    if (count := numbers(rows)).size > 1:
+        raise FormulaError(
+            "a range whose calculated end differs from cell to cell is not supported"
+        )
+    return table[:, :, : int(count.item())] if 1 <= count.item() <= table.shape[2] else _ONE * VALUE
+
+
 define("ROW COLUMN", "?r", None)
 define("ROWS COLUMNS", "a", None)
