@@ -10,7 +10,16 @@ import numpy as np
 from sklearn.mixture import GaussianMixture
 
 from benchmarks.timing import Row, best_of, peak_mb
-from xlgmm.mixture import Mixture, Rule, Sample, bootstrap, em_step, fit_mixture, starting_point
+from xlgmm.mixture import (
+    Mixture,
+    Rule,
+    Sample,
+    bootstrap,
+    em_step,
+    fit_mixture,
+    size_tests,
+    starting_point,
+)
 
 OVERLAPPING = Mixture.univariate([0.5, 0.3, 0.2], [0, 2.5, 5], [1, 0.8, 1.2])
 START = Mixture.univariate([1 / 3] * 3, [-1, 2, 6], [2, 2, 2])
@@ -37,6 +46,10 @@ R_BOOTSTRAP = """
 fit <- Mclust(x, G = 3, modelNames = "V", verbose = FALSE); loglik <- fit$loglik
 seconds <- timed(MclustBootstrap(fit, nboot = {refits}, type = "bs", verbose = FALSE))
 """
+R_TEST_K = """
+run <- function() mclustBootstrapLRT(x, "V", nboot = {resamples}, maxG = 2, verbose = FALSE)
+seconds <- timed(test <- run()); loglik <- test$obs[1]
+"""
 
 
 def measure(quick: bool):
@@ -50,6 +63,7 @@ def measure(quick: bool):
         yield choosing_k(n)
     for n in sizes(10**4, 10**5):
         yield refits(n)
+    yield testing_k(10**4)
     yield memory(10**6 if quick else 10**7)
 
 
@@ -116,6 +130,18 @@ def refits(n):
         note += f"; mclust's time is scaled up from {timed} refits"
     name = f"1,000 bootstrap refits, n = {n:,}"
     return Row(name, seconds, "mclust", peer_seconds, 2, peak_mb(work), note)
+
+
+def testing_k(n, timed=49):
+    x = Mixture.univariate([0.6, 0.4], [0, 4], [1, 1.5]).sample(n, seed=5)
+    work = partial(size_tests, _fit(x, k=2), True, 0)
+    seconds, tests = best_of(work)
+    job = R_TEST_K.format(resamples=timed)
+    peer_seconds, note = _mclust(job, x, tests[0].statistic, "statistic")
+    note += f"; mclust's time is scaled up from {timed} resamples"
+    name = f"Testing 1 against 2 and 2 against 3, 999 resamples, n = {n:,}"
+    scaled = peer_seconds and peer_seconds * 999 / timed
+    return Row(name, seconds, "mclust", scaled, 2, peak_mb(work), note)
 
 
 def memory(n):

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 import xlgmm
 from xlgmm import XlgmmError
@@ -104,10 +105,8 @@ def test_a_misspelt_option_is_not_ignored():
 
 @pytest.mark.parametrize("options", [{}, {"log": True}, {"column": ["eruptions", "waiting"]}])
 def test_plots(data_folder, tmp_path, options):
-    from matplotlib.image import imread
-
     fit = xlgmm.fit(data_folder / "faithful.csv", **{"column": "waiting", "k": 2} | options)
-    pixels = imread(fit.plot(tmp_path / "fit.png"))[..., :3] * 255
+    pixels = np.array(Image.open(fit.plot(tmp_path / "fit.png")), int)[..., :3]
     for colour in ([0x00, 0x72, 0xB2], [0xD5, 0x5E, 0x00]):
         assert (np.abs(pixels - colour).max(axis=2) < 2).sum() > 300
 

@@ -85,7 +85,7 @@ class OpenBook:
         summary = self.office.read(self.summary)
         assert not any(cell is None for row in summary for cell in row)
         assert f"Values counted: {times.sum():,.0f}." in summary[1][0]
-        top = next(at for at, row in enumerate(summary) if "Share of the values" in row)
+        top = next(at for at, row in enumerate(summary) if "Share of values" in row)
         counts = [
             row[summary[top].index("Count")] for row in summary[top + 1 :][: len(shown.means)]
         ]

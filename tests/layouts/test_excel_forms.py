@@ -20,12 +20,12 @@ from xlgmm.sheet import binding
 from xlgmm.sheet.calculator import calculate
 from xlgmm.sheet.reader import read_workbook
 
-# Those of Excel 2007, and six of Excel 2010 with the prefix that a file gives them.
+# Those of Excel 2007, and seven of Excel 2010 with the prefix that a file gives them.
 FUNCTIONS = """
 ABS AND AVERAGE CHOOSE COLUMN COLUMNS COS COUNT COUNTA COUNTIF COUNTIFS EXP FIXED HLOOKUP IF IFERROR
 INDEX INT ISBLANK ISERROR ISLOGICAL ISNUMBER ISTEXT LN LOG10 MATCH MAX MDETERM MIN MINVERSE MMULT
 MOD N NOT OR PI ROUND ROW ROWS SIN SMALL SQRT SUM SUMIFS SUMPRODUCT TRANSPOSE VLOOKUP
-FIND LEFT LOWER MID SIGN SUBSTITUTE VALUE _xlfn.CHISQ.DIST.RT
+FIND LEFT LOWER MID SIGN SUBSTITUTE TRIM VALUE PERCENTILE _xlfn.BETA.INV _xlfn.CHISQ.DIST.RT
 _xlfn.CHISQ.INV.RT _xlfn.NORM.DIST _xlfn.NORM.S.DIST _xlfn.NORM.S.INV _xlfn.STDEV.S
 """.split()  # noqa: SIM905
 SHEET_ELEMENTS = """
@@ -42,6 +42,7 @@ def files(data_folder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("forms")
     table = pd.read_csv(data_folder / "faithful.csv")[:120]
     table = table.assign(n=np.arange(120) % 3, site=np.repeat(LABELS, 12), id="=1+1\x01")
+    table["status"] = np.where(table.waiting < 50, '=short"', "")
     one = {"column": "waiting", "k": 2, "bootstrap": 20}
     builds = {
         "plain": one,
@@ -49,6 +50,8 @@ def files(data_folder, tmp_path_factory):
         "columns": one | {"column": ["eruptions", "waiting"], "covariance": "tied"},
         "groups": one | {"by": "site"},
         "groups of columns": one | {"column": ["eruptions", "waiting"], "by": "n"},
+        "shared": one | {"by": "site", "shared": True, "known": "status", "cutoff": 67},
+        "each": one | {"column": ["eruptions", "waiting"], "each": True, "names": '=a,"b'},
         "walkthrough": {"column": "waiting", "k": 2, "layout": "walkthrough"},
     }
     for name, options in builds.items():
@@ -64,7 +67,7 @@ def files(data_folder, tmp_path_factory):
 
 KINDS = [
     *("plain", "log and counts", "columns", "groups", "groups of columns", "walkthrough"),
-    *("typed", "predictions", "template", "real", "bins"),
+    *("typed", "predictions", "template", "real", "bins", "shared", "each"),
 ]
 every_kind = pytest.mark.parametrize("kind", KINDS)
 
@@ -149,6 +152,8 @@ def test_names_links_and_charts_point_at_sheets_that_exist(files, kind):
     for chart in parts(files[kind], r"xl/charts/chart\d+\.xml"):
         targets += [source.text for source in chart.iterfind(".//{*}f")]
     for target in targets:
+        # A template names the rows in use as A1:INDEX(A1:A9,n,1).
+        target = re.sub(r":INDEX\(.*\)$", "", target)
         quoted, bare = re.fullmatch(r"(?:'(.+)'|([^\W\d]\w*))![$A-Z\d:]+", target).groups()
         assert (quoted or bare) in tabs
         assert not (bare and re.fullmatch(r"[A-Z]{1,3}\d+|R\d*C?\d*|C\d*", bare, re.IGNORECASE))
@@ -169,7 +174,7 @@ def test_the_schema_is_followed(files, kind):
     assert [str(error) for error in OpenXmlValidator().validate(files[kind]).errors] == []
 
 
-@pytest.mark.parametrize("kind", ["plain", "groups of columns", "typed", "template"])
+@pytest.mark.parametrize("kind", ["plain", "groups of columns", "typed", "template", "shared"])
 def test_nothing_is_circular_when_a_lookup_waits_for_its_whole_range(files, kind, monkeypatch):
     """As it does in Excel. Our own calculator knows which cell of the range is meant."""
     monkeypatch.setattr(binding.Binder, "_cell_of", lambda *_: None)

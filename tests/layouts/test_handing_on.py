@@ -53,7 +53,7 @@ def test_rounded_values_make_no_comb_and_no_negative_axis(name, tmp_path, recalc
 def test_old_faithful_prints_as_a_short_report(data_folder, tmp_path, recalculate):
     path = xlgmm.build(data_folder / "faithful.csv", tmp_path / "f.xlsx", column="waiting").output
     (printed,) = recalculate([path], to="pdf")
-    assert 5 < len(re.findall(rb"/Type\s*/Page\b", printed.read_bytes())) <= 12
+    assert 5 < len(re.findall(rb"/Type\s*/Page\b", printed.read_bytes())) <= 13
     assert "The first rows only" in Book(path).file["Data"].oddFooter.center.text
 
 

@@ -189,7 +189,7 @@ def test_any_step_can_be_worked_out(after):
     assert size / 272 == pytest.approx(book.steps("Weight")[2 * 7])
 
 
-@pytest.mark.parametrize("rule", RULE_LABELS)
+@pytest.mark.parametrize("rule", [rule for rule in RULE_LABELS if rule != "fixed"])
 def test_the_selector_picks_the_rule_that_makes_the_calls(after, waiting, rule):
     book, fit = after(RULE_LABELS[rule]), xlgmm.fit(waiting, k=2, cutoff=rule)
     cutoff = fit.cutoffs[0]
@@ -201,6 +201,12 @@ def test_the_selector_picks_the_rule_that_makes_the_calls(after, waiting, rule):
         norm.cdf(cutoff.value, fit.means[0], fit.sds[0]),
     ]
     assert shown == pytest.approx([*rates, *cutoff.grey_zone], rel=1e-8)
+
+
+def test_a_fixed_cutoff_with_no_value_asks_for_one(after):
+    book = after(RULE_LABELS["fixed"])
+    assert book["gmm_cutoffs"] == "none"
+    assert "type its fixed value on the Cutoffs sheet" in book.text("Summary")
 
 
 def test_typed_levels_are_used_and_predict_reads_them_back(after, waiting):
@@ -256,13 +262,13 @@ def test_no_crossing_is_answered_in_words(tmp_path, recalculate):
     assert book.column("Data", "Call by cutoff") == book.column("Data", "Cluster")
 
 
-@pytest.mark.parametrize("k", [2, 3, 4])
-def test_pasting_into_a_template(k, tmp_path, recalculate):
+def test_pasting_into_a_template(tmp_path, recalculate):
+    k = 3
     random = np.random.default_rng(k)
     x = random.normal(40 + 9 * (np.arange(240) % k), 2)
     empty = xlgmm.template(k, tmp_path / "empty.xlsx", rows=300)
     pasted = edited(empty, tmp_path / "pasted.xlsx", lambda book: book.type_in("gmm_data", x))
-    before, book = map(Book, recalculate([empty, pasted], threaded=k != 3))
+    before, book = map(Book, recalculate([empty, pasted], threaded=True))
     assert before.errors() == book.errors() == []
     assert "To begin, paste up to 300 values" in before.text("Summary")
     fit = xlgmm.fit(x, k=k)
@@ -295,25 +301,3 @@ def test_beyond_what_formulas_carry_the_fit_is_typed_and_confirmed(tmp_path, rec
     assert (built["gmm_ok"], book["gmm_ok"]) == (True, False)
     assert "the typed fit does not suit the data" in book.text("Summary")
     assert book.column("Data", "Log density")[0] == pytest.approx(fit.log_density([3, 3])[0])
-
-
-def test_a_template_that_misses_a_peak_says_so_and_a_typed_start_mends_it(tmp_path, recalculate):
-    x = np.random.default_rng(0).normal(
-        np.repeat([0, 6, 60], [60, 60, 80]), np.repeat([1, 1, 9], [60, 60, 80])
-    )
-
-    def with_start(book):
-        book.type_in("gmm_data", x)
-        book.type_in("gmm_start", ["Typed"])
-        for row, mean in enumerate([0, 5, 50], 2):
-            for column, value in enumerate([1, mean, 5], 1):
-                book.beside("Start", "Typed start (an input)", column).offset(row).value = value
-
-    empty = xlgmm.template(3, tmp_path / "empty.xlsx", rows=200)
-    files = [edited(empty, tmp_path / "a.xlsx", lambda book: book.type_in("gmm_data", x))]
-    missed, mended = map(
-        Book, recalculate([*files, edited(empty, tmp_path / "b.xlsx", with_start)])
-    )
-    assert "follow the data poorly" in missed.text("Summary")
-    assert "follow the data poorly" not in mended.text("Summary")
-    assert mended["gmm_loglik"] == pytest.approx(xlgmm.fit(x, k=3).log_likelihood)

@@ -69,6 +69,7 @@ def test_nothing_is_left_stale(outcomes, name):
         {"column": "wild", "log": True, "below": 50},
         {"column": "piled", "k": 3},
         {"by": "n"},
+        {"by": "n", "shared": True, "known": "status"},
     ],
 )
 def test_no_formula_hears_of_an_edit_only_through_array_formulas(
@@ -78,6 +79,7 @@ def test_no_formula_hears_of_an_edit_only_through_array_formulas(
     table = pd.read_csv(data_folder / "faithful.csv")[:60].assign(n=[1, 2] * 30)
     table["wild"] = [*table.waiting[1:], 1e9]
     table["piled"] = [*table.waiting[15:], *[0] * 15]
+    table["status"] = ["short" if minutes < 53 else "" for minutes in table.waiting]
     books, write = [], delivery.workbook_bytes
     monkeypatch.setattr(
         delivery, "workbook_bytes", lambda *given: books.append(given) or write(*given)

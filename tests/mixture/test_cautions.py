@@ -16,7 +16,7 @@ def advise(x, k, logged=False):
         (("faithful.csv", "eruptions"), 2),
         (("faithful.csv", "eruptions", "waiting"), 2),
         (("acidity.csv", "acidity"), 2),
-        (("galaxies.csv", "velocity"), 3),
+        (("galaxies.csv", "velocity"), 4),
     ],
 )
 def test_ordinary_data_raise_no_alarm(load, source, k):

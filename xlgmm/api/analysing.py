@@ -1,4 +1,4 @@
-"""The order of the work on one set of rows: the pooled fit, the test of k, the strata, the names."""
+"""The work on one set of rows, in order: the pooled fit, the test of k, the strata, the names."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -33,7 +33,8 @@ def _data(fit: dict[str, Any], analysis: Analysis) -> Iterator[str]:
     curves, is_one = analysis.population.curves.k, len(fit["columns"]) == 1
     size = "the relative frequencies" if fit["n"] is None else f"{fit['n']:,} values"
     spread = f"{'equal' if fit['covariance'] == 'tied' else 'unequal'} variances"
-    mixture = f"mixture of {curves} normal components with {spread if is_one else _SHAPES[fit['covariance']]}"
+    spread = spread if is_one else _SHAPES[fit["covariance"]]
+    mixture = f"mixture of {curves} normal components with {spread}"
     way = "classification EM" if analysis.solution.hard else "maximum likelihood (EM algorithm)"
     yield (
         f"A {mixture if curves > 1 else 'single normal distribution'} was fitted to "

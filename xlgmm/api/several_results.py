@@ -35,7 +35,7 @@ class GroupFits(Result):
     def warnings(self) -> list[str]:
         failed = [f"{label}: not fitted. {error}" for label, error in self.errors.items()]
         own = [f"{label}: {text}" for label, fit in self.groups.items() for text in fit.warnings]
-        return self._too_small() + failed + own
+        return failed + self._too_small() + own
 
     def _too_small(self) -> list[str]:
         small = len(self.errors) + sum(map(_cannot_stand_alone, self.groups.values()))

@@ -109,7 +109,7 @@ class Editor:
     def _copy(self, part: str, archive: zipfile.ZipFile) -> None:
         with self.package.open(part) as old:
             if self.package.entry(part).file_size <= _WORTH_SQUEEZING:
-                archive.writestr(_entry(part), old.read(_WORTH_SQUEEZING), compresslevel=8)
+                archive.writestr(_entry(part), old.read(_WORTH_SQUEEZING), compresslevel=9)
                 return
             with archive.open(_entry(part), "w") as new:
                 shutil.copyfileobj(old, new)

@@ -101,7 +101,8 @@ def _section(subject: Subject, figure: Callable[[Spec], str], level: str) -> Ite
     yield from _list(_set_aside(fit)) or ["<p>Nothing: every row was used.</p>"]
     if "counts" in figures:
         yield heading("Does the model fit?") + f"<p>{_text(_verdict(fit['goodness']))}</p>"
-        yield f'<div class="figures">{figure(figures["counts"])}{figure(figures["quantiles"])}</div>'
+        both = figure(figures["counts"]) + figure(figures["quantiles"])
+        yield f'<div class="figures">{both}</div>'
         yield _table(_cells(fit))
     if len(fit["candidates"]) > 1:
         yield heading("Other models") + _table(_candidates(fit))

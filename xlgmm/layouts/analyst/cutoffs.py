@@ -1,6 +1,6 @@
 """The Cutoffs sheet: every rule side by side, and the one that makes the calls."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.as_built import AsBuilt
@@ -66,10 +66,12 @@ def lay_out(plan: Plan, pages: Pages, classes: Classes, as_built: AsBuilt | None
     rule, levels = _inputs(plan, pages, page)
     found = boundaries(plan.population)
     labels = [pages.names.between(pair) for pair in range(len(found))]
-    between = f"Between {plural(noun)}"
+    pairs = [pages.names.pair(pair, plural(noun)) for pair in range(len(found))]
 
     def add_labels(table: Table) -> None:
-        for cell, label in zip(table.add(between, align="left"), labels, strict=True):
+        for cell, label in zip(
+            table.add(f"Between {plural(noun)}", align="left"), labels, strict=True
+        ):
             cell.show(label, theme.LABEL)
 
     intervals = as_built.intervals if as_built else {}
@@ -79,12 +81,19 @@ def lay_out(plan: Plan, pages: Pages, classes: Classes, as_built: AsBuilt | None
     add_labels(table)
     in_use, grey = table.add(*headers), table.add("Grey zone from", "Grey zone to")
     comparisons, notes = [], []
-    for label in labels:
-        page.heading(words(f"All rules, {between.lower()} ", label))
+    is_denied = f"NOT({pages.curves_stand})"
+    in_use[:, 1:3].highlight(is_denied, _ROUGH)
+    for both in pairs:
+        page.heading(words("All rules, between ", both))
         table = page.table(len(RULE_LABELS))
         names = table.add("Rule", align="left").put(list(RULE_LABELS.values()), theme.LABEL)
         comparisons.append(table.add(*headers))
-        table.body.highlight(f"{names.down}={rule}", theme.CHOSEN)
+        # LibreOffice applies only the first highlight that holds.
+        is_chosen, rates = f"{names.down}={rule}", comparisons[-1][:, 1:3]
+        rough_and_chosen = replace(theme.CHOSEN, number_format=_ROUGH.number_format)
+        rates.highlight(f"AND({is_denied},{is_chosen})", rough_and_chosen)
+        rates.highlight(is_denied, _ROUGH)
+        names.to(comparisons[-1]).highlight(is_chosen, theme.CHOSEN)
         notes.append(page.at(page.row, 0, 1, page.span))
         page.look.heights[page.row] = 32
         page.row += 1
@@ -102,8 +111,6 @@ def lay_out(plan: Plan, pages: Pages, classes: Classes, as_built: AsBuilt | None
         table.add("Caution"),
     )
     places = {}
-    for rates in (in_use, *comparisons):
-        rates[:, 1:3].highlight(f"NOT({pages.curves_stand})", _ROUGH)
     styles, bayes = [plan.units_style, RATE, RATE, plan.units_style, plan.units_style], {}
     working = theme.working(plan.fitted_style())
     for pair, (boundary, comparison) in enumerate(zip(found, comparisons, strict=True)):
@@ -119,7 +126,7 @@ def lay_out(plan: Plan, pages: Pages, classes: Classes, as_built: AsBuilt | None
             grey[pair].put("none")
             in_words[pair].put("none" if boundary.pile.inner else f"{boundary.pile.value:.10g}")
             continue
-        roots = classes.roots(boundary, words(f"{between} ", labels[pair]), levels)
+        roots = classes.roots(boundary, words("Between ", pairs[pair]), levels)
         for cell, root in zip(fitted[pair].columns, roots.by_rule.values(), strict=True):
             earlier = fitted[:pair, cell.area.left - fitted.area.left] if pair else None
             raised = f'IF(ISNUMBER({root}),MAX({root},{earlier}),"none")' if earlier else str(root)
@@ -238,7 +245,7 @@ def _show_intervals(
 
 def _caution(plan: Plan, classes: Classes, boundary: Boundary, chosen: Cells, pair: int) -> Formula:
     names, cutoff = classes.pages.names, chosen[pair]
-    between = words(f"{plural(plan.noun)} ", names.between(pair))
+    between = names.pair(pair, plural(plan.noun))
     low, high = (classes.means[classes.row_of(c)] for c in (boundary.below[-1], boundary.above[0]))
     outside = f"OR({cutoff}<{low},{cutoff}>{high})"
     said = either(outside, words("The cutoff for ", between, " lies outside their means. "))

@@ -72,9 +72,9 @@ def of_inputs(plan: Plan, data: Data, scoring: Scoring) -> Iterator[Check]:
         is_usable &= True if plan.rows.counts is None else plan.rows.counts > 0
         yield check(
             "Every value has a group or a label that the fit knows",
-            str(clean.unplaced),
-            "A row's group is blank, or its group or label is not among those on the Settings sheet, "
-            "so the row is left out. Choose one from the list, or build the workbook again.",
+            f"IF({clean.guard},{clean.unplaced},0)",
+            "A row's group is blank, or its group or label is not among those on the Settings "
+            "sheet, so the row is left out. Choose one from the list, or build the workbook again.",
             int(is_usable.sum() - (plan.snapshot.analysis.observed.masses > 0).sum()),
         )
 

@@ -107,8 +107,8 @@ def sentences(
     instructions = (
         f"To begin, paste up to {len(data.values):,} values into the Value column of the Data "
         "sheet (Paste Special, Values), and type their name in its header. The clusters, the "
-        "cutoffs and the chart then appear here. The Settings sheet has the log scale, equal spreads "
-        "and the clusters' names. Everything is a formula; there are no macros."
+        "cutoffs and the chart then appear here. The Settings sheet has the log scale, equal "
+        "spreads and the clusters' names. Everything is a formula; there are no macros."
     )
     return either(pages.has_calls, found, either(data.is_empty, instructions))
 

@@ -17,11 +17,12 @@ from xlgmm.layouts.analyst.start import Start
 from xlgmm.layouts.analyst.steps import Steps, likelihood_by_rows
 from xlgmm.layouts.analyst.summary import Summary
 from xlgmm.layouts.page import Cells
-from xlgmm.mixture.defaults.scales import LEAST_GAIN, OVERWHELMING
+from xlgmm.mixture.defaults.scales import LEAST_GAIN
 from xlgmm.mixture.inference.boundaries import Boundary, boundaries
 
 ROUNDING = 1e-6
 _CLASSES_HOLD = 0.5  # deviations
+_ASKS_FOR_LOGS = 0.15  # BIC for each value: less than the engine needs, since the user may decline
 _BROKEN = "A formula has been changed. Run xlgmm verify on this file to find it."
 _RESULT_SECTIONS = (
     "Cutoffs",
@@ -54,9 +55,9 @@ def that_there_is_a_fit(plan: Plan, pages: Pages, steps: Steps) -> Iterator[Chec
         gain = f"IFERROR({pages.name('gain_from_logs')},0)"
         yield check(
             "Logarithms would not fit far better",
-            f"N({gain}>MAX({LEAST_GAIN},{OVERWHELMING}*N({pages.n})))",
-            f"The values are so skewed that the clusters and cutoffs would be wrong. Set {LOG_SCALE} "
-            f"to Yes on the Settings sheet, or to {NEVER} if you are sure of this scale.",
+            f"N({gain}>MAX({LEAST_GAIN},{_ASKS_FOR_LOGS}*N({pages.n})))",
+            "The values are so skewed that the clusters and cutoffs may be far off. Set "
+            f"{LOG_SCALE} to Yes on the Settings sheet, or to {NEVER} if this scale is right.",
         )
     yield check(
         "No cluster runs empty",

@@ -18,9 +18,7 @@ from xlgmm.mixture.defaults.few import SHARE
 STARTS, STEPS = 24, 30
 _STARTS_ON_LOGS = 6  # they only have to show an overwhelming gain
 _EDGES = 47  # evenly spaced, and as many again between equal counts
-_BORROWED = (
-    0.1  # rows of typical spread that each cluster is given, so that none shrinks to nothing
-)
+_BORROWED = 0.1  # rows of typical spread given to each cluster, so that none shrinks to nothing
 _ROUNDING = 0.3  # a variance below this share of the squared gap between values rests on ties
 _SPIKE = 1000  # what a cluster on one value costs its start, in log-likelihood
 _FIGURE = theme.working(theme.number("0.000E+00"))
@@ -28,7 +26,7 @@ _FIGURE = theme.working(theme.number("0.000E+00"))
 
 @dataclass(frozen=True)
 class _Bins:
-    """`sums` are the count, and the sums of u and u². `places` run from 0 to 1 over those in use."""
+    """`sums` are of 1, u and u². `places` run from 0 to 1 over the bins in use."""
 
     sums: Cells
     means: Cells
@@ -61,7 +59,9 @@ def lay_out(
     scores, found = _race(plan, page, _bins(page, edges, x, times, f"({x}-{mean})"), STARTS)
 
     page.guard = str(on_logs)
-    logs = f"LN(IF({x}>0,{x},{pages.least_positive}))"
+    least = page.line("Least positive value")
+    least.fill(f"MIN(IF(({times}>0)*({x}>0),{x}))", _FIGURE, array=(1, 1))
+    logs = f"LN(IF({x}>0,{x},{least}))"
     bins = _bins(page, edges, x, times, logs, ", of the logarithms")
     log_scores = _race(plan, page, bins, _STARTS_ON_LOGS)[0]
     fall = f"2*(MAX({log_scores})-SUM({bins.sums[:, 1]})-MAX({scores}))"

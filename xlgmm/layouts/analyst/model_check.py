@@ -37,10 +37,10 @@ class ModelCheck:
         self.page = page = pages.add("Model check", 22, *[12] * 7)
         page.title("Does the model fit?")
         page.paragraph(
-            "The values are counted in cells, and the deviance test compares those counts with what "
-            f"the curves expect. A p below {MISFIT} denies the curves, and so do too many values in "
-            "a grey zone. Sensitivity and specificity are then quoted only as ranges, which allow "
-            "for the values near the cutoff that the curves fail to explain."
+            "The values are counted in cells, and the deviance test compares those counts with "
+            f"what the curves expect. A p below {MISFIT} denies the curves, and so do too many "
+            "values in a grey zone. Sensitivity and specificity are then quoted only as ranges, "
+            "which allow for the values near the cutoff that the curves fail to explain."
         )
         verdict_row, page.row = page.row, page.row + 2
         labels = ("Deviance", "Degrees of freedom", "p")
@@ -75,9 +75,10 @@ class ModelCheck:
         self._add_charts(chart_row, [numbers, observed, expected], quantiles)
 
     def _expected_below(self, x: str) -> str:
-        fit = self.fit
-        shares = f"_xlfn.NORM.S.DIST(({x}-{fit.means})/{fit.sds},TRUE)"
-        return f"{self.pages.n}*SUMPRODUCT({fit.weights_of_all_rows},{shares})"
+        """A term for each curve, since IronCalc's NORM.S.DIST takes no arrays."""
+        curves = zip(self.fit.weights_of_all_rows, self.fit.means, self.fit.sds, strict=True)
+        terms = (f"{w}*_xlfn.NORM.S.DIST(({x}-{mean})/{sd},TRUE)" for w, mean, sd in curves)
+        return f"{self.pages.n}*({'+'.join(terms)})"
 
     def _observed_below(self, x: str, expected: str) -> str:
         """A range that reaches across x is parted there as the curves would part it."""
@@ -99,7 +100,7 @@ class ModelCheck:
         expected, observed = (
             table.add(f"{kind} below {what}")[: len(x)] for kind in ("Expected", "Observed")
         )
-        when, style = f"ISNUMBER({x.down})", theme.working(_COUNT)
+        when, style = f"AND({self.pages.has_fit},ISNUMBER({x.down}))", theme.working(_COUNT)
         expected.fill(self._expected_below(x.down), style, when=when, array=UNTHREADED)
         observed.fill(
             self._observed_below(x.down, expected.down), style, when=when, array=UNTHREADED
@@ -188,7 +189,8 @@ class ModelCheck:
             for cell, rate, curves in zip(
                 cutoffs.quoted[pair].columns, cutoffs.modelled[pair].columns, sides, strict=True
             ):
-                size = f"{self.pages.n}*SUM({self.fit.weights_of_all_rows[curves.start : curves.stop]})"
+                weights = self.fit.weights_of_all_rows[curves.start : curves.stop]
+                size = f"{self.pages.n}*SUM({weights})"
                 high = f"MAX(1,-INT(-100*{rate}))"
                 low = f"MAX(0,MIN({high}-1,INT(100*({rate}-{unexplained}/({size})))))"
                 is_denied = f"AND(ISNUMBER({rate}),OR({is_misfit},{is_crowded}))"
@@ -226,12 +228,14 @@ class ModelCheck:
             f"{extreme}(IF({is_exact}*({x}{test}{end}),{x},{none}))"
             for extreme, test, none in (("MAX", "<", "-1E+200"), ("MIN", ">=", "3E+200"))
         )
-        both = f"COUNT({places[:2]})=2"
+        # LibreOffice must hear of a change to any of the places through an ordinary formula.
+        both = f"COUNT({places})-COUNT({places[2]})=2"
         halfway = table.add("Halfway between values")[:2]
         halfway.fill(f"({lower}+{upper})/2", theme.working(theme.TINY), when=both, array=(1, 1))
         moved = table.add("Moved out")
         for row, extreme in enumerate(("MIN", "MAX")):
-            own = f"IF(ABS({halfway[row]})<1E+199,{extreme}({halfway[row]},{places[row]}),{places[row]})"
+            further = f"{extreme}({halfway[row]},{places[row]})"
+            own = f"IF(ABS({halfway[row]})<1E+199,{further},{places[row]})"
             moved[row].fill(own, style, when=both)
         allowed = table.add("Expected below that")
         allowed[:2].fill(
@@ -273,14 +277,10 @@ class ModelCheck:
             f"MIN({len(x) - 1},IFERROR(MATCH({score},{due}),1))", theme.ASIDE, array=UNTHREADED
         )
         before, after = number_at(due, row.down), number_at(due, f"{row.down}+1")
-        place = f"{number_at(x, row.down)}+{step}*MAX(0,MIN(1,({score}-{before})/({after}-{before}+{_SURE})))"
-        modelled, actual = (
-            column[inner] for column in table.add("By the curves", "In the data").columns
-        )
-        # A template's axes cannot turn logarithmic, so it plots x itself.
-        shown = str if plan.is_template else plan.to_units
-        modelled.fill(shown(place), plan.units_style, array=UNTHREADED)
-        return modelled, actual.fill(shown(x[inner].down), plan.units_style)
+        part = f"MAX(0,MIN(1,({score}-{before})/({after}-{before}+{_SURE})))"
+        modelled = table.add("x by the curves")[inner]
+        modelled.fill(f"{number_at(x, row.down)}+{step}*{part}", style, array=UNTHREADED)
+        return modelled, x[inner]
 
     def _add_charts(self, row: int, counts: list[Cells], quantiles: tuple[Cells, Cells]) -> None:
         page, (numbers, observed, expected), (modelled, actual) = self.page, counts, quantiles
@@ -297,8 +297,9 @@ class ModelCheck:
         )
         line = Series("scatter", "A perfect fit", actual.source, actual.source, theme.GREY, width=1)
         points = replace(dots, kind="scatter", name="The data", x=modelled.source, y=actual.source)
-        is_log = self.plan.scale.is_on and not self.plan.is_template
-        units, left = " (x)" * self.plan.is_template, page.pixels(4)
+        # A logarithmic axis spans whole powers of ten, and a template's could not be switched.
+        units = " (x)" if self.plan.is_template else " (natural log)" * self.plan.scale.is_on
+        left = page.pixels(4)
         page.look.charts += [
             Chart(
                 row,
@@ -317,8 +318,8 @@ class ModelCheck:
                 4,
                 "Quantile plot",
                 "Where the curves fit, the dots follow the line.",
-                Axis(f"By the curves{units}", logarithmic=is_log),
-                Axis(f"In the data{units}", logarithmic=is_log),
+                Axis(f"By the curves{units}"),
+                Axis(f"In the data{units}"),
                 (line, points),
                 page.pixels() - left,
                 _CHART_HEIGHT,

@@ -7,7 +7,7 @@ groups, a group's sections share three sheets, one below another.
 from dataclasses import dataclass
 
 from xlgmm.layouts import theme
-from xlgmm.layouts.page import Cells, Formula, Page, words
+from xlgmm.layouts.page import Cells, Formula, Page, either, words
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.model import Formulas
 
@@ -74,6 +74,12 @@ class ClassNames:
 
     def between(self, lower: int) -> Formula:
         return words(self.labels[lower], " and ", self.labels[lower + 1])
+
+    def pair(self, lower: int, nouns: str) -> Formula:
+        """For a sentence: "negative and positive", or without names "clusters 1 and 2"."""
+        numbered = words(f"{nouns} ", self.between(lower))
+        named = words(self.titles[lower], " and ", self.titles[lower + 1])
+        return either(f"COUNT({self.labels[lower : lower + 2]})=2", numbered, named)
 
     def label_of(self, number: str) -> str:
         return f"VLOOKUP({number},{self.lookup},3,FALSE)"

@@ -7,7 +7,7 @@ from xlgmm.sheet.look import ROW_PIXELS
 
 _CUT_NOTE = "The first rows only. To print all: Page Layout, Print Area, Clear Print Area."
 _CUT_SHORT = ("Data", "New values", "Steps", "One step", "Model check")
-_NOT_PRINTED = ("Limits", "Search", "Goal Seek", "Scoring", "Chart data")
+_NOT_PRINTED = ("Settings", "Limits", "Search", "Goal Seek", "Scoring", "Chart data")
 _PLAIN_COLUMN = 64  # pixels
 _LEAST_WIDTH = {False: 700, True: 1030}  # pixels of an A4 page, upright and on its side
 _HEIGHT_PER_WIDTH = {False: 1.4, True: 0.62}
@@ -16,7 +16,7 @@ _HEIGHT_PER_WIDTH = {False: 1.4, True: 0.62}
 def set_up(pages: Pages) -> None:
     sheets = {top.page: title for title, top in reversed(pages.tops.items())}
     for page, title in sheets.items():
-        if title in _NOT_PRINTED or (pages.group and title == "Settings"):
+        if title in _NOT_PRINTED:
             leave_out(page)
         elif title in _CUT_SHORT:
             cut_to_a_page(page, pages.printed_columns.get(title))

@@ -29,7 +29,7 @@ class ResultColumns:
         longest = max(map(len, population.names), default=0)
 
         def add(header: str, width: float = 12, align: str = "right", live: str = "") -> Cells:
-            """A `live` header stands for the plain one, unless the user has a column of that name."""
+            """A `live` header stands for the plain one, unless the user has a column so named."""
             is_taken = header.casefold() in taken
             return table.add(
                 f"{header} (xlgmm)" if is_taken else live or header, width=width, align=align

@@ -156,9 +156,9 @@ def _introduction(plan: Plan) -> str:
         "The typed start is the best that xlgmm found from many starts, and does not follow the "
         "data. It suits small changes; for quite different data, choose the evenly spaced start."
         if plan.snapshot
-        else "The Search sheet races many starts, and the best is used. To try your own, or to go on "
-        "from a fit that has not converged, type or paste values into the yellow cells and choose "
-        "Typed. The higher log-likelihood is better."
+        else "The Search sheet races many starts, and the best is used. To try your own, or to go "
+        "on from a fit that has not converged, type or paste values into the yellow cells and "
+        "choose Typed. The higher log-likelihood is better."
     )
     return f"EM climbs to the nearest peak of the likelihood, so its start matters. {advice}"
 

@@ -269,7 +269,9 @@ class Steps(ABC):
         ) -> None:
             live = even and part(even).each
             if start.searched:  # the race may have no winner, as with too few different values
-                live = f"IF(AND({start.is_searched},COUNT({start.searched.table.body[:, 1:]})={3 * self.plan.k}),{part(start.searched).each},{live})"
+                has_winner = f"COUNT({start.searched.table.body[:, 1:]})={3 * self.plan.k}"
+                searched = part(start.searched).each
+                live = f"IF(AND({start.is_searched},{has_winner}),{searched},{live})"
             chosen = f"IF({start.is_typed},{if_typed},{live})" if live else if_typed
             cells.fill(chosen, style, when=str(usable))
 

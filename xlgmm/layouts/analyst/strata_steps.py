@@ -1,4 +1,4 @@
-"""On the Start and Steps sheets: each stratum's own weights, with clusters down and strata across."""
+"""On the Start and Steps sheets: each stratum's own weights, clusters down and strata across."""
 
 from dataclasses import dataclass
 

@@ -20,7 +20,7 @@ from xlgmm.mixture.model.sample import Sample
 from xlgmm.mixture.model.scale import LogScale, Scale
 from xlgmm.mixture.search.fitting import sketched
 
-OVERWHELMING = 0.3
+OVERWHELMING = 0.2
 """The fall in BIC for each value. Columns that logarithms harm mostly gain under 0.2."""
 LEAST_GAIN = 20  # in all, so that a handful of values cannot decide
 _LEAST_RATIO = 3  # from the 5th to the 95th percentile; over less, a logarithm is nearly straight

@@ -95,8 +95,8 @@ def faults(solution: Solution, population: Population | None = None) -> list[Dou
         warnings.append(
             Doubt(
                 "same-cluster",
-                f"{names[first]} and {population.cluster_name(population.curve_places[second])} are "
-                "the same cluster twice. Try a smaller k.",
+                f"{names[first]} and {population.cluster_name(population.curve_places[second])} "
+                "are the same cluster twice. Try a smaller k.",
             )
         )
     if not solution.converged:
