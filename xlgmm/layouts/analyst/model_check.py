@@ -150,7 +150,8 @@ class ModelCheck:
         last.fill(f"IF({rows}>0,SMALL(IF({exact}>0,{x}),{place}),{of_bins})", style, array=(1, 1))
         span = f"{self.statistics.largest}+{self.statistics.sd}*20"
         following = f"MIN(IF(({exact}>0)*({x}>{last.down}+{self.hair}),{x},{span}))"
-        edges.fill(f"IF({rows}>0,({last.down}+{following})/2,{last.down})", style, array=(1, 1))
+        halfway = f"IF({number}<{wanted},({last.down}+{following})/2,{span})"
+        edges.fill(f"IF({rows}>0,{halfway},{last.down})", style, array=(1, 1))
 
     def _fill_test(self, observed: Cells, expected: Cells, of_bins: Cells | None) -> None:
         statistic, freedom, p = self.test.columns

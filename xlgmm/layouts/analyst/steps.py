@@ -88,7 +88,7 @@ class Steps(ABC):
         self.log_likelihood = table.add("Log-likelihood", width=15)
         self.movement = table.add("Moved by", width=10)
         table.band("Progress", self.log_likelihood.to(self.movement))
-        if plan.d > 1:
+        if plan.d > 1 or plan.strata:
             pages.printed_columns["Steps"] = table.next_column
         self._add_sums()
         table.band("Sums of shares (E step)", self.sums)
