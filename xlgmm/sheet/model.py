@@ -75,8 +75,12 @@ class Sheet:
 
 @dataclass(eq=False)
 class Workbook:
-    """`names` maps defined names to formula text; `properties` are custom document properties."""
+    """`names` maps defined names to formula text; `properties` are custom document properties.
+
+    It `iterates` if it asks for circular references to be calculated over and over.
+    """
 
     sheets: list[Sheet] = field(default_factory=list)
     names: dict[str, str] = field(default_factory=dict)
     properties: dict[str, str] = field(default_factory=dict)
+    iterates: bool = False

@@ -33,7 +33,7 @@ def read_workbook(path: str | PathLike[str]) -> Workbook:
     """Every worksheet, with its formulas as written and the results that the file stored."""
     with _opened(path) as file:
         sheets = [file.sheet(name) for name in file.worksheets]
-        return Workbook(sheets, file.names.get(None, {}), file.properties())
+        return Workbook(sheets, file.names.get(None, {}), file.properties(), file.iterates)
 
 
 def read_properties(path: str | PathLike[str]) -> dict[str, str]:
@@ -80,12 +80,19 @@ class _File:
             raise ValueError("no worksheet")
 
     @cached_property
+    def _book(self) -> Element:
+        return self._package.tree(self._package.workbook_part)
+
+    @property
+    def iterates(self) -> bool:
+        return any(one.get("iterate") in ("1", "true") for one in self._book.iterfind("{*}calcPr"))
+
+    @cached_property
     def names(self) -> dict[str | None, dict[str, str]]:
         """Defined names by the sheet that owns them; None for the workbook's own."""
         tabs = list(self._tabs)
         names: dict[str | None, dict[str, str]] = {}
-        book = self._package.tree(self._package.workbook_part)
-        for name in book.iterfind("{*}definedNames/{*}definedName"):
+        for name in self._book.iterfind("{*}definedNames/{*}definedName"):
             owner = tabs[int(index)] if (index := name.get("localSheetId")) else None
             if name.text and not name.attrib["name"].startswith("_xlnm."):
                 names.setdefault(owner, {})[name.attrib["name"]] = name.text.removeprefix("=")
