@@ -28,7 +28,7 @@ def labelled():
 
 
 def tumours():
-    """The same on the 30 Wisconsin breast cancer measurements, on which no rule was chosen."""
+    """The same on the 30 Wisconsin breast cancer measurements."""
     x, benign = load_breast_cancer(return_X_y=True)
     rows = []
     for values in x.T:

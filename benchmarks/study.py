@@ -20,7 +20,7 @@ TWO = Mixture.univariate([0.6, 0.4], [10, 14.5], [1, 1.5])
 
 def size():
     """How often the test of k against k + 1 rejects a true k at the 5% level."""
-    for truth, n, samples in ((ONE, 100, 600), (ONE, 10_000, 400), (TWO, 300, 300)):
+    for truth, n, samples in ((ONE, 100, 600), (ONE, 10_000, 400), (TWO, 300, 1200)):
         fits = (fit_mixture(Sample(truth.sample(n, seed)), truth.k) for seed in range(samples))
         p = np.array([size_tests(fit, True, seed)[-1].p for seed, fit in enumerate(fits)])
         yield f"k = {truth.k}, n = {n:,}: {np.mean(p <= 0.05):.1%} of {samples}"
@@ -35,7 +35,7 @@ def misfit(samples=400):
         yield f"n = {n:,}, rounded to {step}: {denied:.1%} of {samples}"
 
 
-def groups(samples=300):
+def groups(samples=1000):
     """How often each group's 95% interval holds its true share."""
     sizes, shares = np.array([13, 13, 60, 400]), np.array([0.1, 0.5, 0.9, 0.4])
     held, labels = np.zeros(len(sizes)), np.repeat(range(len(sizes)), sizes)
