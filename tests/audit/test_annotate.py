@@ -9,8 +9,8 @@ import xlsxwriter
 from openpyxl.comments import Comment
 from openxml_audit import OpenXmlValidator
 
-from xlgmm.audit.annotate import annotate
 from xlgmm.audit.findings import Finding, Parameters, Report
+from xlgmm.audit.report.annotate import annotate
 from xlgmm.errors import XlgmmError
 from xlgmm.sheet.reader import read_workbook
 

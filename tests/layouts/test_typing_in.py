@@ -5,7 +5,7 @@ import pytest
 
 import xlgmm
 from tests.workbooks import Book, assert_same_cells
-from xlgmm.audit.cells import closure
+from xlgmm.audit.places import closure
 from xlgmm.layouts import delivery, theme
 from xlgmm.sheet.schedule import Piece
 

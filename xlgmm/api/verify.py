@@ -9,8 +9,8 @@ from xlgmm.api.options import DefaultName, Target
 from xlgmm.audit.audit import Hints, audit
 from xlgmm.audit.cells import Place, places_in
 from xlgmm.audit.findings import Finding, Report
-from xlgmm.audit.presentation import details, fit_rows, headline, ordered, places
 from xlgmm.audit.quantities import Quantity
+from xlgmm.audit.report.presentation import details, fit_rows, headline, ordered, places
 from xlgmm.errors import XlgmmError
 from xlgmm.memory import collector_paused
 from xlgmm.sheet.address import Area

@@ -1,0 +1,270 @@
+"""Mend one fault after another, so that each cause is found and none of its consequences."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from xlgmm.audit.calculate.cells import Cells
+from xlgmm.audit.changes import Change, changed, overlap
+from xlgmm.audit.claims import Claim, Rule, Strength
+from xlgmm.audit.examine import Hints, examine
+from xlgmm.audit.explain.mend import Mend
+from xlgmm.audit.explain.references import References
+from xlgmm.audit.explain.search import Correction, Search
+from xlgmm.audit.explain.trials import Budget
+from xlgmm.audit.formulas import skeleton
+from xlgmm.audit.places import Place
+from xlgmm.audit.rules import rules
+from xlgmm.audit.trace import Trace
+from xlgmm.sheet.model import Formulas
+from xlgmm.sheet.references import shift
+
+_MOST_MENDS = 40
+_BUDGET = {Strength.WITNESS: 40_000, Strength.OPEN: 40_000, Strength.HUNCH: 5_000}
+_WHOLE_BUDGET = 120_000
+
+
+@dataclass(frozen=True, eq=False)
+class Examination:
+    cells: Cells
+    traces: list[Trace]
+
+    @cached_property
+    def claims(self) -> list[tuple[Trace, Claim]]:
+        own = ((trace, rule) for trace in self.traces for rule in rules())
+        return [(trace, claim) for trace, rule in own for claim in rule.claims(trace)]
+
+    @cached_property
+    def failing(self) -> list[tuple[Trace, Claim]]:
+        return [(trace, claim) for trace, claim in self.claims if not claim.holds(trace.world)]
+
+    @property
+    def doubts(self) -> int:
+        return sum(claim.strength is not Strength.HUNCH for _, claim in self.failing)
+
+    @property
+    def score(self) -> tuple[int, int, int]:
+        held = sum(
+            len({role.parameter or role[:2] for role in trace.holders}) for trace in self.traces
+        )
+        return held, -self.doubts, -len(self.failing)
+
+
+class Mending:
+    """`faults` are the errors, each with the rule that names it. `open` are the claims that
+    could be neither borne out nor put aside. `last` is the workbook with every correction made."""
+
+    def __init__(self, cells: Cells, hints: Hints, nudges: bool = True) -> None:
+        self._hints, self._nudges, self._left = hints, nudges, _WHOLE_BUDGET
+        self.first = self.last = Examination(cells, examine(cells, hints, nudges))
+        self.faults: list[tuple[Rule, Mend]] = []
+        self.open: list[Claim] = []
+        self._given_up: set[tuple[str, Place]] = set()
+
+    def run(self) -> "Mending":
+        while len(self.faults) < _MOST_MENDS and self._mend_one():
+            pass
+        for trace, claim in self._causes():
+            mend = self._unmended(trace, claim)
+            rule = _named(mend)
+            if claim.strength is Strength.WITNESS or (
+                claim.strength is Strength.OPEN and rule is not claim.rule
+            ):
+                self.faults.append((rule, mend))
+            elif claim.strength is Strength.OPEN:
+                self.open.append(replace(claim, places=mend.places))
+        return self
+
+    def _causes(self) -> Iterator[tuple[Trace, Claim]]:
+        """The failing claims, without those that follow from an earlier one."""
+        spoilt = set[int]()
+        for trace, claim in self.last.failing:
+            own = trace.graph.owners(claim.places) or trace.graph.readers_of(claim.places[:9])
+            if spoilt.isdisjoint(own):
+                yield trace, claim
+                if claim.strength is not Strength.HUNCH:
+                    spoilt |= trace.graph.downstream(
+                        own | set(self._search(trace, claim).frontier if claim.progress else ())
+                    )
+
+    def _search(self, trace: Trace, claim: Claim) -> Search:
+        budget = Budget(min(self._left, _BUDGET[claim.strength]))
+        return Search(trace.under(claim.under) if claim.under else trace, claim, rules(), budget)
+
+    def _unmended(self, trace: Trace, claim: Claim) -> Mend:
+        places, step = claim.places, trace.last_step + 1 if claim.step is None else claim.step
+        if (
+            claim.progress
+            and claim.rule.kind == "mismatch"
+            and (search := self._search(trace, claim)).frontier
+        ):
+            graph, first = trace.graph, search.frontier[0]
+            shape = skeleton(graph.pieces[first].filled.block.text)
+            alike = (
+                n for n in search.frontier if skeleton(graph.pieces[n].filled.block.text) == shape
+            )
+            places = [place for number in alike for place in graph.places(number)]
+        return Mend(claim, places, step, [], trace, None)
+
+    def _mend_one(self) -> bool:
+        for trace, claim in self._causes():
+            if (
+                key := (
+                    type(claim.rule).__name__,
+                    claim.places[0] if claim.places else Place("", 0, 0),
+                )
+            ) in self._given_up:
+                continue
+            if claim.changes:
+                options = [claim.changes]
+            elif claim.progress:
+                budget = (search := self._search(trace, claim)).budget.left
+                correction = search.correction()
+                self._left -= budget - search.budget.left
+                options = (
+                    list({tuple(one): one for one in _options(trace, correction) if one}.values())
+                    if correction
+                    else []
+                )
+            else:
+                options = []
+            if best := self._best(claim, options):
+                self._record(trace, claim, *best)
+                return True
+            self._given_up.add(key)
+        return False
+
+    def _best(
+        self, claim: Claim, options: list[list[Change]]
+    ) -> tuple[list[Change], Examination] | None:
+        """A correction counts once the whole workbook has been examined again with it."""
+        before, tried = self.last, list[tuple[list[Change], Examination]]()
+        real = before.cells.real
+        for option in options:
+            changes = list(
+                dict.fromkeys(one._replace(sheet=real(one.corner).sheet) for one in option)
+            )
+            cells = Cells(changed(before.cells.book, changes), before.cells.deadline)
+            after = Examination(cells, examine(cells, self._hints, self._nudges))
+            if not after.traces or max(t.last_step for t in after.traces) < max(
+                t.last_step for t in before.traces
+            ):
+                continue
+            if (
+                claim.strength is not Strength.HUNCH
+                or after.doubts <= before.doubts
+                or after.score > before.score
+            ):
+                tried.append((changes, after))
+                if not after.doubts:
+                    break
+        return max(tried, key=lambda pair: pair[1].score, default=None)
+
+    def _record(
+        self, trace: Trace, claim: Claim, changes: list[Change], after: Examination
+    ) -> None:
+        changes = sorted(changes, key=lambda change: trace.cells.position(change.corner))
+        places = [place for change in changes for place in change.places]
+        own = after.traces[0].graph.owners(places[:1]) or after.traces[0].graph.readers_of(
+            places[:1]
+        )
+        mended = next(
+            (one for one in after.traces if not one.run.fed.isdisjoint(one.graph.downstream(own))),
+            after.traces[0],
+        )
+        mend = Mend(
+            claim,
+            places,
+            trace.last_step + 1 if claim.step is None else claim.step,
+            changes,
+            trace,
+            mended,
+        )
+        self.faults.append((_named(mend), mend))
+        self.last = after
+
+
+def _named(mend: Mend) -> Rule:
+    """A rule that says more than "mismatch" keeps what it found, unless a value was pasted."""
+    own = mend.claim.rule
+    others = [
+        rule
+        for rule in rules()
+        if own.kind == "mismatch" or (rule.kind == "pasted-value" and mend.new)
+    ]
+    return next((rule for rule in others if mend.places and rule.names(mend)), own)
+
+
+def _options(trace: Trace, correction: Correction) -> Iterator[list[Change]]:
+    """The correction made to every copy of the formula, to the later ones, and only where it was."""
+    graph, cells = trace.graph, trace.cells
+    local = [attempt.change for attempt in correction.attempts]
+    old, new = cells.formula(local[0].corner), local[0].content
+    if old and not correction.is_from_peers:
+        references, done = (
+            References(cells.book),
+            {place for change in local for place in change.places[:1]},
+        )
+        near = trace.run.fed | graph.downstream(
+            graph.upstream(trace.run.opening) & trace.run.flow.sums
+        )
+        blocks = dict.fromkeys(graph.pieces[number].filled for number in graph.in_order(near))
+        copies = [
+            one
+            for one in blocks
+            if skeleton(one.block.text) == skeleton(old) and one.sheet not in cells.values.passes
+        ]
+        edited = {
+            graph.pieces[n].filled
+            for attempt in correction.attempts
+            for n in attempt.pieces
+            if n >= 0
+        }
+        later = graph.downstream(graph.owners(done))
+        for is_wide in (True, False):
+            own = [
+                f
+                for f in copies
+                if f in edited
+                or cells.owner(Place(f.sheet, *f.block.area[:2])) in later
+                or (is_wide and skeleton(str(new)) != skeleton(old))
+            ]
+            texts = [list(_for_copy(references, trace, local, one.sheet, one.block)) for one in own]
+            for choice in range(min(map(len, texts), default=0)):
+                option = [
+                    Change(one.sheet, one.block.area, found[choice], one.block.array)
+                    for one, found in zip(own, texts, strict=True)
+                ]
+                yield [
+                    change
+                    for change, one in zip(option, own, strict=True)
+                    if change.content != one.block.text
+                ]
+    yield local
+
+
+def _for_copy(
+    references: References, trace: Trace, local: list[Change], sheet: str, block: Formulas
+) -> Iterator[str]:
+    """From the change in the same block, or else in the one whose place in its step is most alike."""
+    corner, cells = Place(sheet, *block.area[:2]), trace.cells
+    for change in local:
+        if change.sheet == sheet and overlap(change.area, block.area):
+            yield from [
+                shift(
+                    str(change.content),
+                    corner.row - change.area.top,
+                    corner.column - change.area.left,
+                )
+            ] * 4
+            return
+    model = max(
+        local, key=lambda one: (one.area.left == corner.column) + (one.area.top == corner.row)
+    )
+    yield from references.transplants(
+        cells.formula(model.corner) or "",
+        str(model.content),
+        cells.real(model.corner),
+        block.text,
+        corner,
+    )

@@ -1,0 +1,311 @@
+"""The one search for a correction: the smallest change under which a claim holds."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
+from itertools import chain
+from typing import NamedTuple
+
+from xlgmm.audit.changes import Change
+from xlgmm.audit.claims import Claim, Rule, Strength
+from xlgmm.audit.explain import edits
+from xlgmm.audit.explain.peers import Peers
+from xlgmm.audit.explain.references import References
+from xlgmm.audit.explain.rewrites import rewrites
+from xlgmm.audit.explain.suspect import Suspect
+from xlgmm.audit.explain.trials import Attempt, Budget, Trials
+from xlgmm.audit.formulas import skeleton
+from xlgmm.audit.places import Place, closure, places_in
+from xlgmm.audit.trace import Trace
+from xlgmm.sheet.address import Area
+
+_MOST_SUSPECTS, _MOST_SHAPES, _MOST_TYPED, _MOST_IN_POOL = 60, 7, 24, 14
+_Source = Callable[[Suspect], Iterable[str | Change]]
+
+
+class Correction(NamedTuple):
+    attempts: list[Attempt]
+    progress: float
+    is_from_peers: bool
+
+
+class Search:
+    def __init__(self, trace: Trace, claim: Claim, rules: list[Rule], budget: Budget) -> None:
+        self.trace, self.graph, self.claim, self.rules, self.budget = (
+            trace,
+            trace.graph,
+            claim,
+            rules,
+            budget,
+        )
+        self.references = References(trace.cells.book)
+        self.trials = Trials(trace, claim, budget)
+        self.step = trace.last_step + 1 if claim.step is None else claim.step
+        graph, own = self.graph, self.graph.owners(claim.places)
+        self.trusted = (
+            trace.proven if claim.step is None else graph.upstream(trace.firsts([claim.step - 1]))
+        )
+        self.doubted = closure(own, lambda number: graph.needs[number] - self.trusted)
+        self.doubted -= graph.upstream(graph.owners(trace.table.columns[0].line.places))
+        self._pool = cache(self._pool_of)
+
+    @cached_property
+    def unexplained(self) -> set[int]:
+        return {
+            n
+            for n in self.doubted
+            if n in self.trace.run.fed | self.trace.run.flow.pointwise
+            and not self.trace.is_explained(n)
+        }
+
+    @cached_property
+    def frontier(self) -> list[int]:
+        """The first pieces that hold nothing known, although all that they read does."""
+        return self.graph.in_order(
+            n for n in self.unexplained if self.unexplained.isdisjoint(self.graph.needs[n])
+        )
+
+    @cached_property
+    def suspects(self) -> list[Suspect]:
+        graph, doubted = self.graph, self.doubted
+        feeding = closure(
+            self.frontier,
+            lambda n: graph.needs[n] & doubted if n in self.frontier or graph.is_link(n) else (),
+        )
+        rest = graph.in_order(self.unexplained) + graph.in_order(doubted)[::-1]
+        own = graph.in_order(graph.owners(self.claim.places) & doubted)
+        ordered = [*self.frontier, *graph.in_order(feeding), *([] if self.frontier else own), *rest]
+        return self._grouped(
+            ordered, lambda number: number not in self.trusted or number in doubted
+        )[:_MOST_SUSPECTS]
+
+    def _grouped(self, numbers: list[int], is_open: Callable[[int], bool]) -> list[Suspect]:
+        """A suspect for each filled formula, from its first doubted piece on."""
+        pieces, by_formula = self.graph.pieces, defaultdict(list)
+        for number, piece in enumerate(pieces):
+            by_formula[piece.filled].append(number)
+        suspects = []
+        for filled in dict.fromkeys(pieces[number].filled for number in numbers):
+            own = self.graph.in_order(filter(is_open, by_formula[filled]))
+            tops, lefts, bottoms, rights = zip(
+                *(pieces[number].area for number in own), strict=True
+            )
+            area = Area(min(tops), min(lefts), max(bottoms), max(rights))
+            suspects.append(self._suspect(Place(filled.sheet, *area[:2]), area, tuple(own)))
+        return suspects
+
+    def _suspect(self, corner: Place, area: Area, pieces: tuple[int, ...] = ()) -> Suspect:
+        return Suspect(self.trace, self.references, corner, area, pieces, self.step)
+
+    def _typed(self) -> list[Suspect]:
+        """Typed or empty cells where a formula may have been, alone and as whole ranges."""
+        trace, cells, found = self.trace, self.trace.cells, dict[tuple[str, Area], None]()
+        reads = [(p.sheet, p.area) for p in self.claim.places if cells.owner(p) is None]
+        reads += [
+            read
+            for one in self.suspects[: _MOST_SHAPES * 2]
+            for read in self.graph.reads[one.pieces[0]]
+        ]
+        for sheet, area in (read for read in reads if read[1].size <= 4 * trace.table.n):
+            typed = [
+                p
+                for p in places_in(sheet, area)
+                if cells.owner(p) is None and p not in trace.run.flow.data
+            ]
+            if len(typed) == area.size and len(typed) > 1:
+                found[sheet, area] = None
+            elif len(typed) <= trace.k + 1:
+                found |= dict.fromkeys((sheet, place.area) for place in typed)
+        return [self._suspect(Place(sheet, *area[:2]), area) for sheet, area in found][:_MOST_TYPED]
+
+    def _producers(self) -> list[Suspect]:
+        """The step before may have left its results in the wrong form."""
+        own = self.graph.in_order(self.trace.firsts([self.step - 1]))
+        return self._grouped(own, lambda number: True)
+
+    def _pool_of(self, suspect: Suspect) -> edits.Pool:
+        trace, cells, graph = self.trace, self.trace.cells, self.graph
+        steps = (self.step - 1, self.step)
+        held = [
+            p
+            for role, own in (*trace.holders.items(), *trace.start.items())
+            if role.step in steps
+            for p in sorted(own, key=suspect.distance_to)[:1]
+        ]
+        near = {n for one in self.suspects[: 2 * _MOST_SHAPES] for n in one.pieces[:1]}
+        near |= {other for n in near for other in graph.needs[n] | graph.users[n]}
+        spans = {(graph.pieces[n].filled.sheet, graph.pieces[n].area) for n in near} | {
+            r for n in near for r in graph.reads[n]
+        }
+        spans |= {
+            span
+            for column in (*trace.table.columns, trace.table.counts)
+            if column
+            for span in column.ranges
+        }
+        singles, lines, beside = [], set(), set()
+        for sheet, area in spans:
+            is_upright = area.shape[0] >= area.shape[1]
+            if max(area.shape) < trace.run.flow.many:
+                singles += places_in(sheet, area)[:12]
+                continue
+            for line in range(min(*area.shape, 8)):
+                own = (
+                    Area.at(area.top, area.left + line, area.shape[0])
+                    if is_upright
+                    else Area.at(area.top + line, area.left, 1, area.shape[1])
+                )
+                lines.add((sheet, own))
+                beside.add(Place(sheet, *own[:2]))
+                aligned = (
+                    Place(sheet, suspect.corner.row, own.left)
+                    if is_upright
+                    else Place(sheet, own.top, suspect.corner.column)
+                )
+                if own.top <= aligned.row <= own.bottom and own.left <= aligned.column <= own.right:
+                    beside.add(aligned)
+        is_line = (
+            max(suspect.area.shape) >= trace.run.flow.many
+            or suspect.pieces[0] not in trace.run.flow.sums
+        )
+        groups = (held, singles, beside if is_line else ())
+        chosen = [
+            sorted(
+                (p for p in set(own) if cells.actual.value(p) is not None),
+                key=lambda p: (suspect.distance_to(p), p),
+            )[: _MOST_IN_POOL + 6 * (own is held)]
+            for own in groups
+        ]
+        ranges = sorted(
+            lines,
+            key=lambda one: (
+                Place(one[0], *one[1][:2]) not in trace.run.flow.data
+                or one[0] != suspect.corner.sheet,
+                suspect.distance_to(Place(one[0], *one[1][:2])),
+                one,
+            ),
+        )
+        data = [
+            span
+            for column in (*trace.table.columns, trace.table.counts)
+            if column
+            for span in column.ranges[:1]
+        ]
+        return list(
+            dict.fromkeys(
+                [
+                    *((p.sheet, p.area) for own in chosen for p in own),
+                    *data,
+                    *ranges[:_MOST_IN_POOL],
+                ]
+            )
+        )
+
+    def _anchors(self, suspect: Suspect) -> Iterator[Change]:
+        block = self.graph.pieces[suspect.pieces[0]].filled.block
+        for text in (
+            edits.anchors(block.text, suspect)
+            if block.area.shape != (block.array or (1, 1))
+            else ()
+        ):
+            yield Change(suspect.corner.sheet, block.area, text, block.array)
+
+    def _rounds(self) -> Iterator[tuple[list[Suspect], _Source]]:
+        peers, shapes = Peers(self.trace, self.references), dict[str, list[Suspect]]()
+        for suspect in self.suspects:
+            shapes.setdefault(skeleton(suspect.text), []).append(suspect)
+        few = [
+            one for own in list(shapes.values())[:_MOST_SHAPES] for one in own[: self.trace.k + 1]
+        ]
+        few.sort(key=self.suspects.index)
+        yield self.suspects + self._typed(), lambda one: peers.formulas(one.corner)
+        yield (
+            self._producers() + few,
+            lambda one: (text for rule in self.rules for text in rule.corrections(one)),
+        )
+        yield few, lambda one: chain(self._anchors(one), edits.swaps(one), edits.moves(one))
+        yield few, lambda one: chain(edits.replacements(one, self._pool(one)), edits.wraps(one))
+        yield few, lambda one: edits.insertions(one, self._pool(one))
+        if self.claim.strength is not Strength.HUNCH:
+            yield few, lambda one: rewrites(one, self._pool(one))
+
+    def correction(self) -> Correction | None:
+        """A change that gives its own cells a role is followed up first, as that is cheap to see."""
+        assert self.claim.progress
+        start = self.claim.progress(self.trace.world)
+        best = Correction([], start, False)
+        least = 1 if self.claim.strength is Strength.HUNCH else start + 1e-9
+        watched, waiting = self.graph.owners(self.claim.places), list[Attempt]()
+        for number, (suspects, source) in enumerate(self._rounds()):
+            for attempt in self._attempts(suspects, source):
+                if number > 1 and not attempt.is_explained and watched.isdisjoint(attempt.pieces):
+                    waiting.append(attempt)
+                elif (best := self._better(best, attempt, number == 0)).progress >= 1:
+                    return best
+            if best.progress >= least and (not number or self._clears_the_frontier(best)):
+                return best
+            if number in (3, 4):
+                for attempt in waiting:
+                    if (
+                        self.budget.left > 0
+                        and (best := self._better(best, attempt, False)).progress >= 1
+                    ):
+                        return best
+                waiting = []
+        return best if best.progress >= least else None
+
+    def _attempts(self, suspects: list[Suspect], source: _Source) -> Iterator[Attempt]:
+        for suspect in suspects:
+            for new in dict.fromkeys(source(suspect)):
+                if self.budget.left <= 0:
+                    return
+                change = suspect.change(new) if isinstance(new, str) else new
+                if change.content != suspect.text and (
+                    attempt := self.trials.attempt(suspect, change)
+                ):
+                    yield attempt
+
+    def _clears_the_frontier(self, correction: Correction) -> bool:
+        first = correction.attempts[0]
+        return first.is_explained and not set(first.pieces).isdisjoint(self.frontier)
+
+    def _better(self, best: Correction, attempt: Attempt, is_from_peers: bool) -> Correction:
+        """The change alone, or with the same change to the other clusters' formulas."""
+        options = [[attempt]]
+        if not is_from_peers and (siblings := self._siblings(attempt)):
+            options.append([attempt, *siblings])
+        for attempts in options:
+            if (progress := self.trials.progress(attempts)) > best.progress:
+                best = Correction(attempts, progress, is_from_peers)
+            if best.progress >= 1:
+                break
+        return best
+
+    def _siblings(self, attempt: Attempt) -> list[Attempt]:
+        own, found = attempt.suspect, []
+        old = self.trace.cells.formula(attempt.change.corner) or ""
+        others = (
+            self._producers()
+            if own.pieces and own.pieces[0] in self.trusted - self.doubted
+            else self.suspects
+        )
+        for other in (
+            one
+            for one in others
+            if one.corner != own.corner and skeleton(one.text) == skeleton(old)
+        ):
+            texts = dict.fromkeys(
+                self.references.transplants(
+                    old,
+                    str(attempt.change.content),
+                    attempt.change.corner,
+                    other.text,
+                    other.corner,
+                )
+            )
+            made = [
+                one for text in texts if (one := self.trials.attempt(other, other.change(text)))
+            ]
+            made = made if attempt.is_explained else made[:1]
+            found += [one for one in made if one.is_explained or not attempt.is_explained][:1]
+        return found

@@ -1,0 +1,122 @@
+"""A *suspect* is a rectangle of one formula, or a typed cell, that a correction may replace."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, product
+
+from xlgmm.audit.calculate.graph import BELLS
+from xlgmm.audit.changes import Change
+from xlgmm.audit.explain.references import References
+from xlgmm.audit.formulas import Range, Token, replaced, slots
+from xlgmm.audit.places import Place
+from xlgmm.audit.recognise.roles import Quantity, Role
+from xlgmm.audit.trace import Trace
+from xlgmm.sheet.address import Area
+from xlgmm.sheet.formula import Call, FormulaError, Node, parse, walk
+
+_MOST_SPELLINGS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Suspect:
+    """`pieces` are those in it that are under suspicion; a typed cell has none, and no `text`."""
+
+    trace: Trace
+    references: References
+    corner: Place
+    area: Area
+    pieces: tuple[int, ...]
+    step: int
+
+    @cached_property
+    def text(self) -> str:
+        return self.trace.cells.formula(self.corner) or ""
+
+    @cached_property
+    def tree(self) -> Node | None:
+        try:
+            return parse(self.text)
+        except FormulaError:
+            return None
+
+    @property
+    def home(self) -> str:
+        return self.trace.cells.real(self.corner).sheet
+
+    @property
+    def array(self) -> tuple[int, int] | None:
+        block = self.trace.cells.block(self.corner)
+        return block.array if block else None
+
+    def change(self, text: str) -> Change:
+        return Change(self.corner.sheet, self.area, text, self.array)
+
+    def read(self, token: Token) -> Range | None:
+        return self.references.read(token.text, self.home)
+
+    def role_of(self, token: Token) -> Role | None:
+        """That of the first cell that the token names."""
+        found = self.read(token)
+        return self.trace.role_at(Place(str(found.sheet), *found.area[:2])) if found else None
+
+    @cached_property
+    def roles(self) -> list[tuple[Token, Role]]:
+        return [(token, role) for token in slots(self.text) if (role := self.role_of(token))]
+
+    def spellings(self, sheet: str, area: Area) -> Iterator[str]:
+        """A reference to those cells, with each choice of dollar signs that makes a difference."""
+        tile = self.array or (1, 1)
+        choices = [
+            (True, False) if own > one else (False,)
+            for own, one in zip(self.area.shape, tile, strict=True)
+        ]
+        sheet = self.trace.cells.values.passes.get(sheet, sheet)
+        named = self.references.spell(Range(sheet, area, (True,) * 4), self.home)
+        if "$" not in named:
+            yield named
+        for rows, columns in product(*choices):
+            yield self.references.spell(Range(sheet, area, (rows, columns) * 2), self.home)
+
+    def with_tokens(self, new: dict[Token, str]) -> str:
+        return replaced(self.text, [(token.span, text) for token, text in new.items()])
+
+    def with_each_bell(self, role: Role, form: str) -> Iterator[str]:
+        """Each density in the formula joined, as `form` says, with its own cluster's cell."""
+        sites = [(t.span, r.cluster) for t, r in self.roles if r.quantity is Quantity.DENSITY]
+        for node in walk(self.tree) if self.tree else ():
+            if isinstance(node, Call) and node.name in BELLS:
+                inside = (r for t, r in self.roles if node.span[0] <= t.span[0] < node.span[1])
+                sites += [(node.span, own.cluster) for own in inside if own.cluster is not None][:1]
+        cells = [self.cells_with(role._replace(cluster=cluster))[:1] for _, cluster in sites]
+        others = self.cells_with(role._replace(cluster=0))[:1]
+        forms = ["{}" if own else "(1-{})" for own in cells]
+        if not all(cells) and not (
+            others and self.trace.k == 2 and role.quantity is Quantity.WEIGHT
+        ):
+            return
+        spellings = [
+            list(self.spellings((own or others)[0].sheet, (own or others)[0].area)) for own in cells
+        ]
+        # One cell may move with the fill, and the others stay.
+        for choice in islice(product(*(range(len(own)) for own in spellings)), _MOST_SPELLINGS):
+            texts = (
+                shape.format(own[at])
+                for shape, own, at in zip(forms, spellings, choice, strict=True)
+            )
+            yield replaced(
+                self.text,
+                [
+                    (span, form.format(self.text[slice(*span)], text))
+                    for (span, _), text in zip(sites, texts, strict=True)
+                ],
+            )
+
+    def cells_with(self, role: Role) -> list[Place]:
+        """The nearest first."""
+        own = self.trace.holders.get(role) or self.trace.start.get(role, [])
+        return sorted(own, key=self.distance_to)
+
+    def distance_to(self, place: Place) -> tuple[bool, int]:
+        gap = abs(place.row - self.corner.row) + abs(place.column - self.corner.column)
+        return place.sheet != self.corner.sheet, gap

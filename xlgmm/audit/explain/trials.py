@@ -1,0 +1,95 @@
+"""Trying a correction on the probe, without changing the workbook."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from xlgmm.audit.changes import Change, overlap
+from xlgmm.audit.claims import Claim
+from xlgmm.audit.explain.suspect import Suspect
+from xlgmm.audit.trace import Trace
+from xlgmm.sheet import arrays
+from xlgmm.sheet.schedule import Piece
+
+
+class Budget:
+    """Counted in pieces that are calculated, so that a result does not depend on the machine."""
+
+    def __init__(self, pieces: int) -> None:
+        self.left = pieces
+
+
+class Attempt(NamedTuple):
+    suspect: Suspect
+    change: Change
+    pieces: dict[int, list[Piece]]
+    """What stands in for each of the suspect's pieces; for a typed cell, under -1."""
+    is_explained: bool
+    """Whether its first piece then holds a role of its own."""
+
+
+class Trials:
+    def __init__(self, trace: Trace, claim: Claim, budget: Budget) -> None:
+        self.trace, self.claim, self.budget, self.graph = trace, claim, budget, trace.graph
+        self._scope = self.graph.upstream(claim.watched | self.graph.owners(claim.places))
+        self._following: dict[Suspect, set[int]] = {}
+
+    def _after(self, suspect: Suspect) -> set[int]:
+        """What depends on the suspect's first piece."""
+        if suspect not in self._following:
+            first = suspect.pieces[:1]
+            readers = (
+                self.graph.users[first[0]]
+                if first
+                else self.graph.readers([(suspect.corner.sheet, suspect.area)])
+            )
+            self._following[suspect] = self.graph.downstream(readers) | set(first)
+        return self._following[suspect]
+
+    def attempt(self, suspect: Suspect, change: Change) -> Attempt | None:
+        """None if the change makes no difference, or makes an error or a circular reference."""
+        self.budget.left -= 2
+        world, graph, made = self.trace.world, self.graph, self.trace.pieces_for(change)
+        numbers = [n for n in suspect.pieces if n in self._scope] or [*suspect.pieces[:1]] or [-1]
+        areas = [graph.pieces[n].area if n >= 0 else suspect.area for n in numbers]
+        pieces = {
+            number: [one._replace(area=part) for one in made if (part := overlap(one.area, area))]
+            for number, area in zip(numbers, areas, strict=True)
+        }
+        if not (first := pieces[numbers[0]]):
+            return None
+        for piece in first:
+            for node in piece.filled.references:
+                if not self._after(suspect).isdisjoint(
+                    self.trace.cells.owners_in(str(node.sheet), piece.reach(node))
+                ):
+                    return None
+        before = np.concatenate([world.bits(piece).ravel() for piece in first])
+        with world.restoring(first):
+            world.calculate(first)
+            after = np.concatenate([world.bits(piece).ravel() for piece in first])
+        is_same = np.array_equal(before, after) and len(numbers) == 1
+        if is_same or arrays.is_error(after).any():
+            return None
+        values = after.view(np.float64)[arrays.is_number(after)]
+        level = self.trace.levels.get(numbers[0], max(suspect.step - 1, 0))
+        return Attempt(
+            suspect, change, pieces, bool(values.any()) and self.trace.explains(values, level)
+        )
+
+    def progress(self, attempts: Iterable[Attempt]) -> float:
+        graph, world, attempts = self.graph, self.trace.world, list(attempts)
+        stand_ins = {n: own for one in attempts for n, own in one.pieces.items() if n >= 0}
+        typed = [piece for one in attempts for piece in one.pieces.get(-1, ())]
+        window = set().union(*(self._after(one.suspect) for one in attempts)) | set(stand_ins)
+        window = (
+            window | graph.downstream(stand_ins) if len(stand_ins) > len(attempts) else window
+        ) & self._scope
+        pieces = typed + [
+            p for n in sorted(window) for p in stand_ins.get(n, [graph.ideal_pieces[n]])
+        ]
+        self.budget.left -= len(pieces)
+        assert self.claim.progress
+        with world.restoring(pieces):
+            return self.claim.progress(world.calculate(pieces))

@@ -1,0 +1,1 @@
+"""Workbooks that xlgmm wrote, which are read through their defined names."""

@@ -1,0 +1,1 @@
+"""Stage 2: find the data, the start and the steps, by the values that cells hold."""

@@ -1,0 +1,207 @@
+"""A start, read from the curves that the opening works out."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice, permutations, product
+from typing import NamedTuple
+
+import numpy as np
+
+from xlgmm.audit.calculate.graph import BELLS, NORMALS, STANDARD_NORMALS
+from xlgmm.audit.calculate.world import World
+from xlgmm.audit.recognise.numbers import Numbers
+from xlgmm.audit.recognise.runs import Run
+from xlgmm.audit.recognise.textbook import LOG_TAU, Expectation, Points, Theta
+from xlgmm.sheet import arrays
+from xlgmm.sheet.arrays import Array
+from xlgmm.sheet.formula import Literal, walk
+
+MOST_CLUSTERS = 12
+_MOST_SCALARS, _SAMPLED, _MOST_WEIGHTINGS = 80, 9, 3_000
+_MOST = 0.6  # of the points must agree, since a slip may spoil a few
+
+
+class Curve(NamedTuple):
+    mean: Array
+    covariance: Array
+
+
+class Opening:
+    """What a run's first E step works out in one world, in its cells and inside its formulas."""
+
+    def __init__(self, run: Run, world: World) -> None:
+        self.run, self.world, graph = run, world, run.graph
+        self.seen = world.observe(graph.to_calculate(run.feeders))
+        near = run.feeders | {user for n in run.opening for user in graph.users[n]}
+        self.held = [world.of(graph.pieces[number]) for number in near]
+        self.held += [result for *_, result in self.seen if result.dtype == np.float64]
+        self.is_cumulative = False
+        for name, given, _ in self.seen:
+            if name in NORMALS | STANDARD_NORMALS:
+                x, *rest = map(arrays.numbers, given)
+                x = np.log(x) if name == "LOGNORM.DIST" else x
+                try:
+                    z = (x - rest[0]) / rest[1] if name in NORMALS else x
+                except ValueError:  # ranges of different lengths
+                    continue
+                self.held.append(np.exp(-z * z / 2))
+                self.is_cumulative |= name == "NORMSDIST" or bool(rest and rest[-1].any())
+        self.numbers = Numbers(np.abs(part) for part in self.held)
+
+    @cached_property
+    def scalars(self) -> Array:
+        """The single numbers that it begins with: those in cells first."""
+        graph, found = self.run.graph, self.world.numbers(self.run.inputs).tolist()
+        for name, _, result in self.seen:
+            if (
+                name in BELLS
+                and result.size > 1
+                and any("LAMBDA" in graph.functions(n) for n in self.run.opening)
+            ):
+                break
+            if result.size <= MOST_CLUSTERS and result.dtype == np.float64 and name not in BELLS:
+                found += result.ravel().tolist()
+        trees = (graph.pieces[number].filled.tree for number in graph.in_order(self.run.feeders))
+        literals = [n.value for tree in trees if tree for n in walk(tree) if isinstance(n, Literal)]
+        own = len(self.run.inputs)
+        found[own:own] = [value for value in literals if type(value) is float]
+        return np.array([v for v in dict.fromkeys(found) if math.isfinite(v)][:_MOST_SCALARS])
+
+    def start(self, points: Points) -> Theta | None:
+        few = np.unique(np.linspace(0, len(points.x) - 1, _SAMPLED).astype(int))
+        sample = Points(points.x[few], points.counts[few], points.bin)
+        curves = self._of_several_columns(points) if points.x.shape[1] > 1 else self._curves(sample)
+        if not 0 < len(curves) <= MOST_CLUSTERS:
+            return None
+        plain = Theta(np.ones(len(curves)), *map(np.array, zip(*curves, strict=True)))
+        return plain._replace(weights=self._weights(sample, plain)) if plain.is_usable else None
+
+    def _agreeing(self, values: Array) -> Array:
+        """Along the last axis, whether most of the values are worked out."""
+        size = np.abs(values)
+        is_telling = (size > 1e-280) & (np.abs(size - 1) > 1e-7)
+        return (self.numbers.has(size) & is_telling).sum(-1) >= np.maximum(
+            2, _MOST * is_telling.sum(-1)
+        )
+
+    def _curves(self, sample: Points) -> list[Curve]:
+        """Each mean with each spread, where the curve that they make is seen, or else its parts."""
+        means, positive = self.scalars, self.scalars[self.scalars > 0]
+        x = sample.x[:, 0] + (sample.bin[1] if sample.bin else 0)
+        variances = np.unique(np.r_[positive**2, positive, 1 / positive])
+        ratios = variances / sample.spread.item() ** 2
+        variances = variances[(ratios > 1e-7) & (ratios < 1e7)]
+        squares = (x - means[:, None, None]) ** 2 / variances[:, None]
+        log_widths = np.log(variances)[:, None] / 2
+        whole = self._agreeing(np.exp(-squares / 2)) | self._agreeing(
+            squares / 2 + log_widths + LOG_TAU / 2
+        )
+        parts = (
+            3 * self._agreeing(squares / 2)
+            + 2 * self._agreeing(np.sqrt(squares))
+            + self._agreeing(squares)
+        )
+        parts = parts * (1 - 0.9 * (variances == 1)) + 0.1 * np.isin(
+            variances, positive[: len(self.run.inputs)]
+        )
+        found = []
+        for mean, seen, scores in zip(means.tolist(), whole, parts, strict=True):
+            own = (
+                variances[seen]
+                if seen.any()
+                else variances[[scores.argmax()] if scores.max(initial=0) > 0.5 else []]
+            )
+            distinct = own[np.diff(own, prepend=0) > 1e-8 * own]
+            found += [
+                Curve(np.array([mean]), np.array([[variance]])) for variance in distinct.tolist()
+            ]
+        return found if len(found) > 1 else self._pair_by_shares(sample) or found
+
+    def _pair_by_shares(self, sample: Points) -> list[Curve]:
+        """Two curves may never be worked out at all, as where the E step is a logistic formula."""
+        typed = self.scalars[: min(len(self.run.inputs), 16)]
+        x = sample.x[np.argsort(np.abs(sample.x[:, 0] - sample.x.mean()))[:4], 0]
+        positive, weights = typed[typed > 0], np.r_[0.5, typed[(typed > 0) & (typed < 1)]]
+        for variances in (positive**2, positive):
+            logs = (
+                -((x - typed[:, None, None]) ** 2) / variances[:, None] / 2
+                - np.log(variances)[:, None] / 2
+            )
+            flat = logs.reshape(-1, len(x))
+            odds = (
+                flat[:, None, None] - flat[None, :, None] + np.log(weights / (1 - weights))[:, None]
+            )
+            shares = 1 / (1 + np.exp(odds))
+            hits = np.argwhere(self._agreeing(shares) & (np.ptp(odds, axis=3) > 1e-6))
+            for pair in hits[:1, :2]:
+                spots = sorted(divmod(int(at), len(variances)) for at in pair)
+                return [Curve(typed[[m]], variances[[v]][None]) for m, v in spots]
+        return []
+
+    def _of_several_columns(self, points: Points) -> list[Curve]:
+        """A curve is any line whose logarithm is a quadratic with a peak, at typed means."""
+        (n, d), found = points.x.shape, list[Curve]()
+        u = (points.x - points.x.mean(axis=0)) / points.spread
+        rows, columns = np.triu_indices(d)
+        terms = np.column_stack([np.ones(n), u, u[:, rows] * u[:, columns]])
+        solver, typed = np.linalg.pinv(terms), Numbers([self.scalars], 1e-6)
+        for line in self._lines(n) if n > terms.shape[1] + 1 else ():
+            for logs in (np.log(line), line):
+                coefficients = solver @ logs
+                if not np.abs(terms @ coefficients - logs).max() < 1e-9 * np.abs(logs).max():
+                    continue
+                form = np.zeros((d, d))
+                form[rows, columns] = coefficients[1 + d :]
+                if np.linalg.eigvalsh(precision := -form - form.T).min() < 1e-6:
+                    continue
+                covariance = np.linalg.inv(precision)
+                mean = covariance @ coefficients[1 : 1 + d] * points.spread + points.x.mean(axis=0)
+                covariance[np.abs(covariance) < 1e-10] = 0
+                is_new = not any(np.allclose(mean, other.mean, 1e-7, 1e-9) for other in found)
+                if is_new and typed.has(mean, 1e-8).all():
+                    found.append(Curve(mean, covariance * np.outer(points.spread, points.spread)))
+        return sorted(found, key=lambda curve: np.abs(self.scalars - curve.mean[0]).argmin())
+
+    def _lines(self, n: int) -> Iterator[Array]:
+        for part in self.held:
+            if n in part.shape:
+                yield from np.moveaxis(part, part.shape.index(n), -1).reshape(-1, n)
+
+    def _weights(self, sample: Points, plain: Theta) -> Array:
+        """Of all the ways to weight the curves, the first under which the most is seen."""
+        k, logs = len(plain.weights), Expectation(sample, plain).log_densities
+        typed = self.scalars[self.scalars > 0]
+        widths = np.linalg.slogdet(2 * np.pi * plain.covariances)[1][:, None] / 2
+        options = []
+        for own in (np.broadcast_to(typed, (k, len(typed))), typed * np.exp(widths)):
+            joints = np.log(own)[..., None] + logs[:, None]
+            is_seen = self._agreeing(np.exp(joints)) | self._agreeing(joints)
+            is_seen &= np.abs(own - 1) > 1e-9
+            choices = [row[seen] for row, seen in zip(own, is_seen, strict=True)]
+            options += islice(product(*choices), 50)
+        options.sort(key=lambda weights: abs(sum(weights) - 1) > 1e-9)
+        for unit in (1, 100):
+            shares = [w for w in (typed / unit).tolist() if w < 1][:12]
+            chosen = islice(permutations(shares, k - 1), _MOST_WEIGHTINGS // 2)
+            made = [(*own, 1 - sum(own)) for own in chosen if sum(own) < 1]
+            made.sort(key=lambda own: not np.isclose(shares, own[-1], 1e-9).any())
+            options += made + [own[::-1] for own in made] * (k == 2)
+        weights = np.array([(1 / k,) * k, *options])
+        joints = np.log(weights)[..., None] + logs
+        totals = np.logaddexp.reduce(joints, axis=1)
+        scores = 3 * self._agreeing(np.exp(joints - totals[:, None])).any(axis=1)
+        scores += self._agreeing(np.exp(totals)) | self._agreeing(totals)
+        scores += (self._agreeing(np.exp(joints)) | self._agreeing(joints)).all(axis=1)
+        # With no evidence at all, typed weights are likelier than equal ones.
+        return weights[scores.argmax() if scores.any() else min(1, len(options))]
+
+    def scale(self, points: Points, theta: Theta) -> float:
+        """What the mixture's density is multiplied by, to be compared with a histogram."""
+        totals = np.exp(Expectation(points, theta).log_totals)
+        heights = totals[np.argsort(totals)[-5:]]
+        typed = np.r_[1, self.scalars[self.scalars > 0][:30]]
+        options = np.unique(np.outer(typed, typed))
+        options = options[self._agreeing(options[:, None] * heights)]
+        misses = np.abs(options * totals.sum() - points.total)
+        return float(options[misses.argmin()]) if len(options) else 1.0

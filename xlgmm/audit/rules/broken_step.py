@@ -1,0 +1,161 @@
+"""The chain of steps ends before the sheet's sums do."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from xlgmm.audit.calculate.graph import COMPARISONS, LOGARITHMS
+from xlgmm.audit.calculate.world import World
+from xlgmm.audit.claims import Claim, Rule, Strength
+from xlgmm.audit.places import closure
+from xlgmm.audit.recognise.reading import figure_pieces
+from xlgmm.audit.recognise.roles import SPREADS, WEIGHTS, Parameter, Quantity, Role
+from xlgmm.audit.trace import Trace
+
+_STEP_DEPTH = 9  # formulas, from a step's first sums to its last parameter
+_SORTING = COMPARISONS | {"MAX", "MIN", "RANK", "COUNTIF", "COUNTIFS"}
+
+
+class BrokenStep(Rule):
+    kind, rank = "mismatch", 15
+    message = "This is the first formula whose result has no place in EM."
+
+    def claims(self, trace: Trace) -> Iterator[Claim]:
+        last = trace.last_step
+        held = {role.parameter for role in trace.holders}
+        lacking = _lacking(trace, last, held) if last else set()
+        stage = _stage(trace, last) if lacking else set()
+        own = {n for n in stage if _could_be_a_parameter(trace, n, stage)}
+        if lacking and own:
+            yield self._claim(
+                trace, last, lacking, stage, self._strength(trace, lacking, own, stage)
+            )
+        stage = _stage(trace, last + 1)
+        sums = {
+            n
+            for n in stage & trace.run.flow.sums & trace.unexplained
+            if _weighs_the_data(trace, n, stage)
+        }
+        is_begun = Role(Quantity.SUM, last + 1, 0, (0,)) in trace.holders
+        if sums or (is_begun and any(_could_be_a_parameter(trace, n, stage) for n in stage)):
+            wanted = _lacking(trace, last + 1, held)
+            had = {key for key in wanted if not last or (key[0], last, *key[2:]) in held}
+            yield self._claim(
+                trace, last + 1, had or wanted, stage, self._next_strength(trace, sums, stage)
+            )
+
+    def _strength(
+        self, trace: Trace, lacking: set[Parameter], own: set[int], stage: set[int]
+    ) -> Strength:
+        if _goes_on(trace, own):
+            return Strength.WITNESS
+        if all(key[0] == WEIGHTS for key in lacking):
+            values = np.concatenate([trace.world.of(trace.graph.pieces[n]).ravel() for n in own])
+            return Strength.OPEN if trace.last_step == 1 and (values <= 1).any() else Strength.HUNCH
+        is_begun = any(
+            r.step == trace.last_step and r.quantity in {Quantity.MEAN, *SPREADS}
+            for r in trace.holders
+        )
+        is_likely = any(_weighs_the_data(trace, n, stage) for n in own)
+        return Strength.OPEN if is_likely and (is_begun or trace.last_step == 1) else Strength.HUNCH
+
+    def _next_strength(self, trace: Trace, sums: set[int], stage: set[int]) -> Strength:
+        if not trace.last_step:
+            return Strength.OPEN
+        bells = trace.graph.upstream(sums) & stage & trace.run.flow.bells & trace.unexplained
+        if not (bells or _goes_on(trace, sums)):
+            return Strength.HUNCH
+        # Curves that were never normal ones may belong to another kind of mixture.
+        has_been_right = trace.reading.has_curves or trace.last_step > 1
+        return Strength.WITNESS if has_been_right and _goes_on(trace, sums) else Strength.OPEN
+
+    def _claim(
+        self, trace: Trace, step: int, wanted: set[Parameter], stage: set[int], strength: Strength
+    ) -> Claim:
+        graph, watched = trace.graph, stage & set(figure_pieces(trace.run))
+        roles = {
+            r: v
+            for r, v in trace.figures(step).items()
+            if r.parameter in wanted or (r.quantity is Quantity.SIZE and r not in trace.holders)
+        }
+        pieces, right, slack = (
+            [graph.pieces[n] for n in watched],
+            list(roles.values()),
+            trace.slack(roles),
+        )
+        # A sheet may stop anywhere in its last step, so a hunch is borne out by less.
+        enough = min(len(wanted), trace.k) if strength is Strength.HUNCH else len(wanted)
+
+        def progress(world: World) -> float:
+            is_held = trace.numbers(map(world.of, pieces)).has(right, slack)
+            found = {role.parameter for role, held in zip(roles, is_held, strict=True) if held}
+            spare = len({key for key in wanted - found if key[0] == WEIGHTS}) == 1 and trace.k > 1
+            return (
+                len(found - {None}) + spare * (len(found - {None}) > 0) + (None in found) / 2
+            ) / max(enough, 1)
+
+        doubted = graph.in_order(watched & trace.unexplained or watched)
+        places = [place for number in doubted for place in graph.places(number)[:50]]
+        return Claim(self, places, strength, progress, step=step, watched=frozenset(watched))
+
+
+def _lacking(trace: Trace, step: int, held: set[Parameter | None]) -> set[Parameter]:
+    """One weight follows from the others."""
+    wanted = {
+        role.parameter for role in trace.figures(step) if role.parameter and trace.moves(role)
+    } - held
+    weights = {key for key in wanted if key[0] == WEIGHTS}
+    return wanted - weights if len(weights) == 1 else wanted
+
+
+def _stage(trace: Trace, step: int) -> set[int]:
+    """The pieces that follow from the step before, up to the bells of the step after."""
+    graph, flow = trace.graph, trace.run.flow
+    own = {
+        n
+        for n in trace.run.fed - graph.upstream(trace.firsts([step - 1]))
+        if trace.levels[n] >= step - 1
+    }
+    own -= graph.downstream((graph.downstream(own & flow.sums) & flow.bells) - flow.sums)
+    summed = graph.downstream(own & flow.sums) & own
+    weighing = [n for n in summed & flow.sums if _weighs_the_data(trace, n, own)] or summed
+    deepest = min((graph.depth[number] for number in weighing), default=0) + _STEP_DEPTH
+    return {number for number in own if graph.depth[number] <= deepest}
+
+
+def _weighs_the_data(trace: Trace, number: int, stage: set[int]) -> bool:
+    """Whether the data come into it other than through a bell, with nothing to sort or count."""
+    graph, flow = trace.graph, trace.run.flow
+    inner = closure([number], lambda n: (graph.needs[n] & stage) - (flow.bells - flow.sums))
+    if any(
+        not _SORTING.isdisjoint(graph.functions(n))
+        and n in trace.unexplained
+        and "IF" not in graph.functions(n)
+        for n in inner
+    ):
+        return False
+    if any(trace.is_labelling(n) for n in inner):
+        return False
+    is_likelihood = number in flow.bells and not LOGARITHMS.isdisjoint(graph.functions(number))
+    return not is_likelihood and any(n in flow.pointwise for n in inner)
+
+
+def _could_be_a_parameter(trace: Trace, number: int, stage: set[int]) -> bool:
+    """What is made of parameters alone, as a measure of convergence is, adds nothing new."""
+    graph, sums = trace.graph, trace.run.flow.sums
+    if number not in trace.unexplained or (
+        number in trace.run.flow.pointwise and number not in sums
+    ):
+        return False
+    inner = closure([number], lambda n: graph.needs[n] & stage if n in trace.unexplained else ())
+    parameters = graph.owners(
+        place for role, own in trace.holders.items() if role.parameter for place in own
+    )
+    return bool((inner - parameters) & sums) and not any(trace.is_labelling(n) for n in inner)
+
+
+def _goes_on(trace: Trace, numbers: set[int]) -> bool:
+    """Whether those pieces feed the bells of a further step."""
+    graph, flow = trace.graph, trace.run.flow
+    bells = (graph.downstream(numbers) - numbers) & flow.bells
+    return not flow.sums.isdisjoint(graph.downstream(bells))

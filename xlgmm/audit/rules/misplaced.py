@@ -1,0 +1,213 @@
+"""A cell does not hold what the same cell holds in the step before, or for the other clusters."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, product
+
+import numpy as np
+
+from xlgmm.audit.calculate.world import World
+from xlgmm.audit.claims import Claim, Rule, Strength
+from xlgmm.audit.formulas import skeleton
+from xlgmm.audit.places import Move, Place
+from xlgmm.audit.recognise.roles import (
+    OBJECTIVES,
+    WEIGHTS,
+    Quantity,
+    Role,
+)
+from xlgmm.audit.tolerances import TYPED
+from xlgmm.audit.trace import Trace
+from xlgmm.sheet.model import CellError
+
+_Miss = tuple[Place, Role, Strength]
+
+
+class Misplaced(Rule):
+    kind, rank = "mismatch", 10
+    message = "This is not what EM gives here."
+
+    def claims(self, trace: Trace) -> Iterator[Claim]:
+        misses = {
+            place: (role, strength)
+            for place, role, strength in (
+                *_from_the_start(trace),
+                *_beside_clusters(trace),
+                *_along_steps(trace),
+            )
+        }
+
+        def order(place: Place) -> tuple[int, bool]:
+            return misses[place][0].step, misses[place][0].quantity in OBJECTIVES
+
+        for (step, is_objective), group in groupby(sorted(misses, key=order), order):
+            roles = {place: misses[place][0] for place in group}
+            strengths = {misses[place][1] for place in roles}
+            first = min(roles, key=lambda place: trace.graph.depth[trace.cells.owner(place) or 0])
+
+            def progress(world: World, roles: dict[Place, Role] = roles) -> float:
+                return float(
+                    np.mean([trace.holds(place, role, world) for place, role in roles.items()])
+                )
+
+            yield Claim(
+                self,
+                [first, *(place for place in roles if place != first)],
+                Strength.WITNESS if Strength.WITNESS in strengths else Strength.HUNCH,
+                progress,
+                role=roles[first],
+                step=None if is_objective else step,
+            )
+
+
+def _along_steps(trace: Trace) -> Iterator[_Miss]:
+    cells, confirmed = trace.cells, trace.step_move
+    move = confirmed or _move_between_repeats(trace)
+    if not move or cells.book.iterates:
+        return
+    regular = {
+        role._replace(step=0)
+        for role, one, other in trace.successions()
+        if cells.move(one, other) == move
+    }
+    series = {
+        role._replace(step=0): role for role in sorted(trace.holders, key=lambda role: -role.step)
+    }
+    for key, role in series.items():
+        if not (role.parameter or role.quantity in OBJECTIVES):
+            continue
+        pairs = (
+            r
+            for r, one, other in trace.successions()
+            if r._replace(step=0) == key and cells.move(one, other) == move
+        )
+        role = min(pairs, key=lambda one: one.step, default=role)
+        for way in (1, -1):
+            last = place = trace.holders[role][0]
+            for step in range(
+                role.step + way, 1000 if way > 0 else 0 - (key.quantity in OBJECTIVES), way
+            ):
+                if not (following := cells.moved(place, move.times(way))) or not trace.figures(
+                    step
+                ):
+                    break
+                place, wanted = following, role._replace(step=step)
+                if trace.holds(place, wanted):
+                    last = place
+                    continue
+                is_within = way > 0 and wanted._replace(step=step + 1) in trace.holders
+                strength = _strength(
+                    trace, place, last, wanted, move.times(way), is_within and key in regular
+                )
+                if strength:
+                    yield place, wanted, strength if confirmed and way > 0 else Strength.HUNCH
+                if not strength or role.parameter:
+                    break
+
+
+def _strength(
+    trace: Trace, place: Place, last: Place, role: Role, move: Move, is_within: bool
+) -> Strength | None:
+    """None if the steps may simply have ended."""
+    cells, value = trace.cells, trace.world.value(place)
+    if not isinstance(value, float | CellError):
+        return None
+    before, following = skeleton(cells.formula(last) or ""), cells.moved(place, move)
+    goes_on = bool(following) and skeleton(cells.formula(following or place) or "") == before
+    if not (text := cells.formula(place)):
+        return (
+            Strength.WITNESS
+            if is_within
+            or _is_pasted(trace, place, role)
+            or (goes_on and role.step <= trace.last_step)
+            else None
+        )
+    if value == trace.world.value(last) and trace.has_stopping_rule:
+        return None
+    is_begun = role.step <= trace.last_step and role in (
+        r._replace(step=role.step) for r in trace.holders if r.parameter
+    )
+    if is_within or skeleton(text) == before or (is_begun and role not in trace.holders) or goes_on:
+        return (
+            None
+            if role in trace.holders and not role.parameter and skeleton(text) != before
+            else Strength.WITNESS
+        )
+    return Strength.HUNCH if cells.owner(place) in trace.unexplained else None
+
+
+def _is_pasted(trace: Trace, place: Place, role: Role) -> bool:
+    right = trace.own_figure(role)
+    return right is not None and math.isclose(
+        trace.cells.actual.number(place), right, rel_tol=TYPED
+    )
+
+
+def _move_between_repeats(trace: Trace) -> Move | None:
+    """Every step may be reading the same parameters."""
+    cells, own = trace.cells, trace.holders.get(Role(Quantity.MEAN, trace.last_step, 0, (0,)), [])
+    alike = [
+        p
+        for p in own
+        if skeleton(cells.formula(p) or "") == skeleton(cells.formula(own[0]) or "") != "@"
+    ]
+    return cells.move(*sorted(alike, key=cells.position)[:2]) if len(alike) > 1 else None
+
+
+def _beside_clusters(trace: Trace) -> Iterator[_Miss]:
+    cells, step = trace.cells, trace.last_step
+    held = {
+        role: own[0]
+        for role, own in trace.holders.items()
+        if role.step == step and role.cluster is not None
+    }
+    settled = {role.parameter for role in held}
+    for role, other in product([role for role in held if role.parameter], range(trace.k)):
+        wanted = role._replace(cluster=other)
+        if wanted.parameter in settled or not trace.moves(wanted):
+            continue
+        pairs = (
+            (one, held.get(r._replace(cluster=other)))
+            for r, one in held.items()
+            if r.cluster == role.cluster
+        )
+        for move in dict.fromkeys(cells.move(one, two) for one, two in pairs if two and one != two):
+            if place := cells.moved(held[role], move):
+                is_typed = cells.owner(place) is None and _is_pasted(trace, place, wanted)
+                if is_typed or cells.owner(place) in trace.unexplained:
+                    yield (
+                        place,
+                        wanted,
+                        Strength.HUNCH
+                        if role.quantity in WEIGHTS and not is_typed
+                        else Strength.WITNESS,
+                    )
+                    break
+
+
+def _from_the_start(trace: Trace) -> Iterator[_Miss]:
+    """Results that stand beside the start, under the same labels, are meant to replace it."""
+    cells, start = trace.cells, {role: own[0] for role, own in trace.start.items()}
+    pairs = [
+        (place, trace.holders.get(role._replace(step=1)))
+        for role, place in start.items()
+        if role.quantity is Quantity.MEAN
+    ]
+    moves = Counter(cells.move(place, one) for place, own in pairs if own for one in own)
+    for move in (
+        move
+        for move, count in moves.most_common(1)
+        if count == len(pairs) > 1 and move.count(0) == 2
+    ):
+        for role, place in start.items():
+            wanted, other = role._replace(step=1), cells.moved(place, move)
+            if (
+                not other
+                or wanted in trace.holders
+                or not trace.moves(wanted)
+                or cells.owner(other) not in trace.run.fed
+            ):
+                continue
+            if cells.label(place) == cells.label(other) and type(trace.world.value(other)) is float:
+                yield other, wanted, Strength.WITNESS if trace.last_step == 1 else Strength.HUNCH

@@ -1,0 +1,82 @@
+"""The probabilities that a sheet gives its points, or new values, once the fit is done."""
+
+from collections.abc import Iterator
+
+from xlgmm.audit.calculate.graph import BELLS
+from xlgmm.audit.calculate.world import World
+from xlgmm.audit.claims import Claim, Rule, Strength
+from xlgmm.audit.places import Place, closure
+from xlgmm.audit.recognise.numbers import Numbers
+from xlgmm.audit.recognise.roles import Quantity
+from xlgmm.audit.tolerances import NOTHING
+from xlgmm.audit.trace import Trace
+from xlgmm.sheet.formula import Call, Node, Operation, Reference, walk
+
+_STEPS_BEHIND = 2  # a table may use the parameters of the last step or of the one before
+
+
+class Probabilities(Rule):
+    kind, rank = "mismatch", 40
+    message = "This does not lead to the probabilities that the final fit gives."
+
+    def claims(self, trace: Trace) -> Iterator[Claim]:
+        graph, flow, last = trace.graph, trace.run.flow, trace.last_step
+        for number in graph.in_order(trace.run.fed - trace.proven - flow.sums):
+            is_new = (
+                graph.upstream([number]).difference(trace.proven).isdisjoint(flow.bells)
+                if _is_a_ratio(trace, number)
+                else None
+            )
+            if is_new is None or trace.has_quantity(number, Quantity.PLAIN_SHARE):
+                continue
+            is_stale = is_new and trace.levels[number] <= last - _STEPS_BEHIND
+            if number not in trace.unexplained and not trace.has_quantity(number, Quantity.SHARE):
+                continue
+            level = last if is_stale else trace.levels[number]
+            right = trace.lines_with(Quantity.SHARE, {level + 1, last + 1})
+            places = [
+                p
+                for p, moves in zip(graph.places(number), trace.responds(number).flat, strict=True)
+                if moves
+            ]
+
+            def progress(
+                world: World, places: list[Place] = places, right: Numbers = right
+            ) -> float:
+                return float(right.has(world.numbers(places), NOTHING).mean())
+
+            if places:
+                subject = "the new values' probabilities" if is_new else "the final probabilities"
+                yield Claim(self, places, Strength.HUNCH, progress, subject)
+
+
+def _is_a_ratio(trace: Trace, number: int) -> bool:
+    """Something over a sum of bells that are not yet part of a step, or the same in logarithms."""
+    graph, filled = trace.graph, trace.graph.pieces[number].filled
+
+    def has_bells(node: Node) -> bool:
+        for part in walk(node):
+            if isinstance(part, Call) and part.name in BELLS:
+                return True
+            if isinstance(part, Reference):
+                own = trace.cells.owners_in(str(part.sheet), graph.pieces[number].reach(part))
+                inner = closure(
+                    own - trace.proven,
+                    lambda n: graph.needs[n] - trace.proven - trace.run.flow.sums,
+                )
+                if not graph.bells.isdisjoint(inner - trace.run.flow.sums):
+                    return True
+        return False
+
+    if filled.tree is None or graph.functions(number).isdisjoint({"/", "EXP"}):
+        return False
+    pairs = (
+        zip(node.operators, node.arguments[1:], strict=True)
+        for node in walk(filled.tree)
+        if isinstance(node, Operation)
+    )
+    return any(sign == "/" and has_bells(divisor) for own in pairs for sign, divisor in own) or (
+        isinstance(filled.tree, Call)
+        and filled.tree.name == "EXP"
+        and has_bells(filled.tree.arguments[0])
+    )

@@ -1,0 +1,129 @@
+"""The cluster that each point is given."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from xlgmm.audit.calculate.world import World
+from xlgmm.audit.claims import Claim, Rule, Strength
+from xlgmm.audit.places import Place, closure
+from xlgmm.audit.trace import Trace
+from xlgmm.sheet.arrays import Array
+from xlgmm.sheet.formula import Literal, walk
+from xlgmm.sheet.model import Value
+
+_LOW, _HIGH = (
+    re.compile(words, re.IGNORECASE)
+    for words in (r"^(low|neg|small|short|young)", r"^(high|pos|large|big|long|tall|old)")
+)
+
+
+class WrongAssignment(Rule):
+    kind, rank = "wrong-assignment", 45
+    message = "The points are not given their most probable cluster."
+
+    def claims(self, trace: Trace) -> Iterator[Claim]:
+        graph, n = trace.graph, trace.table.n
+        for number in graph.in_order(filter(trace.is_labelling, trace.run.fed - trace.proven)):
+            places = [place for place in graph.places(number) if trace.world.value(place) != ""]
+            inputs = graph.needs[number] & trace.run.fed
+            if (
+                len(places) != n
+                or any(map(trace.is_labelling, inputs))
+                or not _compares_evidence(trace, number)
+            ):
+                continue
+            literals = [
+                node.value
+                for node in walk(graph.pieces[number].filled.tree or Literal(None, (0, 0)))
+                if isinstance(node, Literal)
+            ]
+            labels = {trace.world.value(place) for place in places} | {
+                v for v in literals if isinstance(v, str) and v
+            }
+            is_numbered = all(_number(label) for label in labels) and any(
+                _number(v) == 2 for v in (*labels, *literals)
+            )
+            has_threshold = any(isinstance(v, float) and v % 1 and v != 0.5 for v in literals)
+            has_threshold |= any(
+                area.size == 1
+                and 0.5 < trace.cells.actual.number(Place(sheet, *area[:2])) < 1
+                and not trace.cells.owners_in(sheet, area)
+                for sheet, area in graph.reads[number]
+            )
+            if len(labels) > trace.k or (has_threshold and not is_numbered):
+                continue
+            right = list(_partitions(trace, trace.levels[number]))
+
+            def progress(
+                world: World, places: list[Place] = places, right: list[Array] = right
+            ) -> float:
+                return float(_agrees([world.value(place) for place in places], right, trace))
+
+            yield Claim(
+                self,
+                places,
+                Strength.WITNESS if is_numbered else Strength.HUNCH,
+                progress,
+                "each point's cluster",
+            )
+
+
+def _compares_evidence(trace: Trace, number: int) -> bool:
+    """Probabilities or densities, and not a value with a cutoff."""
+    graph, flow = trace.graph, trace.run.flow
+    inner = closure([number], lambda n: (graph.needs[n] & trace.run.fed) - flow.sums)
+    is_long = (
+        max(graph.pieces[n].area.shape) > 1 or n in flow.pointwise for n in inner & flow.bells
+    )
+    return any(is_long) and (
+        number in flow.bells or number not in graph.readers(trace.table.columns[0].ranges)
+    )
+
+
+def _number(label: object) -> int | None:
+    digits = re.findall(r"\d+", label) if isinstance(label, str) else []
+    value = float(digits[0]) if len(digits) == 1 else label
+    return int(value) if type(value) is float and value >= 1 and not value % 1 else None
+
+
+def _partitions(trace: Trace, level: int) -> Iterator[Array]:
+    """The most probable clusters, with the weights and without, in the order of each copy of the data."""
+    own = trace.world.numbers(trace.table.columns[0].places)
+    copies = (trace.world.numbers(line.places) for line in trace.table.columns[0].copies[:8])
+    orders = [
+        slice(None),
+        *(np.argsort(own)[np.argsort(np.argsort(x))] for x in copies if len(x) == len(own)),
+    ]
+    trace.course.reaches(level + 1)
+    for e in filter(None, [trace.course.e_steps.get(level + 1)]):
+        yield from (
+            logs.argmax(axis=0)[order]
+            for logs in (e.log_joints, e.log_densities)
+            for order in orders
+        )
+
+
+def _agrees(labels: list[Value], partitions: list[Array], trace: Trace) -> bool:
+    """Names may be any, unless they are numbers, or say which end they belong to."""
+    ranks = np.argsort(np.argsort(trace.course.thetas[trace.last_step].means[:, 0]))
+    for clusters in partitions:
+        pairs = set(zip(labels, clusters.tolist(), strict=True))
+        if not len(pairs) == len(set(labels)) == len(set(clusters.tolist())):
+            continue
+        if all(_number(label) for label, _ in pairs) and any(
+            _number(label) != 1 for label, _ in pairs
+        ):
+            if any(
+                all(_number(label) == order[j] + 1 for label, j in pairs)
+                for order in (range(trace.k), ranks)
+            ):
+                return True
+        elif len(trace.table.columns) > 1 or not any(
+            (_LOW.match(str(label)) and ranks[j] == trace.k - 1)
+            or (_HIGH.match(str(label)) and not ranks[j])
+            for label, j in pairs
+        ):
+            return True
+    return False

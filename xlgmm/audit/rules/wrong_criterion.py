@@ -1,0 +1,109 @@
+"""BIC and AIC."""
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+
+from xlgmm.audit.calculate.graph import LOGARITHMS
+from xlgmm.audit.claims import Claim, Rule, Strength
+from xlgmm.audit.places import Place
+from xlgmm.audit.recognise.roles import Quantity, Role
+from xlgmm.audit.trace import Trace
+from xlgmm.sheet.arrays import Array
+
+_LABELS = {
+    "BIC": re.compile(r"\b(BIC|SBC|Schwarz)\b", re.I),
+    "AIC": re.compile(r"\b(AIC|Akaike)c?\b", re.I),
+}
+_OTHER = re.compile(
+    r"delta|diff|Δ|weight|min|best|lower|rel|gain|change|vs|-.*[AB]IC", re.IGNORECASE
+)
+
+
+class WrongCriterion(Rule):
+    kind, rank = "wrong-criterion", 35
+    message = "BIC is -2 LL + p ln n, and AIC is -2 LL + 2 p."
+
+    def claims(self, trace: Trace) -> Iterator[Claim]:
+        graph, cells = trace.graph, trace.cells
+        likelihoods = graph.owners(
+            p for r, own in trace.holders.items() if r.quantity is Quantity.LIKELIHOOD for p in own
+        )
+        for number in graph.in_order(n for n in trace.unexplained if graph.needs[n] & likelihoods):
+            places = [
+                p
+                for p, moves in zip(graph.places(number), trace.responds(number).flat, strict=True)
+                if moves
+            ]
+            for name, own in groupby(
+                places, lambda place: _name(trace, place, number, likelihoods)
+            ):
+                if name:
+                    yield self._claim(trace, name, list(own), number)
+
+    def _claim(self, trace: Trace, name: str, places: list[Place], number: int) -> Claim:
+        level, count = trace.levels[number], _parameter_count(trace)
+        steps = range(max(0, level - len(places) - 1), level + 1)
+        right = trace.numbers(
+            _forms(name, likelihood, count, trace.course.points.total)
+            for step in steps
+            for likelihood in _likelihoods(trace.figures(step))
+        )
+        today = _likelihoods(trace.own_figures(level))[:1] if len(places) == 1 else []
+        is_named = _LABELS[name].search(trace.cells.label(places[0]))
+        return Claim(
+            self,
+            places,
+            Strength.WITNESS if is_named else Strength.HUNCH,
+            lambda world: float(right.has(world.numbers(places)).mean()),
+            subject=name,
+            detail=f"Here p is {count} and n is {trace.course.points.total:,.0f}.",
+            expected=next(
+                (_forms(name, one, count, trace.course.points.total).item(0) for one in today), None
+            ),
+        )
+
+
+def _name(trace: Trace, place: Place, number: int, likelihoods: set[int]) -> str | None:
+    """By its label, or else as the log-likelihood and a logarithm of what the fit does not move."""
+    graph, label = trace.graph, trace.cells.label(place)
+    if len(graph.needs[number] & trace.run.fed) > 1 and graph.pieces[number].area.size == 1:
+        return None
+    named = [name for name, pattern in _LABELS.items() if pattern.search(label)]
+    if named:
+        return (
+            named[0]
+            if len(named) == 1 and not _OTHER.search(label.partition("=")[0].partition("(")[0])
+            else None
+        )
+    own = {number} | (graph.needs[number] - trace.run.fed)
+    return "BIC" if any(not LOGARITHMS.isdisjoint(graph.functions(n)) for n in own) else None
+
+
+def _likelihoods(figures: dict[Role, float]) -> list[float]:
+    """With and without the constants, which people leave out of both alike."""
+    return [value for role, value in figures.items() if role.quantity is Quantity.LIKELIHOOD][:-1:6]
+
+
+def _forms(name: str, likelihood: float, p: int, n: float) -> Array:
+    """Some books turn the sign, halve it, or divide by n."""
+    penalties = [p * math.log(n)] if name == "BIC" else [2 * p, 2 * p * n / max(n - p - 1, 1e-9)]
+    return np.outer(np.subtract(penalties, 2 * likelihood), [1, -1, 0.5, -0.5, 1 / n])
+
+
+def _parameter_count(trace: Trace) -> int:
+    k, d, variant = trace.k, len(trace.table.columns), trace.course.variant
+    start = trace.course.thetas.get(0)
+    is_tied = (
+        not trace.last_step and start is not None and np.ptp(start.covariances, axis=0).max() == 0
+    )
+    own = {"full": d * (d + 1) // 2, "tied": 0, "diag": d, "spherical": 1}[
+        "tied" if is_tied else variant.shape
+    ]
+    spreads = own * (k - len(variant.fixed_spreads)) or d * (d + 1) // 2 * (
+        not variant.fixed_spreads
+    )
+    return (k - 1) * (not variant.fixed_weights) + d * (k - len(variant.fixed_means)) + spreads

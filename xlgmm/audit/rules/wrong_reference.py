@@ -1,0 +1,34 @@
+"""The right quantity, from another cluster or another step."""
+
+from xlgmm.audit.claims import Rule
+from xlgmm.audit.explain.mend import Mend
+from xlgmm.audit.recognise.roles import Role
+
+
+class WrongComponent(Rule):
+    kind, rank, message = "wrong-component", 73, "The formula reads another cluster's cell."
+
+    def names(self, mend: Mend) -> bool:
+        return any(old.cluster != new.cluster for old, new in _alike(mend))
+
+    def detail(self, mend: Mend) -> str:
+        return mend.change_in_words
+
+
+class WrongIteration(Rule):
+    kind, rank, message = "wrong-iteration", 72, "The formula reads a cell of the wrong step."
+
+    def names(self, mend: Mend) -> bool:
+        was, role = mend.before.role_at(mend.places[0]), mend.role
+        is_repeat = bool(
+            was and role and was.step != role.step and was._replace(step=role.step) == role
+        )
+        return is_repeat or any(old.step != new.step for old, new in _alike(mend))
+
+    def detail(self, mend: Mend) -> str:
+        return mend.change_in_words
+
+
+def _alike(mend: Mend) -> list[tuple[Role, Role]]:
+    pairs = ((swap.old_role, swap.new_role) for swap in mend.swaps)
+    return [(old, new) for old, new in pairs if old and new and old.quantity is new.quantity]
