@@ -2,18 +2,19 @@
 
 The dtype says what an array may hold. bool: logicals. float64: numbers, and errors as NaNs whose
 spare bits carry the code, so that arithmetic passes them on. int64 ("boxed"): the same bits, with
-further NaN patterns for empty cells, logicals and text. Text is an index into one table of strings.
+further NaN patterns for empty cells, logicals and text. Text is an index into the table of `strings`.
 """
 
 import re
 import struct
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from xlgmm.sheet import strings
+from xlgmm.sheet.deadline import check_time
 from xlgmm.sheet.model import CellError, Grid, Value
 
 Array = NDArray[Any]
@@ -23,36 +24,23 @@ _ERROR, _EMPTY, _LOGICAL, _TEXT = (_NAN + (tag << 40) for tag in (1, 2, 3, 4))
 _INDEX = (1 << 40) - 1
 _NUMERAL = re.compile(r" *([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[Ee][-+]?[0-9]{1,3})?)(%?) *")
 
-_strings: list[str] = []
-_indices: dict[str, int] = {}
-_lock = threading.Lock()
-
-
-def _intern(text: str) -> int:
-    if text not in _indices:
-        with _lock:
-            if text not in _indices:
-                _strings.append(text)
-                _indices[text] = len(_strings) - 1
-    return _indices[text]
-
 
 def bits_of(value: Value) -> int:
     if value is None:
         return _EMPTY
     if isinstance(value, str):
-        return _TEXT + _intern(value)
+        return _TEXT + strings.index_of(value)
     if isinstance(value, bool | np.bool_):
         return _LOGICAL + int(value)
     if isinstance(value, CellError):
-        return _ERROR + _intern(value.code)
+        return _ERROR + strings.index_of(value.code)
     return struct.unpack("q", struct.pack("d", value))[0] if value == value else _EMPTY
 
 
 def value_of(bits: int) -> Value:
     tag = bits & ~_INDEX
     if tag == _TEXT:
-        return _strings[bits & _INDEX]
+        return strings.text_at(bits & _INDEX)
     if tag == _EMPTY:
         return None
     if tag == _LOGICAL:
@@ -61,17 +49,23 @@ def value_of(bits: int) -> Value:
     if number == number:
         return number
     is_coded = tag & ~(-1 << 63) == _ERROR
-    return CellError(_strings[bits & _INDEX] if is_coded else "#NUM!")
+    return CellError(strings.text_at(bits & _INDEX) if is_coded else "#NUM!")
 
 
-def error(code: str) -> np.float64:
+def _error(code: str) -> np.float64:
     return np.int64(bits_of(CellError(code))).view(np.float64)
 
 
 EMPTY = np.int64(_EMPTY)
-DIV0, NA, NUM, REF, VALUE = map(error, ("#DIV/0!", "#N/A", "#NUM!", "#REF!", "#VALUE!"))
-UNKNOWN = error("#UNKNOWN!")
+DIV0, NA, NUM, REF, VALUE = map(_error, ("#DIV/0!", "#N/A", "#NUM!", "#REF!", "#VALUE!"))
+UNKNOWN = _error("#UNKNOWN!")
 """The result of a cell that could not be calculated."""
+
+
+def single(value: Value | np.float64) -> Array:
+    """One value for every formula."""
+    bits = value.view(np.int64) if isinstance(value, np.float64) else bits_of(value)
+    return narrowed(np.full((1, 1, 1, 1), bits, np.int64))
 
 
 def from_grid(grid: Grid) -> Array:
@@ -101,6 +95,7 @@ def map_values(convert: Callable[..., Value], *arrays: Array) -> Array:
     """Apply a Python function once to each distinct combination. Errors pass through."""
 
     def apply(*values: Value) -> int:
+        check_time()
         failed = [value for value in values if isinstance(value, CellError)]
         return bits_of(failed[0] if failed else convert(*values))
 
@@ -125,6 +120,10 @@ def is_number(array: Array) -> Array:
     return ~np.isnan(array.view(np.float64))
 
 
+def is_na(array: Array) -> Array:
+    return boxed(array) == NA.view(np.int64)
+
+
 def is_error(array: Array) -> Array:
     if array.dtype == np.float64:
         return np.isnan(array)
@@ -142,6 +141,15 @@ def is_logical(array: Array) -> Array:
 
 def is_text(array: Array) -> Array:
     return boxed(array) >= _TEXT
+
+
+def lower_case(array: Array) -> Array:
+    """Boxed, with its text in lower case."""
+    bits = boxed(array)
+    if (text := bits >= _TEXT).any():
+        bits = bits.copy()
+        bits[text] = strings.lowered(bits[text] - _TEXT) + _TEXT
+    return bits
 
 
 def numeral(text: str) -> float | None:
@@ -193,6 +201,41 @@ def choose(condition: Array, chosen: Array, otherwise: Array) -> Array:
     if chosen.dtype == otherwise.dtype != np.int64:
         return np.where(condition, chosen, otherwise)
     return narrowed(np.where(condition, boxed(chosen), boxed(otherwise)))
+
+
+def or_default(array: Array, default: float) -> Array:
+    """An optional argument as numbers, with its default where it is left out."""
+    return np.where(is_empty(array), default, numbers(array))
+
+
+def resized(array: Array, height: int, width: int) -> Array:
+    """Excel repeats a single row or column, and pads any other short array with #N/A."""
+    rows, columns = array.shape[2:]
+    if rows in (1, height) and columns in (1, width):
+        return array
+    return padded(array, 1 if rows == 1 else height, 1 if columns == 1 else width)
+
+
+def padded(array: Array, height: int, width: int) -> Array:
+    whole = np.full((*array.shape[:2], height, width), NA).view(np.int64)
+    whole[:, :, : array.shape[2], : array.shape[3]] = boxed(array)
+    return narrowed(whole)
+
+
+def joined(parts: Sequence[Array], axis: int) -> Array:
+    """Concatenated along one axis, and broadcast along the others."""
+    shape = np.broadcast_shapes(*((*p.shape[:axis], 1, *p.shape[axis + 1 :]) for p in parts))
+    whole = [
+        np.broadcast_to(boxed(part), (*shape[:axis], part.shape[axis], *shape[axis + 1 :]))
+        for part in parts
+    ]
+    return narrowed(np.concatenate(whole, axis))
+
+
+def flattened(*ranges: Array) -> Array:
+    """All the arguments' values in one row for each formula."""
+    rows = [array.reshape(*array.shape[:2], 1, -1) for array in ranges]
+    return rows[0] if len(rows) == 1 else joined(rows, 3)
 
 
 def keep_errors(result: Array, *arguments: Array) -> Array:

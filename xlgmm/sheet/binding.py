@@ -1,7 +1,9 @@
-"""Resolve a formula's names, tables and LET variables, and refuse what is not known."""
+"""Resolve a formula's names, tables and variables, and refuse what is not known."""
 
-import re
+from contextlib import suppress
+from dataclasses import replace
 
+from xlgmm.sheet import trees
 from xlgmm.sheet.address import MAX_COLUMNS, MAX_ROWS, Area
 from xlgmm.sheet.formula import (
     Call,
@@ -13,17 +15,22 @@ from xlgmm.sheet.formula import (
     Reference,
     Span,
     parse,
+    walk,
 )
-from xlgmm.sheet.functions import FUNCTIONS
-from xlgmm.sheet.model import CellError, Formulas, Sheet, Workbook
+from xlgmm.sheet.functions import FUNCTIONS, Takes
+from xlgmm.sheet.model import Formulas, Sheet, Workbook
 from xlgmm.sheet.references import relative_form
+from xlgmm.sheet.structured import table_cells
 
-_MAX_NODES = 50_000  # names and LET variables can double a formula at every level
-_SELECTOR_PART = re.compile(r"\[((?:'.|[^]['])*)\]")
+ETA = "_xleta."
+_MAX_NODES = 50_000  # names can double a formula at every level
+_OWN_NAME = "!"  # marks the variable through which a named LAMBDA calls itself
+
+_Variables = dict[str, Node]
 
 
 class Binder:
-    """Gives trees without Name nodes, in which every reference has its sheet's exact name."""
+    """Gives trees whose only names are variables, and whose references have exact sheet names."""
 
     def __init__(self, book: Workbook) -> None:
         self._sheets = {sheet.name.lower(): sheet for sheet in book.sheets}
@@ -37,9 +44,33 @@ class Binder:
         self._forms: dict[object, tuple[Node, Area]] = {}
 
     def bind(self, sheet: Sheet, block: Formulas) -> Node:
+        self._stand_at(sheet, block)
+        return self._bound(self._parsed(block.text), {}, None)
+
+    def sheet(self, name: str) -> Sheet:
+        return self._sheets[name.lower()]
+
+    def named_cells(self, sheet: Sheet, block: Formulas) -> list[Reference]:
+        """The cells that a formula names, itself or through names, even if it cannot be bound."""
+        self._stand_at(sheet, block)
+        found: list[Node] = []
+        texts = [block.text]
+        for text in texts:
+            with suppress(FormulaError, RecursionError):
+                for node in walk(self._parsed(text)):
+                    use = None if text is block.text else (0, len(block.text))
+                    with suppress(FormulaError):
+                        if isinstance(node, Reference):
+                            found += self._across_sheets(node, use)
+                        elif isinstance(node, Name | Call) and (more := self._definition(node)):
+                            texts += [more] * (more not in texts)
+                        elif isinstance(node, Name):
+                            found.append(self._table(node, use or node.span))
+        return trees.distinct([node for node in found if isinstance(node, Reference)])
+
+    def _stand_at(self, sheet: Sheet, block: Formulas) -> None:
         self._sheet, self._area, self._nodes = sheet, block.area, 0
         self._spans_rows = block.array is not None and block.array[0] > 1
-        return self._bound(self._parsed(block.text), {}, None)
 
     def bind_by_form(self, sheet: Sheet, block: Formulas) -> Node:
         """Quicker where a formula recurs down a sheet. The spans may be another copy's."""
@@ -49,16 +80,19 @@ class Binder:
         if form not in self._forms:
             self._forms[form] = self.bind(sheet, block), block.area
         tree, first = self._forms[form]
-        return _moved_down(tree, block.area.top - first.top) if block.area != first else tree
+        down = block.area.top - first.top
+        return trees.with_references(tree, lambda r: trees.filled_to(r, down, 0)) if down else tree
 
     def _parsed(self, text: str) -> Node:
         if text not in self._trees:
             self._trees[text] = parse(text)
         return self._trees[text]
 
-    def _bound(self, node: Node, variables: dict[str, tuple[Node, int]], use: Span | None) -> Node:
+    def _bound(self, node: Node, variables: _Variables, use: Span | None) -> Node:
         """`use` is where the name stands whose definition is being bound."""
-        self._grow(1)
+        self._nodes += 1
+        if self._nodes > _MAX_NODES:
+            raise FormulaError(f"the formula's names expand to over {_MAX_NODES:,} terms")
         span = use or node.span
         if isinstance(node, Reference):
             return self._reference(node, use)
@@ -67,27 +101,48 @@ class Binder:
         if isinstance(node, Operation):
             arguments = [self._bound(argument, variables, use) for argument in node.arguments]
             return Operation(node.operators, arguments, span)
-        if not isinstance(node, Call):
-            return Literal(node.value, span) if use and isinstance(node, Literal) else node
-        if node.name == "ANCHORARRAY" and len(node.arguments) == 1:
-            return self._spill(self._bound(node.arguments[0], variables, use), span)
-        function = FUNCTIONS.get(node.name)
-        if function is None:
-            raise FormulaError(f"the function {node.name} is not supported")
+        if isinstance(node, Call):
+            return self._call(node, variables, use)
+        return replace(node, span=use) if use else node
+
+    def _call(self, node: Call, variables: _Variables, use: Span | None) -> Node:
+        name, span, function = node.name, use or node.span, FUNCTIONS.get(node.name)
+        if function is None or node.prefix.lower() == "_xlpm.":
+            if name.lower() not in variables and not self._definition(node):
+                raise FormulaError(f"the function {name} is not supported")
+            callee = Name(None, name, None, node.span)
+            return self._call(Call("()", [callee, *node.arguments], span), variables, use)
         if not function.least <= len(node.arguments) <= function.most:
-            raise FormulaError(f"{node.name} cannot take {len(node.arguments)} arguments")
-        if node.name == "LET":
-            return self._let(node, dict(variables), use)
-        arguments = [self._bound(argument, variables, use) for argument in node.arguments]
-        if node.name == ":":
-            return _first_rows(*arguments, span=span)
-        call = Call(node.name, arguments, span, node.prefix)
-        return (self._cell_of(call) if node.name == "INDEX" else None) or call
+            raise FormulaError(f"{name} cannot take {len(node.arguments)} arguments")
+        if name in ("LET", "LAMBDA"):
+            return (self._let if name == "LET" else self._lambda)(node, dict(variables), use)
+        arguments: list[Node] = []
+        for argument in node.arguments:
+            if isinstance(argument, Reference) and function.repeated == (Takes.RANGE,):
+                arguments += self._across_sheets(argument, use)
+            else:
+                arguments.append(self._bound(argument, variables, use))
+        call = Call(name, arguments, span, node.prefix)
+        if name == "SUBTOTAL":
+            self._refuse_subtotals_within(call)
+        if name in ("SUMIF", "AVERAGEIF"):
+            return _with_equal_ranges(call)
+        if name == "()":
+            return _as_let(call)
+        return (self._cell_of(call) if name == "INDEX" else None) or call
+
+    def _refuse_subtotals_within(self, call: Call) -> None:
+        """Excel would leave them out of the total."""
+        for reference in trees.survey(call)[0]:
+            for block in self.sheet(str(reference.sheet)).blocks:
+                is_subtotal = isinstance(block, Formulas) and "SUBTOTAL(" in block.text
+                if is_subtotal and trees.overlap(block.area, reference.area):
+                    raise FormulaError("a SUBTOTAL of other subtotals is not supported")
 
     def _cell_of(self, index: Call) -> Reference | None:
         """INDEX(range, ROW() - 1) means one known cell for each row, as a plain reference does."""
         table, row, *rest = index.arguments
-        if not isinstance(table, Reference) or not all(table.fixed) or self._spans_rows:
+        if not isinstance(table, Reference) or not all(table.fixed) or self._spans_rows or rest[1:]:
             return None
         height, width = table.area.shape
         column = _whole_number(rest[0]) if rest else 1 if width == 1 else None
@@ -101,28 +156,48 @@ class Binder:
         cell = Area.at(table.area.top + first - 1, table.area.left + column - 1)
         return Reference(table.sheet, cell, (offset is None, True) * 2, index.span)
 
-    def _grow(self, nodes: int) -> None:
-        self._nodes += nodes
-        if self._nodes > _MAX_NODES:
-            raise FormulaError(f"the formula's names expand to over {_MAX_NODES:,} terms")
+    def _declare(self, name: Node, variables: _Variables, use: Span | None) -> Name:
+        """A variable whose name no other in the formula shares."""
+        if not isinstance(name, Name) or name.selector or name.name.startswith("_xlop."):
+            raise FormulaError("LET and LAMBDA need plain names for their variables")
+        self._nodes += 1
+        variable = Name(None, f"{_key(name)}#{self._nodes}", None, use or name.span)
+        variables[_key(name)] = variable
+        return variable
 
-    def _let(self, call: Call, variables: dict[str, tuple[Node, int]], use: Span | None) -> Node:
+    def _let(self, call: Call, variables: _Variables, use: Span | None) -> Node:
         *pairs, result = call.arguments
-        for name, definition in zip(pairs[::2], pairs[1::2], strict=False):
-            if not isinstance(name, Name) or len(pairs) % 2:
-                raise FormulaError("LET needs pairs of a name and a value, then a result")
-            before = self._nodes
-            variables[name.name.lower()] = (
-                self._bound(definition, variables, use),
-                self._nodes - before,
-            )
-        return self._bound(result, variables, use)
+        if len(pairs) % 2:
+            raise FormulaError("LET needs pairs of a name and a value, then a result")
+        kept: list[Node] = []
+        for name, definition in zip(pairs[::2], pairs[1::2], strict=True):
+            value = self._bound(definition, variables, use)
+            if isinstance(value, Reference) and isinstance(name, Name):
+                variables[_key(name)] = value
+            else:
+                kept += [self._declare(name, variables, use), value]
+        kept.append(self._bound(result, variables, use))
+        return Call("LET", kept, use or call.span, call.prefix)
+
+    def _lambda(self, call: Call, variables: _Variables, use: Span | None) -> Node:
+        parameters = [self._declare(name, variables, use) for name in call.arguments[:-1]]
+        body = self._bound(call.arguments[-1], variables, use)
+        return Call("LAMBDA", [*parameters, body], use or call.span, call.prefix)
+
+    def _across_sheets(self, node: Reference, use: Span | None) -> list[Node]:
+        """First:Last!A1 as a reference to each of those sheets."""
+        first, _, last = (node.sheet or "").lower().partition(":")
+        if first not in self._sheets or last not in self._sheets:
+            return [self._reference(node, use)]
+        names = list(self._sheets)
+        start, end = sorted((names.index(first), names.index(last)))
+        return [self._reference(replace(node, sheet=name), use) for name in names[start : end + 1]]
 
     def _sheet_named(self, name: str | None) -> Sheet | None:
         if name and "[" in name:
             raise FormulaError("it links to another workbook")
         if name and ":" in name:
-            raise FormulaError("a range across several sheets is not supported")
+            raise FormulaError("a range across several sheets is not supported here")
         return self._sheets.get(name.lower()) if name else self._sheet
 
     def _reference(self, node: Reference, use: Span | None) -> Node:
@@ -135,84 +210,67 @@ class Binder:
             area = Area(top % MAX_ROWS, left % MAX_COLUMNS, bottom % MAX_ROWS, right % MAX_COLUMNS)
         return Reference(sheet.name, area, node.fixed, use or node.span)
 
-    def _spill(self, anchor: Node, span: Span) -> Node:
-        if isinstance(anchor, Reference):
-            row, column = anchor.area[:2]
-            for block in self._sheets[str(anchor.sheet).lower()].blocks:
-                top, left, bottom, right = block.area
-                inside = top <= row <= bottom and left <= column <= right
-                if inside and isinstance(block, Formulas) and block.array:
-                    area = Area.at(row, column, *block.array)
-                    return Reference(anchor.sheet, area, anchor.fixed, span)
-        raise FormulaError("this reference to a spilled range is not supported")
+    def _definition(self, node: Name | Call) -> str | None:
+        sheet = node.sheet if isinstance(node, Name) and node.sheet != "[0]" else None
+        scope, key = self._sheet_named(sheet) or self._sheet, node.name.lower()
+        text = self._names.get((scope.name, key), self._names.get(("", key)))
+        return text and text.removeprefix("=")
 
-    def _name(self, node: Name, variables: dict[str, tuple[Node, int]], span: Span) -> Node:
-        key = node.name.lower()
-        if key in variables:
-            self._grow(variables[key][1])
-            return variables[key][0]
+    def _name(self, node: Name, variables: _Variables, span: Span) -> Node:
+        key = _key(node)
+        if known := variables.get(key) or variables.get(_OWN_NAME + key):
+            return replace(known, span=span) if isinstance(known, Name) else known
+        if key.startswith(ETA):
+            name = key.removeprefix(ETA).upper()
+            if name not in FUNCTIONS or not FUNCTIONS[name].compute:
+                raise FormulaError(f"the function {name} is not supported")
+            return Name(None, ETA + name, None, span)
         if node.selector or key in self._tables:
             return self._table(node, span)
-        scope = self._sheet_named(None if node.sheet == "[0]" else node.sheet) or self._sheet
-        text = self._names.get((scope.name, key), self._names.get(("", key)))
-        if text is None:
+        if not (text := self._definition(node)):
             raise FormulaError(f"the name {node.name} is not defined")
-        return self._bound(self._parsed(text.removeprefix("=")), {}, span)
+        tree = self._parsed(text)
+        visible = {name: one for name, one in variables.items() if name.startswith(_OWN_NAME)}
+        if not (isinstance(tree, Call) and tree.name == "LAMBDA"):
+            return self._bound(tree, visible, span)
+        itself = self._declare(Name(None, _OWN_NAME + key, None, span), visible, span)
+        function = self._bound(tree, visible, span)
+        if any(isinstance(one, Name) and one.name == itself.name for one in walk(function)):
+            return Call("LET", [itself, function, itself], span, tree.prefix)
+        return function
 
     def _table(self, node: Name, span: Span) -> Node:
         if node.name.lower() not in self._tables:
             raise FormulaError(f"there is no table named {node.name or node.selector}")
         sheet, table = self._tables[node.name.lower()]
-        selector = node.selector or ""
-        parts = [part.lower() for part in _SELECTOR_PART.findall(selector)]
-        names = [name.lower() for name in table.columns]
-        wanted = [re.sub("'(.)", r"\1", part.lstrip("@")) for part in parts if part[:1] != "#"]
-        if missing := [name for name in wanted if name and name not in names]:
-            raise FormulaError(f"the table {table.name} has no column {missing[0]}")
-        columns = [names.index(name) for name in wanted if name] or [0, len(names) - 1]
-        top, left, bottom, _ = table.body
-        this_row = "#this row" in parts or selector.startswith("[@")
-        bands = {
-            "#all": (top - table.header_rows, bottom + table.totals_rows),
-            "#headers": (top - table.header_rows, top - 1),
-            "#data": (top, bottom),
-            "#totals": (bottom + 1, bottom + table.totals_rows),
-        }
-        rows = [bands[part] for part in parts if part in bands] or [(top, bottom)]
-        first, last = (self._area.top,) * 2 if this_row else (min(rows)[0], max(rows)[1])
-        if first > last:
-            return Literal(CellError("#REF!"), span)
-        area = Area(first, left + min(columns), last, left + max(columns))
-        return Reference(sheet.name, area, (not this_row, True, not this_row, True), span)
+        return table_cells(node, sheet.name, table, self._area.top, span)
 
 
-def _first_rows(first: Node, last: Node, *, span: Span) -> Call:
-    """A1:INDEX(A1:C9,n,3), as the whole range and the number of its rows that are meant."""
-    if isinstance(first, Reference) and isinstance(last, Call) and last.name == "INDEX":
-        table, rows, *rest = last.arguments
-        if isinstance(table, Reference) and (first.sheet, first.area[:2]) == (
-            table.sheet,
-            table.area[:2],
-        ):
-            column = _whole_number(rest[0]) if rest else 1
-            if (
-                first.area.size == 1
-                and all(first.fixed + table.fixed)
-                and column == table.area.shape[1]
-            ):
-                return Call(":", [table, rows], span)
-    raise FormulaError("a range whose end is calculated is not supported")
+def _key(name: Name) -> str:
+    return name.name.lower().removeprefix("_xlpm.")
 
 
-def _moved_down(node: Node, rows: int) -> Node:
-    if isinstance(node, Reference):
-        return Reference(node.sheet, node.moved(rows, 0), node.fixed, node.span)
-    if not isinstance(node, Call | Operation):
-        return node
-    arguments = [_moved_down(argument, rows) for argument in node.arguments]
-    if isinstance(node, Call):
-        return Call(node.name, arguments, node.span, node.prefix)
-    return Operation(node.operators, arguments, node.span)
+def _as_let(call: Call) -> Call:
+    """A LAMBDA that is called where it stands is a LET, in which a range stays a reference."""
+    callee, *given = call.arguments
+    if isinstance(callee, Call) and callee.name == "LAMBDA":
+        *parameters, body = callee.arguments
+        if len(parameters) == len(given):
+            pairs = [node for pair in zip(parameters, given, strict=True) for node in pair]
+            return Call("LET", [*pairs, body], call.span, callee.prefix)
+    return call
+
+
+def _with_equal_ranges(call: Call) -> Call:
+    """SUMIF takes only the corner of its last range, and the shape from its first."""
+    tested, _, *rest = call.arguments
+    summed = rest[0] if rest else None
+    if isinstance(tested, Reference) and isinstance(summed, Reference):
+        top, left = summed.area[:2]
+        bottom, right = Area.at(top, left, *tested.area.shape)[2:]
+        area = Area(top, left, min(bottom, MAX_ROWS - 1), min(right, MAX_COLUMNS - 1))
+        call.arguments[2] = replace(summed, area=area)
+    return call
 
 
 def _whole_number(node: Node) -> int | None:

@@ -1,6 +1,5 @@
 """Work out every formula of a workbook, as Excel would."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,29 +10,34 @@ from xlgmm.sheet import arrays
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.arrays import Array
 from xlgmm.sheet.binding import Binder
+from xlgmm.sheet.deadline import Deadline
 from xlgmm.sheet.evaluator import Evaluator
-from xlgmm.sheet.formula import FormulaError, Node
-from xlgmm.sheet.model import Formulas, Grid, Sheet, Workbook
-from xlgmm.sheet.schedule import Filled, Piece, schedule
+from xlgmm.sheet.formula import FormulaError
+from xlgmm.sheet.model import Formulas, Grid, Workbook
+from xlgmm.sheet.resolution import bound, failure, static_order
+from xlgmm.sheet.schedule import Piece
 from xlgmm.sheet.store import Store
-
-_TOO_DEEP = "the formula or its names are nested too deeply, or a name refers to itself"
 
 
 class Refusal(NamedTuple):
-    """Cells that could not be calculated, and why."""
+    """Cells that could not be calculated, and why. If `is_stored`, all have the file's results."""
 
     piece: Piece
     reason: str
+    is_stored: bool
 
 
 @dataclass
 class Values:
-    """The value of every cell. `order` lists the formulas with precedents first."""
+    """The value of every cell. `order` lists the formulas with precedents first.
+
+    `passes` gives the real name of each sheet that stands for an earlier pass of an iteration.
+    """
 
     stores: dict[str, Store]
     order: list[Piece]
     refusals: list[Refusal] = field(default_factory=list)
+    passes: dict[str, str] = field(default_factory=dict)
 
     def grid(self, sheet: str, area: Area) -> Grid:
         """Objects that are each a Value, with None for an empty cell."""
@@ -45,50 +49,30 @@ class Values:
         return np.where(np.isnan(floats), np.nan, floats)
 
 
-def calculate(book: Workbook, strict: bool = True) -> Values:
+def calculate(book: Workbook, strict: bool = True, deadline: float | None = None) -> Values:
     """What cannot be calculated raises FormulaError, or without `strict` is listed as refused.
 
     Only without `strict` does each formula keep the positions in its own text, for mending it.
+    OutOfTimeError is raised soon after `time.monotonic()` has passed the deadline.
     """
-    binder = Binder(book)
-    stores = {sheet.name: Store(sheet) for sheet in book.sheets}
-    blocks = [
-        _bound(binder.bind_by_form if strict else binder.bind, sheet, block)
-        for sheet in book.sheets
-        for block in sheet.blocks
-        if isinstance(block, Formulas)
-    ]
-    values = Values(stores, schedule(blocks, stores))
-    evaluator = Evaluator(stores)
-    with np.errstate(all="ignore"):
-        for done, piece in enumerate(values.order):
+    with Deadline(deadline), np.errstate(all="ignore"):
+        binder = Binder(book)
+        stores = {sheet.name: Store(sheet) for sheet in book.sheets}
+        blocks = [
+            bound(binder, sheet, block, by_form=strict)
+            for sheet in book.sheets
+            for block in sheet.blocks
+            if isinstance(block, Formulas)
+        ]
+        order, passes = static_order(book, binder, blocks, stores)
+        values, evaluator = Values(stores, order, passes=passes), Evaluator(stores)
+        for done, piece in enumerate(order):
             if done % 64 == 0:
-                progress.report("Calculating formulas", done, len(values.order))
-            if reason := _failure(evaluator, piece):
-                sheet, cell = piece.filled.sheet, Area.at(*piece.area[:2]).a1()
+                progress.report("Calculating formulas", done, len(order))
+            if reason := failure(evaluator, piece):
                 if strict:
-                    raise FormulaError(f"{sheet}!{cell} cannot be calculated: {reason}.")
-                values.refusals.append(Refusal(piece, reason))
-                stores[sheet].bits[stores[sheet].window(piece.area)] = arrays.UNKNOWN.view(np.int64)
+                    sheet, area = piece.place
+                    cell = f"{passes.get(sheet, sheet)}!{Area.at(*area[:2]).a1()}"
+                    raise FormulaError(f"{cell} cannot be calculated: {reason}.")
+                values.refusals.append(Refusal(piece, reason, evaluator.stand_in(piece)))
     return values
-
-
-def _bound(bind: Callable[[Sheet, Formulas], Node], sheet: Sheet, block: Formulas) -> Filled:
-    try:
-        return Filled(sheet.name, block, bind(sheet, block))
-    except FormulaError as error:
-        return Filled(sheet.name, block, None, str(error))
-    except RecursionError:
-        return Filled(sheet.name, block, None, _TOO_DEEP)
-
-
-def _failure(evaluator: Evaluator, piece: Piece) -> str | None:
-    if piece.filled.problem or piece.circular:
-        return piece.filled.problem or "it is part of a circular reference"
-    try:
-        evaluator.fill(piece)
-    except FormulaError as error:
-        return str(error)
-    except RecursionError:
-        return _TOO_DEEP
-    return None

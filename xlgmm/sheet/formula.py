@@ -58,7 +58,10 @@ class Reference:
 
 @dataclass(eq=False, slots=True)
 class Name:
-    """A defined name, a LET variable, or a table with its bracketed `selector`."""
+    """A defined name, a variable, or a table with its bracketed `selector`.
+
+    A bound tree has only variables, each with a name of its own, and functions as `_xleta.SUM`.
+    """
 
     sheet: str | None
     name: str
@@ -69,7 +72,7 @@ class Name:
 @dataclass(eq=False, slots=True)
 class Call:
     """A function, in capitals and without its prefix. A leading minus is "NEG", a percent "%",
-    and a range with a calculated end ":"."""
+    a range with a calculated end ":", and a call of the LAMBDA in its first argument "()"."""
 
     name: str
     arguments: list["Node"]
@@ -95,7 +98,7 @@ _TOKEN = re.compile(
     rf"""\s*(?P<token>
       (?P<sign><>|<=|>=|[-+*/^&=<>%(),;{{}}:])
     | (?P<text>"(?:[^"]|"")*+")
-    | (?:(?P<sheet>'(?:[^']|'')++'|(?:\[[0-9]+\])?[\w.]*+)!)?
+    | (?:(?P<sheet>'(?:[^']|'')++'|(?:\[[0-9]+\])?(?:(?!{_CELL}:)[\w.]++:)?[\w.]*+)!)?
       (?: (?P<error>\#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!))
         | (?P<area>{_CELL}(?::{_CELL})?|\$?[A-Za-z]{{1,3}}:\$?[A-Za-z]{{1,3}}
             |\$?[0-9]{{1,7}}:\$?[0-9]{{1,7}})(?![\w.(\[])
@@ -135,6 +138,10 @@ def walk(tree: Node) -> Iterator[Node]:
         yield node
         if isinstance(node, Call | Operation):
             stack.extend(reversed(node.arguments))
+
+
+def token_edges(text: str) -> list[int]:
+    return [edge for match in _TOKEN.finditer(text) for edge in match.span("token")]
 
 
 def _tokens(text: str) -> Iterator[_Token]:
@@ -189,8 +196,6 @@ class _Parser:
     def unexpected(self) -> FormulaError:
         if not self.token.match:
             return FormulaError("the formula ends too early")
-        if self.token.sign == ":":
-            return FormulaError("a range whose end is calculated is not supported")
         rest = self.text[self.token.span[0] :]
         return FormulaError(f"the formula cannot be read from {rest[:20]!r} on")
 
@@ -221,6 +226,9 @@ class _Parser:
             self.descend()
             return Call("NEG", [self.signed()], (start, self.end))
         node = self.operand()
+        while self.accept(":"):
+            self.descend()
+            node = Call(":", [node, self.operand()], (start, self.end))
         while self.accept("%"):
             self.descend()
             node = Call("%", [node], (start, self.end))
@@ -241,17 +249,17 @@ class _Parser:
         if sheet and sheet.startswith("'"):
             sheet = sheet[1:-1].replace("''", "'")
         if match["area"]:
-            first = _reference(sheet, match["area"], span)
-            if not self.accept(":"):
-                return first
-            self.descend()
-            return Call(":", [first, self.operand()], (start, self.end))
+            return _reference(sheet, match["area"], span)
         if match["number"]:
             if not math.isfinite(number := float(match["number"])):
                 raise FormulaError(f"the number {match['number'][:20]} is too large")
             return Literal(number, span)
         if match["function"]:
-            return self.call(match["function"], start)
+            node = self.call(match["function"], start)
+            while self.accept("("):
+                self.descend()
+                node = Call("()", [node, *self.call("", start).arguments], (start, self.end))
+            return node
         if match["text"]:
             return Literal(match["text"][1:-1].replace('""', '"'), span)
         if match["error"]:

@@ -26,8 +26,6 @@ _SHEET_NAME = re.compile(r"(?!'|history$)[^][:*?/\\\x00-\x1f]+(?<!')", re.IGNORE
 _DEFINED_NAME = re.compile(
     r"(?![A-Z]{1,3}\d+$|R\d*$|C\d*$|R\d*C\d*$)[A-Z_][\w.]{0,254}", re.IGNORECASE
 )
-# Excel puts @ before these in an ordinary formula, since they may give more than one value.
-_MAY_SPILL = {"INDEX", "MMULT", "MINVERSE", "TRANSPOSE"}
 
 
 class UnsafeWorkbookError(XlgmmError):
@@ -119,4 +117,6 @@ def _check_formula(tree: Node, block: Formulas) -> None:
 def _may_spill(node: Node) -> bool:
     if isinstance(node, Reference):
         return node.area.size > 1
-    return isinstance(node, ArrayLiteral) or (isinstance(node, Call) and node.name in _MAY_SPILL)
+    if isinstance(node, Call):
+        return FUNCTIONS[node.name].spills
+    return isinstance(node, ArrayLiteral)

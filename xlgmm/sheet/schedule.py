@@ -1,24 +1,28 @@
 """The order of calculation, in pieces as large as the dependencies allow."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import count
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-import numpy as np
-
+from xlgmm.sheet import trees
 from xlgmm.sheet.address import Area
-from xlgmm.sheet.formula import Call, Node, Operation, Reference
-from xlgmm.sheet.model import Formulas
+from xlgmm.sheet.formula import Node, Reference, token_edges
+from xlgmm.sheet.graph import Graph, no_owners
+from xlgmm.sheet.model import Formulas, Grid
+from xlgmm.sheet.references import shift
 from xlgmm.sheet.store import Store
 
 _SHORT = 2  # tiles
-POSITIONAL = frozenset({"ROW", "COLUMN", "ROWS", "COLUMNS"})
 
 
 @dataclass(eq=False)
 class Filled:
-    """A block of formulas with its bound tree, or with the reason why it has none."""
+    """A block of formulas with its bound tree, or with the reason why it has none.
+
+    `references` are those that the tree reads, or without a tree those that the text names.
+    `steering` are the cells whose values decided where its calculated references point.
+    It `is_pending` while it has calculated references that are not yet plain ones.
+    It `is_copy` if it only brings cells, blanks included, into a pass of an iteration.
+    """
 
     sheet: str
     block: Formulas
@@ -26,25 +30,39 @@ class Filled:
     problem: str | None = None
     references: list[Reference] = field(default_factory=list)
     precedents: set["Filled"] = field(default_factory=set, repr=False)
+    steering: list[Reference] = field(default_factory=list)
+    is_copy: bool = False
+    is_pending: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
-        stack = [self.tree]
-        while stack:
-            node = stack.pop()
-            if isinstance(node, Reference):
-                self.references.append(node)
-            elif isinstance(node, Operation | Call):
-                # ROW(A1) asks where a cell is, and does not wait for its value.
-                placed = isinstance(node, Call) and node.name in POSITIONAL
-                for argument in reversed(node.arguments):
-                    if not (placed and isinstance(argument, Reference)):
-                        stack.append(argument)
-        distinct = {(node.sheet, node.area, node.fixed): node for node in self.references}
-        self.references = list(distinct.values())
+        if self.tree:
+            self.references, self.is_pending = trees.survey(self.tree)
 
     @property
     def tile(self) -> tuple[int, int]:
         return self.block.array or (1, 1)
+
+    @property
+    def awaited(self) -> list[Reference]:
+        return self.steering if self.is_pending else self.references + self.steering
+
+    def part(self, area: Area) -> "Filled":
+        """Some of its tiles as a block of their own."""
+        old = self.block
+        if area == old.area:
+            return self
+        offset = area.top - old.area.top, area.left - old.area.left
+        text = shift(old.text, *offset)
+        block = replace(old, area=area, text=text, stored=Piece(self, area).stored)
+        tree = self.tree and trees.with_references(self.tree, lambda r: trees.filled_to(r, *offset))
+        if tree and text != old.text:
+            edges = dict(zip(token_edges(old.text), token_edges(text), strict=False))
+            tree = trees.with_positions(tree, edges)
+        references, steering = (
+            [trees.filled_to(one, *offset) for one in some]
+            for some in (self.references, self.steering)
+        )
+        return Filled(self.sheet, block, tree, self.problem, references, steering=steering)
 
 
 class Piece(NamedTuple):
@@ -53,6 +71,24 @@ class Piece(NamedTuple):
     filled: Filled
     area: Area
     circular: bool = False
+
+    @property
+    def place(self) -> tuple[str, Area]:
+        return self.filled.sheet, self.area
+
+    @property
+    def tiles(self) -> tuple[int, int]:
+        (height, width), (rows, columns) = self.filled.tile, self.area.shape
+        return rows // height, columns // width
+
+    @property
+    def stored(self) -> Grid | None:
+        """The results that the file kept for these cells."""
+        block, (height, width) = self.filled.block, self.area.shape
+        if block.stored is None:
+            return None
+        top, left = self.area.top - block.area.top, self.area.left - block.area.left
+        return block.stored[top : top + height, left : left + width]
 
     def reach(self, reference: Reference) -> Area:
         """Every cell that the reference touches from somewhere in the piece."""
@@ -64,6 +100,10 @@ class Piece(NamedTuple):
         last = reference.moved(bottom - height + 1 - origin.top, right - width + 1 - origin.left)
         return Area(*map(min, first[:2], last[:2]), *map(max, first[2:], last[2:]))
 
+    def awaited(self) -> list[tuple[str, Area]]:
+        """The places that must be calculated first."""
+        return [(str(one.sheet), self.reach(one)) for one in self.filled.awaited]
+
     def split(self, by_rows: bool, by_columns: bool) -> list["Piece"]:
         height = self.filled.tile[0] if by_rows else self.area.shape[0]
         width = self.filled.tile[1] if by_columns else self.area.shape[1]
@@ -73,34 +113,35 @@ class Piece(NamedTuple):
             for column in range(self.area.left, self.area.right + 1, width)
         ]
 
+    def halves(self) -> list["Piece"]:
+        (top, left, bottom, right), (down, across) = self.area, self.tiles
+        row, column = (
+            top + down // 2 * self.filled.tile[0],
+            left + across // 2 * self.filled.tile[1],
+        )
+        areas = [Area(top, left, row - 1, right), Area(row, left, bottom, right)]
+        if across > down:
+            areas = [Area(top, left, bottom, column - 1), Area(top, column, bottom, right)]
+        return [Piece(self.filled, area) for area in areas]
+
+
+def whole(filled: Filled) -> Piece:
+    return Piece(filled, filled.block.area)
+
 
 def schedule(blocks: list[Filled], stores: dict[str, Store]) -> list[Piece]:
-    owners = {name: np.full(store.bits.shape, -1, np.int32) for name, store in stores.items()}
+    owners = no_owners(stores)
 
-    def groups(pieces: list[Piece]) -> list[tuple[list[Piece], bool]]:
-        """Pieces that depend on each other, precedents first, and whether they form a loop."""
-        windows = [stores[piece.filled.sheet].window(piece.area) for piece in pieces]
-        for number, piece in enumerate(pieces):
-            owners[piece.filled.sheet][windows[number]] = number
-        known: dict[tuple[str, Area], list[int]] = {}
-        needs = []
-        for piece in pieces:
-            needed: set[int] = set()
-            for reference in piece.filled.references:
-                sheet, area = key = str(reference.sheet), piece.reach(reference)
-                if key not in known:
-                    known[key] = list(
-                        set(owners[sheet][stores[sheet].window(area)].ravel().tolist())
-                    )
-                needed.update(known[key])
-            needs.append(sorted(needed - {-1}))
-            piece.filled.precedents.update(pieces[number].filled for number in needs[-1])
-        for piece, window in zip(pieces, windows, strict=True):
-            owners[piece.filled.sheet][window] = -1
-        return [
-            ([pieces[number] for number in group], len(group) > 1 or group[0] in needs[group[0]])
-            for group in _strong_components(needs)
-        ]
+    def groups(pieces: list[Piece], in_loop: bool) -> list[tuple[list[Piece], bool]]:
+        with Graph(owners, [piece.place for piece in pieces]) as graph:
+            for number, piece in enumerate(pieces):
+                if in_loop and not piece.filled.tree:  # what is refused reads nothing
+                    continue
+                needed = {node for place in piece.awaited() for node in graph.within(*place)}
+                graph.needs[number] = sorted(needed)
+                if not in_loop:
+                    piece.filled.precedents = {blocks[n] for n in graph.places_read(number)}
+        return [([pieces[n] for n in group], looped) for group, looped in graph.groups()]
 
     def untangled(loop: list[Piece]) -> list[Piece]:
         rows = sum(piece.area.shape[0] for piece in loop)
@@ -111,42 +152,12 @@ def schedule(blocks: list[Filled], stores: dict[str, Store]) -> list[Piece]:
         can_help = any(piece.area.shape[0] > piece.filled.tile[0] for piece in short)
         tries = [(short, ways[2])] * can_help + [(loop, way) for way in ways]
         for split, way in tries:
-            whole = set(loop).difference(split)
-            parts = groups(
-                [p for one in loop for p in ([one] if one in whole else one.split(*way))]
-            )
+            kept = set(loop).difference(split)
+            pieces = [p for one in loop for p in ([one] if one in kept else one.split(*way))]
+            parts = groups(pieces, in_loop=True)
             if not any(looped for _, looped in parts):
                 break
-        return [part._replace(circular=looped) for group, looped in parts for part in group]
+        return [Piece(*part[:2], looped) for group, looped in parts for part in group]
 
-    whole = groups([Piece(filled, filled.block.area) for filled in blocks])
-    return [piece for group, looped in whole for piece in (untangled(group) if looped else group)]
-
-
-def _strong_components(needs: list[list[int]]) -> Iterator[list[int]]:
-    """Tarjan's algorithm without recursion. SciPy's would cost more to import than this to run."""
-    finished = len(needs)
-    entered, lowest, clock = [-1] * finished, [0] * finished, count()
-    waiting: list[int] = []
-    for root in range(finished):
-        path = [(root, iter(needs[root]), len(waiting))] if entered[root] < 0 else []
-        while path:
-            node, rest, height = path[-1]
-            if entered[node] < 0:
-                entered[node] = lowest[node] = next(clock)
-                waiting.append(node)
-            for other in rest:
-                if entered[other] < 0:
-                    path.append((other, iter(needs[other]), len(waiting)))
-                    break
-                lowest[node] = min(lowest[node], lowest[other])
-            else:
-                path.pop()
-                if lowest[node] < entered[node]:
-                    lowest[path[-1][0]] = min(lowest[path[-1][0]], lowest[node])
-                    continue
-                group = waiting[height:]
-                del waiting[height:]
-                for member in group:
-                    lowest[member] = finished
-                yield group
+    found = groups([whole(filled) for filled in blocks], in_loop=False)
+    return [piece for group, looped in found for piece in (untangled(group) if looped else group)]

@@ -1,38 +1,39 @@
 """Functions that reduce ranges to one value, and matrix algebra."""
 
-import re
 from collections.abc import Callable
 from functools import reduce
 
 import numpy as np
 
 from xlgmm.sheet import arrays
-from xlgmm.sheet.arrays import DIV0, NUM, VALUE, Array, is_number, keep_errors, only_numbers
-from xlgmm.sheet.functions.logic import COMPARISONS, order
-from xlgmm.sheet.functions.table import define, function
-from xlgmm.sheet.model import Value
+from xlgmm.sheet.arrays import (
+    DIV0,
+    NA,
+    NUM,
+    VALUE,
+    Array,
+    flattened,
+    is_number,
+    keep_errors,
+    only_numbers,
+)
+from xlgmm.sheet.functions.table import FUNCTIONS, define, function
 
 _OWN_AXES = (2, 3)
-_CRITERION = re.compile("(<=|>=|<>|=|<|>|)(.*)", re.DOTALL)
+_SUBTOTALS = "AVERAGE COUNT COUNTA MAX MIN PRODUCT STDEV STDEVP SUM VAR VARP"
 
 
-def flattened(*ranges: Array) -> Array:
-    """All the arguments' values in one row for each formula."""
-    rows = [array.reshape(*array.shape[:2], 1, -1) for array in ranges]
-    if len(rows) == 1:
-        return rows[0]
-    cells = np.broadcast_shapes(*(row.shape[:3] for row in rows))
-    whole = [np.broadcast_to(arrays.boxed(row), (*cells, row.shape[3])) for row in rows]
-    return arrays.narrowed(np.concatenate(whole, axis=3))
+def first_error(*ranges: Array) -> Array:
+    """For each formula the first error in its ranges, or some other value if there is none."""
+    values = flattened(*ranges)
+    return np.take_along_axis(values, arrays.is_error(values).argmax(3, keepdims=True), 3)
 
 
 def _settled(result: Array, *sources: Array) -> Array:
     """A result that is not finite becomes its sources' first error, or else #NUM!."""
     if np.isfinite(result).all():
         return result
-    values = flattened(*sources)
-    first = np.take_along_axis(values, arrays.is_error(values).argmax(3, keepdims=True), 3)
-    return keep_errors(np.where(np.isinf(result), NUM, result), first)
+    return keep_errors(np.where(np.isinf(result), NUM, result), first_error(*sources))
 
 
 def _total(array: Array) -> Array:
@@ -87,36 +88,49 @@ def _spread(lost: int, power: float) -> Callable[..., Array]:
     return compute
 
 
-def _co_moment(scale: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Array]:
-    def compute(first: Array, second: Array) -> Array:
+def _of_pairs(compute: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Array]:
+    """For functions of two arrays that skip each pair in which either is not a number."""
+
+    def checked(first: Array, second: Array) -> Array:
         first, second = flattened(first), flattened(second)
         if first.shape[3] != second.shape[3]:
-            return np.full((1, 1, 1, 1), arrays.NA)
+            return arrays.single(NA)
         paired = is_number(first) & is_number(second)
         x, y = (arrays.choose(paired, side, np.array(arrays.EMPTY)) for side in (first, second))
-        result = _ratio(_sum(_deviations(x) * _deviations(y)), scale(x, y))
-        return keep_errors(result, _sum(first), _sum(second))
+        return keep_errors(compute(x, y), first_error(first), first_error(second))
 
-    return compute
-
-
-def _ranked(values: Array, position: Array, between: bool = False) -> Array:
-    """The number at a position from 0 in rising order; `between` interpolates."""
-    ordered = np.sort(only_numbers(flattened(values), np.inf), axis=3)
-    valid = (position >= 0) & (position <= _count(values) - 1)
-    place = np.where(valid, position, 0)
-    flat = flattened(place)
-    low, high = (
-        np.take_along_axis(ordered, whole(flat).astype(int), 3).reshape(place.shape)
-        for whole in (np.floor, np.ceil)
-    )
-    result = np.where(valid, low + (high - low) * (place % 1) if between else low, NUM)
-    return keep_errors(result, _sum(values), position)
+    return checked
 
 
-@function("PERCENTILE _xlfn.PERCENTILE.INC", "rv")
-def _percentile(values: Array, share: Array) -> Array:
-    return _ranked(values, arrays.numbers(share) * (_count(values) - 1), between=True)
+def _co_moment(scale: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Array]:
+    return _of_pairs(lambda x, y: _ratio(_sum(_deviations(x) * _deviations(y)), scale(x, y)))
+
+
+def _squared_differences(x: Array, y: Array) -> Array:
+    return _sum((only_numbers(x, 0) - only_numbers(y, 0)) ** 2)
+
+
+@function("AVEDEV", "r*r", coerces=True)
+def _mean_deviation(*ranges: Array) -> Array:
+    values = flattened(*ranges)
+    return _settled(_sum(np.abs(_deviations(values))) / _count(values), values)
+
+
+@function("GEOMEAN", "r*r", coerces=True)
+def _geometric_mean(*ranges: Array) -> Array:
+    values = flattened(*ranges)
+    mean = _total(np.log(only_numbers(values, 1))) / _count(values)
+    return _settled(np.where(np.isfinite(mean), np.exp(mean), NUM), values)
+
+
+@function("SUBTOTAL", "vr*r")
+def _subtotal(kind: Array, *ranges: Array) -> Array:
+    kind, result = np.trunc(arrays.numbers(kind)), arrays.single(VALUE)
+    for number, name in enumerate(_SUBTOTALS.split(), 1):
+        compute, wanted = FUNCTIONS[name].compute, (kind == number) | (kind == number + 100)
+        if compute and wanted.any():
+            result = np.where(wanted, compute(*ranges), result)
+    return keep_errors(result, kind)
 
 
 def _logical(combine: np.ufunc, neutral: bool) -> Callable[..., Array]:
@@ -137,65 +151,6 @@ def _sum_product(*factors: Array) -> Array:
         return np.full((1, 1, 1, 1), VALUE)
     product = reduce(np.multiply, (only_numbers(factor, 0) for factor in factors))
     return _settled(_total(product), *factors)
-
-
-def wildcard(pattern: str) -> re.Pattern[str]:
-    pieces = re.findall(r"~[*?~]|\*+|.", pattern, re.DOTALL)
-    parts = [""]
-    for piece in pieces:
-        if piece[0] == "*":
-            parts.append("")
-        else:
-            parts[-1] += "." if piece == "?" else re.escape(piece[-1])
-    # Atomic groups keep a pattern with many stars from backtracking without end.
-    middle = "".join(f"(?>.*?{part})" for part in parts[1:-1])
-    last = f".*{parts[-1]}" if len(parts) > 1 else ""
-    return re.compile(parts[0] + middle + last, re.IGNORECASE | re.DOTALL)
-
-
-def _meets(values: Array, criterion: Value) -> Array:
-    sign, target = "", 0.0 if criterion is None else criterion
-    if isinstance(criterion, str) and (match := _CRITERION.fullmatch(criterion)):
-        sign, text = match.groups()
-        number = arrays.numeral(text)
-        target = {"TRUE": True, "FALSE": False}.get(
-            text.upper(), text if number is None else number
-        )
-    bits = np.array(arrays.bits_of(target))
-    if isinstance(target, float):
-        met = COMPARISONS["=" if sign in ("", "<>") else sign](
-            order(only_numbers(values, np.nan), bits.view(np.float64)), 0
-        )
-    elif sign not in ("", "=", "<>"):
-        same_type = arrays.is_text if isinstance(target, str) else arrays.is_logical
-        met = same_type(values) & COMPARISONS[sign](order(values, bits), 0)
-    elif target == "":
-        met = arrays.is_empty(values) | ((arrays.boxed(values) == bits) & (sign == ""))
-    elif isinstance(target, str):
-        pattern, met = wildcard(target), arrays.is_text(values)
-        found = arrays.map_values(lambda item: float(bool(pattern.fullmatch(item))), values[met])
-        met[met.copy()] = found > 0
-    else:
-        met = arrays.boxed(values) == bits
-    return ~met if sign == "<>" else met
-
-
-def _where_met(summary: Callable[[Array], Array], values: Array, *tests: Array) -> Array:
-    """Summarise the values that pass every (range, criterion) pair, one criterion at a time."""
-    ranges, criteria = tests[::2], [arrays.boxed(criterion) for criterion in tests[1::2]]
-    if len(ranges) != len(criteria) or any(part.shape[2:] != values.shape[2:] for part in ranges):
-        return np.full((1, 1, 1, 1), VALUE)
-    cells = [(*part.shape[:2], 1, 1) for part in (values, *ranges)]
-    result = np.empty(np.broadcast_shapes(*cells, *(criterion.shape for criterion in criteria)))
-    criteria = [np.broadcast_to(criterion, result.shape) for criterion in criteria]
-    for index in np.ndindex(result.shape):
-        own = [
-            part[index[0] % part.shape[0], index[1] % part.shape[1]] for part in (values, *ranges)
-        ]
-        wanted = (arrays.value_of(int(criterion[index])) for criterion in criteria)
-        met = reduce(np.logical_and, map(_meets, own[1:], wanted))
-        result[index] = summary(own[0][met].reshape(1, 1, 1, -1)).item()
-    return result
 
 
 @function("AVERAGE", "r*r", coerces=True)
@@ -240,29 +195,11 @@ define(
     "aa",
     _co_moment(lambda x, y: np.sqrt(_squared_deviations(x) * _squared_deviations(y))),
 )
-define("MEDIAN", "r*r", lambda *parts: _percentile(flattened(*parts), np.array(0.5)), coerces=True)
-define(
-    "QUARTILE _xlfn.QUARTILE.INC",
-    "rv",
-    lambda values, quarter: _percentile(values, np.trunc(arrays.numbers(quarter)) / 4),
-)
-define("SMALL", "rv", lambda values, rank: _ranked(values, np.ceil(arrays.numbers(rank)) - 1))
-define(
-    "LARGE",
-    "rv",
-    lambda values, rank: _ranked(values, _count(values) - np.ceil(arrays.numbers(rank))),
-)
+define("SUMXMY2", "aa", _of_pairs(_squared_differences))
 define("AND", "r*r", _logical(np.logical_and, True), coerces=True)
 define("OR", "r*r", _logical(np.logical_or, False), coerces=True)
-define("COUNTIF", "rv", lambda *test: _where_met(lambda met: np.array(met.size), test[0], *test))
-define(
-    "COUNTIFS", "rv*rv", lambda *tests: _where_met(lambda met: np.array(met.size), tests[0], *tests)
-)
-define("COUNTBLANK", "r", lambda values: _total(_meets(values, "")))
-define("SUMIF", "rv?r", lambda *given: _where_met(_sum, given[::2][-1], *given[:2]))
-define("SUMIFS", "rrv*rv", lambda *given: _where_met(_sum, *given))
-define("AVERAGEIF", "rv?r", lambda *given: _where_met(_average, given[::2][-1], *given[:2]))
-define("MMULT", "aa", _matrix(np.matmul, lambda left, right: left[1] == right[0]))
-define("MINVERSE", "a", _matrix(_inverse, _is_square))
+define("_xlfn.XOR", "r*r", _logical(np.logical_xor, False), coerces=True)
+define("MMULT", "aa", _matrix(np.matmul, lambda left, right: left[1] == right[0]), spills=True)
+define("MINVERSE", "a", _matrix(_inverse, _is_square), spills=True)
 define("MDETERM", "a", _matrix(lambda matrix: np.linalg.det(matrix)[..., None, None], _is_square))
-define("TRANSPOSE", "r", lambda matrix: matrix.swapaxes(2, 3))
+define("TRANSPOSE", "r", lambda matrix: matrix.swapaxes(2, 3), spills=True)

@@ -6,7 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from xlgmm.sheet.arrays import DIV0, NUM, Array, keep_errors, numbers
+from xlgmm.sheet.arrays import DIV0, NUM, VALUE, Array, is_logical, keep_errors, numbers
 from xlgmm.sheet.functions.table import define
 from xlgmm.special import beta_with_share_below, chi_square_tail, chi_square_with_tail, normal_tail
 
@@ -106,6 +106,46 @@ def _beta_quantile(share: float, a: float, b: float) -> float:
     return beta_with_share_below(share, a, b) if 0 < share < 1 and a > 0 < b else math.nan
 
 
+def _log_normal(x: Array, mean: Array, sd: Array, cumulative: Array) -> Array:
+    x = np.where(x > 0, x, np.nan)
+    return _normal(np.log(x), mean, sd, cumulative) / np.where(cumulative != 0, 1.0, x)
+
+
+def _error_function(lower: Array, upper: Array | None = None) -> Array:
+    return (
+        _each(math.erf, lower) if upper is None else _each(math.erf, upper) - _error_function(lower)
+    )
+
+
+def _to_multiple(to_whole: Callable[[Array], Array]) -> Callable[[Array, Array], Array]:
+    def rounded(number: Array, step: Array) -> Array:
+        steps = number / np.where(step == 0, 1.0, step)
+        # 0.3 is three steps of 0.1, though their quotient is a hair below 3.
+        steps = np.where(
+            np.abs(steps - np.rint(steps)) < np.abs(steps) * 4e-16, np.rint(steps), steps
+        )
+        return np.where((number > 0) & (step < 0), np.nan, to_whole(steps) * step + 0.0)
+
+    return rounded
+
+
+def _floor(number: Array, step: Array) -> Array:
+    return _to_multiple(np.floor)(number, np.where((step == 0) & (number != 0), np.nan, step))
+
+
+def _nearest_multiple(number: Array, step: Array) -> Array:
+    return np.where(number * step < 0, np.nan, _to_multiple(round_half_up)(number, step))
+
+
+def _without_logicals(compute: Callable[..., Array]) -> Callable[..., Array]:
+    """The functions that came from the Analysis ToolPak do not take TRUE for 1."""
+    return lambda *given: compute(*(np.where(is_logical(a), VALUE, numbers(a)) for a in given))
+
+
+def _has_parity(remainder: int) -> Callable[..., Array]:
+    return _without_logicals(lambda number: keep_errors(np.trunc(number) % 2 == remainder, number))
+
+
 def _logarithm(number: Array, base: Array | None = None) -> Array:
     return np.log10(number) if base is None else np.log(number) / np.log(np.where(base, base, -1))
 
@@ -130,6 +170,19 @@ define("LOG", "v?v", _numeric(_logarithm, lambda _, base=10: np.equal(base, 1)))
 define("COS", "v", _numeric(np.cos))
 define("SIN", "v", _numeric(np.sin))
 define("INT", "v", _numeric(np.floor))
+define("FLOOR", "vv", _numeric(_floor, lambda number, step: (step == 0) & (number != 0)))
+define("CEILING", "vv", _strict(_to_multiple(np.ceil)))
+define("MROUND", "vv", _without_logicals(_strict(_nearest_multiple)))
+define(
+    "QUOTIENT",
+    "vv",
+    _without_logicals(_numeric(lambda a, b: np.trunc(a / b) + 0.0, lambda _, b: b == 0)),
+)
+define("ISEVEN", "v", _has_parity(0))
+define("ISODD", "v", _has_parity(1))
+define("ERF", "v?v", _without_logicals(_numeric(_error_function)))
+define("_xlfn.GAUSS", "v", _numeric(lambda z: _error_function(z / math.sqrt(2)) / 2))
+define("_xlfn.LOGNORM.DIST", "vvvv", _strict(_log_normal))
 define("ROUND", "vv", _strict(round_half_up))
 define("ROUNDUP", "vv", _strict(_rounding(lambda scaled: np.ceil(scaled / _HAIR))))
 define("ROUNDDOWN", "vv", _strict(_rounding(lambda scaled: np.floor(scaled * _HAIR))))

@@ -6,9 +6,24 @@ from enum import Enum
 from typing import TypeVar
 
 from xlgmm.sheet.arrays import Array
-from xlgmm.sheet.formula import MAX_ARGUMENTS
+from xlgmm.sheet.formula import MAX_ARGUMENTS, FormulaError
 
 Compute = TypeVar("Compute", bound=Callable[..., Array])
+
+
+MAX_RANGE = 20_000_000
+_AT_ONCE = 4_000_000
+
+
+class SplitNeededError(Exception):
+    """Formulas worked out together differ in the shape of a value, or together are too large."""
+
+
+def afford(formulas: int, size: float) -> None:
+    if formulas > 1 and formulas * size > _AT_ONCE:
+        raise SplitNeededError
+    if size > MAX_RANGE:
+        raise FormulaError(f"a range or an array spans more than {MAX_RANGE:,} cells")
 
 
 class Takes(Enum):
@@ -17,7 +32,11 @@ class Takes(Enum):
     VALUE = "v"  # a range is cut to one cell, unless an enclosing ARRAY argument prevents it
     CONDITIONAL = "c"  # a range is cut to one cell even inside an ARRAY argument, as in IF
     RANGE = "r"  # a range stays whole, but arithmetic on one is still cut
+    BRANCH = "b"  # one of the results among which IF and its like choose; it may be a reference
     ARRAY = "a"  # everything inside is evaluated as an array
+
+
+ELEMENTWISE = frozenset({Takes.VALUE, Takes.CONDITIONAL, Takes.BRANCH})
 
 
 @dataclass(frozen=True)
@@ -25,6 +44,7 @@ class Function:
     """`compute` maps arrays to an array. Their last two axes are the rows and columns of a value,
     and the first two run over the cells of a filled block. It is None where the evaluator
     itself does the work. With `coerces`, a logical or text typed as an argument counts as a number.
+    Excel puts @ before one that `spills` in an ordinary formula, since it may give many values.
     """
 
     compute: Callable[..., Array] | None
@@ -33,6 +53,7 @@ class Function:
     least: int
     prefix: str
     coerces: bool
+    spills: bool
 
     @property
     def most(self) -> int:
@@ -40,7 +61,7 @@ class Function:
 
     @property
     def elementwise(self) -> bool:
-        return {*self.signature, *self.repeated} <= {Takes.VALUE, Takes.CONDITIONAL}
+        return {*self.signature, *self.repeated} <= ELEMENTWISE
 
     def takes(self, position: int) -> Takes:
         extra = position - len(self.signature)
@@ -51,21 +72,27 @@ FUNCTIONS: dict[str, Function] = {}
 
 
 def define(
-    names: str, arguments: str, compute: Callable[..., Array] | None, coerces: bool = False
+    names: str,
+    arguments: str,
+    compute: Callable[..., Array] | None,
+    coerces: bool = False,
+    spills: bool = False,
 ) -> None:
     """`arguments` has a letter of Takes for each: required ones, "?" optional ones, "*" repeats."""
     fixed, _, repeated = arguments.partition("*")
     required, _, optional = fixed.partition("?")
     signature, tail = tuple(map(Takes, required + optional)), tuple(map(Takes, repeated))
     for spelling in names.split():
-        name = spelling.removeprefix("_xlfn.")
+        name = spelling.removeprefix("_xlfn.").removeprefix("_xlws.")
         prefix = spelling.removesuffix(name)
-        FUNCTIONS[name] = Function(compute, signature, tail, len(required), prefix, coerces)
+        FUNCTIONS[name] = Function(compute, signature, tail, len(required), prefix, coerces, spills)
 
 
-def function(names: str, arguments: str, coerces: bool = False) -> Callable[[Compute], Compute]:
+def function(
+    names: str, arguments: str, coerces: bool = False, spills: bool = False
+) -> Callable[[Compute], Compute]:
     def register(compute: Compute) -> Compute:
-        define(names, arguments, compute, coerces)
+        define(names, arguments, compute, coerces, spills)
         return compute
 
     return register

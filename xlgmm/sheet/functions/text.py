@@ -5,14 +5,20 @@ from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import partial
 
+import numpy as np
+
+from xlgmm.sheet import arrays
+from xlgmm.sheet.address import MAX_COLUMNS, MAX_ROWS, Area
 from xlgmm.sheet.arrays import Array, map_values, numbers, numeral, text_of
 from xlgmm.sheet.formula import FormulaError
-from xlgmm.sheet.functions.table import define
+from xlgmm.sheet.functions.keys import wildcard
+from xlgmm.sheet.functions.table import define, function
 from xlgmm.sheet.model import CellError, Value
 
 _MAX_TEXT = 32_767
 _INVALID = CellError("#VALUE!")
 _FORMAT = re.compile(r"(#,##0|#,###|#|0+)(?:\.(0*)(#*))?(%|E\+0+)?", re.IGNORECASE)
+_PLAIN_SHEET = re.compile(r"(?![A-Za-z]{1,3}\d+$)(?:[^\W\d][\w.]*)?")
 _DECIMALS = Context(prec=500, rounding=ROUND_HALF_UP)
 
 
@@ -69,23 +75,80 @@ def _found(wanted: Value, within: Value, start: float = 1) -> Value:
     return _INVALID if place < 0 else place + 1.0
 
 
-def _substituted(text: Value, old: Value, new: Value) -> Value:
+def _searched(wanted: Value, within: Value, start: float = 1) -> Value:
+    text = text_of(within)
+    pattern = wildcard(text_of(wanted) + "*")
+    match = pattern.search(text, int(start) - 1) if 1 <= start <= len(text) else None
+    return match.start() + 1.0 if match else _INVALID
+
+
+def _right(text: str, length: float = 1) -> Value:
+    return text[max(len(text) - int(length), 0) :] if length >= 0 else _INVALID
+
+
+def _substituted(text: Value, old: Value, new: Value, instance: float | None = None) -> Value:
     whole, part = text_of(text), text_of(old)
-    too_long = whole.count(part) * (len(text_of(new)) - len(part)) + len(whole) > _MAX_TEXT
-    return whole if not part else _INVALID if too_long else whole.replace(part, text_of(new))
+    pieces = whole.split(part) if part else [whole]
+    if instance is not None:
+        if (count := int(instance)) < 1:
+            return _INVALID
+        pieces = [part.join(side) for side in (pieces[:count], pieces[count:]) if side]
+    length = sum(map(len, pieces)) + (len(pieces) - 1) * len(text_of(new))
+    return text_of(new).join(pieces) if length <= _MAX_TEXT else _INVALID
+
+
+def _number_value(value: Value, decimal: Value = ".", group: Value = None) -> Value:
+    point = text_of(decimal)[:1]
+    separator = "," * (point != ",") if group is None else text_of(group)[:1]
+    if not point or point == separator:
+        return _INVALID
+    whole, _, fraction = "".join(text_of(value).split()).partition(point)
+    text = whole.replace(separator, "") + "." * bool(fraction) + fraction
+    number = numeral(text or "0")
+    return _INVALID if number is None else number
+
+
+def _address(row: float, column: float, kind: float, is_a1: float, sheet: Value = None) -> Value:
+    if not (1 <= row < MAX_ROWS + 1 and 1 <= column < MAX_COLUMNS + 1 and 1 <= kind < 5):
+        return _INVALID
+    row, column, fix_row, fix_column = int(row), int(column), kind < 3, int(kind) % 2 == 1
+    text = Area.at(row - 1, column - 1).a1(fix_row, fix_column)
+    if not is_a1:
+        text = f"R{row if fix_row else [row]}C{column if fix_column else [column]}"
+    if sheet is None:
+        return text
+    name = text_of(sheet)
+    return (
+        (name if _PLAIN_SHEET.fullmatch(name) else "'" + name.replace("'", "''") + "'") + "!" + text
+    )
+
+
+@function("ADDRESS", "vv?vvv")
+def _addresses(row: Array, column: Array, *rest: Array) -> Array:
+    kind, is_a1 = (arrays.or_default(one, 1) for one in (*rest, *[arrays.single(None)] * 2)[:2])
+    return map_values(_address, numbers(row), numbers(column), kind, is_a1, *rest[2:])
+
+
+@function("_xlfn.CONCAT", "r*r")
+def _concatenated(*ranges: Array) -> Array:
+    values = arrays.flattened(*ranges)
+    return map_values(_joined, *np.split(values, values.shape[3], axis=3))
+
+
+def _counts_last(compute: Callable[..., Value], texts: int) -> Callable[..., Array]:
+    """For functions whose arguments are numbers after the first few."""
+    return lambda *given: map_values(compute, *given[:texts], *map(numbers, given[texts:]))
 
 
 def _of_text(compute: Callable[..., Value]) -> Callable[..., Array]:
     """For functions whose first argument is text and whose others are numbers."""
-    return lambda text, *rest: map_values(
-        lambda value, *counts: compute(text_of(value), *counts), text, *map(numbers, rest)
-    )
+    return _counts_last(lambda value, *counts: compute(text_of(value), *counts), 1)
 
 
 define("&", "vv", partial(map_values, _joined))
 define("CONCATENATE", "v*v", partial(map_values, _joined))
 define("TEXT", "vv", partial(map_values, _formatted))
-define("FIXED", "v?vv", lambda *given: map_values(_fixed, *map(numbers, given)))
+define("FIXED", "v?vv", _counts_last(_fixed, 0))
 define("VALUE", "v", numbers)
 define("LEN", "v", _of_text(lambda text: float(len(text))))
 define("TRIM", "v", _of_text(lambda text: re.sub(" +", " ", text).strip(" ")))
@@ -94,5 +157,8 @@ define("LOWER", "v", _of_text(str.lower))
 define("REPT", "vv", _of_text(_repeated))
 define("LEFT", "v?v", _of_text(lambda text, n=1: text[: int(n)] if n >= 0 else _INVALID))
 define("MID", "vvv", _of_text(_middle))
-define("FIND", "vv?v", lambda a, b, *start: map_values(_found, a, b, *map(numbers, start)))
-define("SUBSTITUTE", "vvv", partial(map_values, _substituted))
+define("RIGHT", "v?v", _of_text(_right))
+define("FIND", "vv?v", _counts_last(_found, 2))
+define("SEARCH", "vv?v", _counts_last(_searched, 2))
+define("SUBSTITUTE", "vvv?v", _counts_last(_substituted, 3))
+define("_xlfn.NUMBERVALUE", "v?vv", partial(map_values, _number_value))
