@@ -55,6 +55,16 @@ MID("<12.5",2,99) | MID(1/2,2,1) | LEN(MID("ab",5,1)) | FIND("-","-5--2",2) | FI
 SUBSTITUTE("1 to 2"," ","") | SUBSTITUTE("ab","","x") | _xlfn.CHISQ.DIST.RT(11.95,14) | CHIDIST(3,1)
 FIXED(1234.567,1) | FIXED(1234.567,-1,TRUE) | FIXED(A2) | TRIM("  a  b ") | LEN(C4) | UPPER(C4)
 LOWER(C4) | REPT("ab",3) | LEFT(C4) | CONCATENATE(A1,C1) | VALUE("2.5") | "2"+1 | TRUE()+FALSE()
+LOOKUP(2.5,{1,2,3},{4,5,6}) | _xlfn.SWITCH(A3,1,"a",3,"b") | _xlfn.SWITCH(A1,1,"a","z") | ISODD(A2)
+_xlfn.XOR(A1>0,A2>0,TRUE) | AVERAGEIFS(B1:B5,A1:A5,">2") | _xlfn.MAXIFS(B1:B5,A1:A5,"<3")
+_xlfn.MINIFS(B1:B5,A1:A5,3) | RANK(3,A1:A5) | _xlfn.RANK.EQ(3,A1:A5,1) | _xlfn.RANK.AVG(3,A1:A5)
+SUMXMY2(A1:A5,B1:B5) | ADDRESS(2,28) | ADDRESS(2,3,2,0) | RIGHT(C4) | RIGHT("abc",5) | ISEVEN(A2)
+SEARCH("C",C4) | SEARCH("x",C4) | _xlfn.CONCAT(C1:C4,"!") | _xlfn.NUMBERVALUE("1.234,5",",",".")
+_xlfn.LOGNORM.DIST(2,1,3,0) | _xlfn.LOGNORM.DIST(2,1,3,1) | _xlfn.GAUSS(A1) | ERF(A1) | ERF(1,2)
+FLOOR(0.3,0.1) | FLOOR(7,2) | CEILING(A1,0.4) | MROUND(7,2) | ISERR(NA()) | ISERR(1/0)
+QUOTIENT(-7,2) | SUBTOTAL(9,A1:A5) | SUBTOTAL(101,A1:B5) | AVEDEV(A1:C5) | GEOMEAN(B1:C5)
+_xlfn.PERCENTILE.EXC(A1:B5,0.3) | _xlfn.QUARTILE.EXC(A1:B5,1) | SUBSTITUTE("a-b-c","-","+",2)
+SUM(OFFSET(A1,1,0,2,2)) | INDIRECT("B"&A3) | SUM(CHOOSE(2,A1:A2,A1:A3)) | SUMIF(A1:A5,3,B1)
 """
 ARRAY = """
 _xlfn.BETA.INV(0.3,2,5)+BETAINV(0.9,7,1) | SUM($A$1:INDEX($A$1:$B$5,3,2))
@@ -62,6 +72,7 @@ SUM(IF(A1:A5>2,B1:B5,0)) | SUM(IFERROR(1/(A1:A5-3),0)) | MAX(ABS(A1:A5-B1:B5))
 SUM(MMULT(A1:B5,D1:E2)) | INDEX(MINVERSE(D1:E2),1,2) | SUM(MMULT(TRANSPOSE(A1:B5),A1:B5)*{1,2})
 SUM(IF(ISNUMBER(C1:C5),C1:C5)) | SUM(SMALL(A1:A5,{1,2})) | SUM(COUNTIF(A1:A5,A1:A5))
 MATCH(TRUE,A1:A5>2,0) | SUM(CHOOSE({1,2},A1:A5,B1:B5)) | AND(A1:A5>-3) | SUM(MATCH(A1:A5,A1:A5,0))
+SUM(FREQUENCY(B1:B5,{1,4})*{1;10;100}) | SUM(_xlfn.MUNIT(3))
 """
 # LibreOffice words these errors differently, keeps denormals, or lacks the function.
 EXCEL_ONLY = {
@@ -81,6 +92,59 @@ EXCEL_ONLY = {
     "SUM(A1:A5*2)": 3.0,
     "_xlfn.SINGLE(B1:B5)": 4.0,
     "_xlfn.LET(_xlpm.a,A1*2,_xlpm.b,_xlpm.a+1,_xlpm.a*_xlpm.b)": 12.0,
+    "_xlfn.STDEV.P(IF(A1>1,B2:B3,A1:A5))": 0.25,
+    'AND("TRUE","")': True,
+    'OR("1")': CellError("#VALUE!"),
+    'NORMDIST(0,0,1,"true")': 0.5,
+    'SMALL("3.4",1)': 3.4,
+    "MROUND(,2)": CellError("#N/A"),
+    "VALUE(TRUE)": CellError("#VALUE!"),
+    'VALUE("1,234.5")+VALUE("12€")': 1246.5,
+    'COUNTIF({23,"23"},23)*10+COUNTIF({23,"23"},"<>23")': 21.0,
+    'COUNTIF(C1:C5,">=")': 0.0,
+    "VLOOKUP(99,A1:B5,1/0,0)": CellError("#DIV/0!"),
+    'VLOOKUP("a","text",1)': CellError("#VALUE!"),
+    "INDEX({1,2},1,1,2)": CellError("#REF!"),
+    "COLUMNS(OFFSET(A1,0,0,3,0.9))": 1.0,
+    "SUM(OFFSET(A3,0,0,-2))": 0.75,
+    "OFFSET(A1,-1,0)": CellError("#REF!"),
+    "SUM(_xlfn.ANCHORARRAY(A1))": CellError("#REF!"),
+}
+# Excel 365's arrays, with each formula's result as an array constant.
+SPILLED = {
+    "SEQUENCE(2,2,,3)": "{1,4;7,10}",
+    "HSTACK({1;2},3)": "{1,3;2,#N/A}",
+    'VSTACK({1,2},{"a",TRUE})': '{1,2;"a",TRUE}',
+    "TAKE(A1:B5,-2,1)": "{8;3}",
+    "DROP(A1:B5,3,-1)": "{8;3}",
+    "DROP(A1:B5,5)": "#VALUE!",
+    "CHOOSECOLS(A1:C1,-1,1)": '{"a",1.5}',
+    "CHOOSEROWS(B1:B5,{5,1})": "{9;4}",
+    "TOCOL(C1:C3,1)": '{"a";7}',
+    "TOROW({1,2;3,4},,TRUE)": "{1,3,2,4}",
+    "FILTER(B1:B5,A1:A5=3)": "{0.5;9}",
+    'FILTER(B1:B5,A1:A5=0,"none")': '"none"',
+    "SORT(C1:C5,1,-1)": '{"Bc";"a";7;2.5;0}',
+    "SORTBY(B1:B5,A1:A5,1,B1:B5,-1)": "{1;4;9;0.5;2}",
+    'UNIQUE({"a";2;"A";1;2})': '{"a";2;1}',
+    "UNIQUE(A1:A5,,TRUE)": "{1.5;-2.25;8}",
+    "XMATCH({3,4},A1:A5,1,-1)": "{5,4}",
+    "XMATCH(2.5,{1,2,3},-1,2)": "2",
+    'XMATCH("b*",C1:C5,2)': "4",
+    "XLOOKUP(8,A1:A5,B1:C5)": '{2,"Bc"}',
+    'XLOOKUP({1,5},D1:E1,D2:E2,"no")': '{3,"no"}',
+    "LAMBDA(x,y,x-y)(5,{1,2})": "{4,3}",
+    "LET(f,LAMBDA(g,x,g(g(x))),n,3,f(LAMBDA(v,v*n),2))": "18",
+    "LET(x,1+1,LET(x,x*4,x)+x)": "10",
+    "MAP(A1:A2,B1:B2,LAMBDA(a,b,MAX(a,b)))": "{4;1}",
+    "MAP({1,3},LAMBDA(n,SUM(SEQUENCE(n))))": "{1,6}",
+    "MAP({1;2},LAMBDA(a,SUM(MAP({1,2},LAMBDA(b,SUM(MAP({1,2},LAMBDA(c,a*b*c))))))))": "{9;18}",
+    "BYROW(A1:C2,_xleta.SUM)": "{5.5;-1.25}",
+    "BYCOL(D1:E2,LAMBDA(column,MAX(column)))": "{2,3}",
+    "BYROW(D1:E2,LAMBDA(row,row))": "{#VALUE!;#VALUE!}",
+    "REDUCE(0,{1,2},LAMBDA(all,x,HSTACK(all,x)))": "{0,1,2}",
+    "SCAN(1,{1,2;3,4},_xleta.PRODUCT)": "{1,2;6,24}",
+    "MAKEARRAY(2,2,LAMBDA(i,j,10*i+j))": "{11,12;21,22}",
 }
 
 
@@ -91,11 +155,15 @@ def listed(text):
 CASES = [(text, None) for text in listed(PLAIN)] + [(text, (1, 1)) for text in listed(ARRAY)]
 
 
-def ours(text, array=None, row=0):
-    cell = Area.at(row, 7)
+def spilled(text, array=None, row=0):
+    area = Area.at(row, 7, *array or (1, 1))
     inputs = Constants(Area.at(0, 0, 5, 5), np.array(INPUTS, object))
-    book = Workbook([Sheet("S", [inputs, Formulas(cell, text, array)])])
-    return calculate(book).grid("S", cell)[0, 0]
+    book = Workbook([Sheet("S", [inputs, Formulas(area, text, array)])])
+    return calculate(book).grid("S", area)
+
+
+def ours(text, array=None, row=0):
+    return spilled(text, array, row)[0, 0]
 
 
 def test_functions_agree_with_libreoffice(recalculate, tmp_path):
@@ -121,10 +189,22 @@ def test_excel_rules(text, expected):
     assert ours(text) == expected
 
 
+@pytest.mark.parametrize(("text", "expected"), SPILLED.items())
+def test_dynamic_arrays(text, expected):
+    constant = parse(expected)
+    rows = constant.rows if expected.startswith("{") else [[constant.value]]
+    shape = len(rows), len(rows[0])
+    assert spilled(text, shape).tolist() == rows
+    assert (
+        ours(f"ROWS(HSTACK({text},0))", (1, 1)),
+        ours(f"COLUMNS(VSTACK({text},0))", (1, 1)),
+    ) == shape
+
+
 def test_every_function_is_tested():
     used = set()
-    for text in [*(text for text, _ in CASES), *EXCEL_ONLY]:
+    for text in [*(text for text, _ in CASES), *EXCEL_ONLY, *SPILLED]:
         for node in walk(parse(text)):
             used.update([node.name] if isinstance(node, Call) else [])
             used.update(node.operators if isinstance(node, Operation) else [])
-    assert set(FUNCTIONS) == used
+    assert set(FUNCTIONS) <= used

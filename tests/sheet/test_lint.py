@@ -22,6 +22,7 @@ def with_formula(text, array=None):
         "SUM(xs*2)",
         "EXP(xs)",
         "SUMPRODUCT(IF(xs>1,xs,0))",
+        "SUMPRODUCT(IF(A1>1,xs,0))",
         "SUMPRODUCT(IFERROR(1/xs,0))",
         "INDEX(xs,A1)",
         "MMULT(A1,A2)",

@@ -2,7 +2,7 @@
 
 The dtype says what an array may hold. bool: logicals. float64: numbers, and errors as NaNs whose
 spare bits carry the code, so that arithmetic passes them on. int64 ("boxed"): the same bits, with
-further NaN patterns for empty cells, logicals and text. Text is an index into the table of `strings`.
+further NaN patterns for empty cells, logicals and text. Text is an index into `strings`.
 """
 
 import re
@@ -22,7 +22,10 @@ Array = NDArray[Any]
 _NAN = 0x7FF8 << 48
 _ERROR, _EMPTY, _LOGICAL, _TEXT = (_NAN + (tag << 40) for tag in (1, 2, 3, 4))
 _INDEX = (1 << 40) - 1
-_NUMERAL = re.compile(r" *([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[Ee][-+]?[0-9]{1,3})?)(%?) *")
+_NUMERAL = re.compile(
+    r" *([-+]?)[$€£]?((?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+)"
+    r"([Ee][-+]?[0-9]{1,3})?([%€]?) *"
+)
 
 
 def bits_of(value: Value) -> int:
@@ -155,9 +158,9 @@ def lower_case(array: Array) -> Array:
 def numeral(text: str) -> float | None:
     """The number that Excel reads from text in arithmetic."""
     match = _NUMERAL.fullmatch(text)
-    if not match or np.isinf(number := float(match[1])):
+    if not match or np.isinf(number := float("".join(match.groups("")[:3]).replace(",", ""))):
         return None
-    return number / (100 if match[2] else 1)
+    return number / (100 if match[4] == "%" else 1)
 
 
 def _as_number(value: Value) -> float:

@@ -125,11 +125,9 @@ class Binder:
         call = Call(name, arguments, span, node.prefix)
         if name == "SUBTOTAL":
             self._refuse_subtotals_within(call)
-        if name in ("SUMIF", "AVERAGEIF"):
-            return _with_equal_ranges(call)
         if name == "()":
             return _as_let(call)
-        return (self._cell_of(call) if name == "INDEX" else None) or call
+        return (self._cell_of(call) if name == "INDEX" else None) or trees.with_equal_ranges(call)
 
     def _refuse_subtotals_within(self, call: Call) -> None:
         """Excel would leave them out of the total."""
@@ -258,18 +256,6 @@ def _as_let(call: Call) -> Call:
         if len(parameters) == len(given):
             pairs = [node for pair in zip(parameters, given, strict=True) for node in pair]
             return Call("LET", [*pairs, body], call.span, callee.prefix)
-    return call
-
-
-def _with_equal_ranges(call: Call) -> Call:
-    """SUMIF takes only the corner of its last range, and the shape from its first."""
-    tested, _, *rest = call.arguments
-    summed = rest[0] if rest else None
-    if isinstance(tested, Reference) and isinstance(summed, Reference):
-        top, left = summed.area[:2]
-        bottom, right = Area.at(top, left, *tested.area.shape)[2:]
-        area = Area(top, left, min(bottom, MAX_ROWS - 1), min(right, MAX_COLUMNS - 1))
-        call.arguments[2] = replace(summed, area=area)
     return call
 
 

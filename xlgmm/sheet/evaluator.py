@@ -46,10 +46,10 @@ class Evaluator(RangeReader):
         with Deadline(self._deadline), np.errstate(all="ignore"):
             check_time()
             for part, result in self.results(piece, filled.tree):
-                result = arrays.resized(result[:, :, :height, :width], height, width)
                 if result.dtype == np.int64 and not filled.is_copy:
                     result = np.where(arrays.is_empty(result), 0, result)
                 if result.size > 1:
+                    result = arrays.resized(result[:, :, :height, :width], height, width)
                     result = np.broadcast_to(result, (*part.tiles, height, width))
                     result = result.swapaxes(1, 2).reshape(part.area.shape)
                 store.bits[store.window(part.area)] = arrays.boxed(result)
@@ -63,20 +63,22 @@ class Evaluator(RangeReader):
         store.bits[store.window(piece.area)] = np.where(is_missing, unknown, bits)
         return not is_missing.any()
 
-    def results(self, piece: Piece, tree: Node) -> Iterator[tuple[Piece, Array]]:
+    def results(
+        self, piece: Piece, tree: Node, bare: bool = False
+    ) -> Iterator[tuple[Piece, Array]]:
         """The value of a tree in the piece's cells, in parts as large as can go together."""
         self._stand_at(piece)
         self._entered = piece.filled.block.array is not None
         self._scopes: Scopes | None = None
         try:
-            result = self._value(tree, self._entered)
+            result = self._value(tree, self._entered, bare)
         except SplitNeededError:
             result = None
         if result is not None:
             yield piece, result
         else:
             for half in piece.halves():
-                yield from self.results(half, tree)
+                yield from self.results(half, tree, bare)
 
     def _value(self, node: Node, whole: bool, bare: bool = False) -> Array:
         """With `whole` false, a range is cut to the cell in line with the formula, unless it is
@@ -158,8 +160,8 @@ class Evaluator(RangeReader):
                 value = self._content(argument)
             else:
                 value = self._value(argument, whole or takes is Takes.ARRAY, takes is Takes.RANGE)
-            if function.coerces and value.shape[2:] == (1, 1) and not _may_be_cells(argument):
-                value = arrays.numbers(value)
+            if function.typed and value.shape[2:] == (1, 1) and not _may_be_cells(argument):
+                value = function.typed(value, position)
             arguments.append(value)
         result = self._apply(name, *arguments)
         if name in _COUNT_BLANKS and isinstance(given[0], Reference):

@@ -25,8 +25,10 @@ class Graph:
         self.needs: list[list[int]] = [[] for _ in places]
 
     def __enter__(self) -> "Graph":
-        self._cells = [self._owners.cells(*place) for place in self._places]
-        for number, cells in enumerate(self._cells):
+        self._cells = []
+        for number, place in enumerate(self._places):
+            check_time()
+            self._cells.append(cells := self._owners.cells(*place))
             cells[...] = number
         return self
 
@@ -80,6 +82,7 @@ def _strong_components(needs: list[list[int]]) -> Iterator[list[int]]:
         while path:
             node, rest, height = path[-1]
             if entered[node] < 0:
+                check_time()
                 entered[node] = lowest[node] = next(clock)
                 waiting.append(node)
             for other in rest:

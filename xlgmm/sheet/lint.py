@@ -26,6 +26,7 @@ _SHEET_NAME = re.compile(r"(?!'|history$)[^][:*?/\\\x00-\x1f]+(?<!')", re.IGNORE
 _DEFINED_NAME = re.compile(
     r"(?![A-Z]{1,3}\d+$|R\d*$|C\d*$|R\d*C\d*$)[A-Z_][\w.]{0,254}", re.IGNORECASE
 )
+_CUT = (Takes.CONDITIONAL, Takes.BRANCH)
 
 
 class UnsafeWorkbookError(XlgmmError):
@@ -110,7 +111,7 @@ def _check_formula(tree: Node, block: Formulas) -> None:
                 raise FormulaError(f"{node.name} must be written {function.prefix}{node.name}")
             for position, argument in enumerate(node.arguments):
                 takes = function.takes(position)
-                inner = entered or takes is Takes.ARRAY or (many and takes is not Takes.CONDITIONAL)
+                inner = entered or takes is Takes.ARRAY or (many and takes not in _CUT)
                 stack.append((argument, inner, inner or takes is Takes.RANGE))
 
 

@@ -120,7 +120,7 @@ class Narrowing(Targets):
         shapes = {self._located(one).area.shape for one in tests[::2]}
         if shapes != {table.area.shape} or len(tests) % 2:
             raise NoCellsError(VALUE)
-        given = [self.steering.together(test) for test in tests]
+        given = [self.steering.together(test, bare=n % 2 == 0) for n, test in enumerate(tests)]
         if any(criterion.shape[2:] != (1, 1) for criterion in given[1::2]):
             raise FormulaError("an array of criteria has no one set of cells")
         found: list[Array] = []

@@ -1,8 +1,10 @@
 """The values that decide where a block's calculated references point, tile by tile."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from xlgmm.sheet import arrays, trees
 from xlgmm.sheet.address import MAX_COLUMNS, MAX_ROWS, Area
@@ -17,12 +19,16 @@ from xlgmm.sheet.store import Overlay
 
 @dataclass
 class Knowledge:
-    """`unknown` marks the cells that have no value yet, and `looping` those in a loop."""
+    """`unknown` marks the cells that have no value yet, and `looping` those in a loop.
+
+    `targets` keeps, by `trees.fixed_form`, each calculated reference with what steered it.
+    """
 
     binder: Binder
     evaluator: Evaluator
     unknown: Overlay
     looping: Overlay
+    targets: dict[object, tuple[Reference, list[Reference]]] = field(default_factory=dict)
 
 
 class WaitingError(Exception):
@@ -57,7 +63,7 @@ class Steering:
     ) -> list[tuple[str, Area]]:
         return [(str(one.sheet), (piece or self.piece).reach(one)) for one in references]
 
-    def _results(self, node: Node) -> list[tuple[Piece, Array]]:
+    def _results(self, node: Node, bare: bool = False) -> list[tuple[Piece, Array]]:
         tree = self._with_variables(node)
         references = trees.survey(tree)[0]
         self.read += references
@@ -69,11 +75,11 @@ class Steering:
                 tile = Piece(filled, Area.at(*corner, height, width))
                 self.is_partly_known |= not unknown.touches(self.places(references, tile))
             raise WaitingError
-        return list(self._knowledge.evaluator.results(self.piece, tree))
+        return list(self._knowledge.evaluator.results(self.piece, tree, bare))
 
-    def together(self, node: Node) -> Array:
-        """As the evaluator gives it for the whole block."""
-        (_, result), *rest = self._results(node)
+    def together(self, node: Node, bare: bool) -> Array:
+        """As the evaluator gives it for the whole block. A `bare` range is not cut to one cell."""
+        (_, result), *rest = self._results(node, bare)
         if rest:
             raise SplitNeededError
         return result
@@ -115,7 +121,7 @@ class Steering:
         limits = np.reshape((MAX_ROWS, MAX_COLUMNS) * 2, (4, 1, 1))
         refuse(((edges < 0) | (edges >= limits)).any(0), REF)
         moved = edges - edges[:, :1, :1]
-        fixed = ~moved.any((1, 2))
+        fixed: Array = (moved == 0).reshape(4, -1).min(axis=1)
         if not (fixed | (moved == self.steps).all((1, 2))).all():
             raise SplitNeededError
         return Reference(
@@ -128,7 +134,7 @@ def between(first: Array, second: Array) -> Array:
     return np.concatenate([np.minimum(first, second), np.maximum(first, second)])
 
 
-def common(values: Array) -> Array:
+def common(values: Array) -> Any:
     """The one value that every tile has."""
     if (values != values.flat[0]).any():
         raise SplitNeededError
@@ -141,8 +147,8 @@ def sound(values: Array) -> Array:
     return values
 
 
-def refuse(where: Array, error: np.float64) -> None:
-    if common(where):
+def refuse(where: ArrayLike, error: np.float64) -> None:
+    if common(np.asarray(where)):
         raise NoCellsError(error)
 
 

@@ -7,7 +7,7 @@ from array import array
 import numpy as np
 from numpy.typing import NDArray
 
-_PERMANENT = ("#DIV/0!", "#N/A", "#NUM!", "#REF!", "#VALUE!", "#UNKNOWN!", "")
+_PERMANENT = ("#DIV/0!", "#N/A", "#NUM!", "#REF!", "#VALUE!", "#UNKNOWN!")
 
 _strings: list[str] = []
 _indices: dict[str, int] = {}

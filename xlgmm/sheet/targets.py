@@ -34,11 +34,28 @@ class Targets:
             return node
         if isinstance(node, Call) and node.name == "LET":
             return self._let(node)
+        if isinstance(node, Call) and node.name in trees.CALCULATED_REFERENCES:
+            return self._shared(node)
+        return self._from_arguments(node)
+
+    def _from_arguments(self, node: Call | Operation) -> Node:
         node = trees.with_arguments(node, [self.rewritten(one) for one in node.arguments])
         try:
-            return self._resolved(node) if isinstance(node, Call) else node
+            return self._resolved(trees.with_equal_ranges(node)) if isinstance(node, Call) else node
         except NoCellsError as error:
             return Literal(error.value, node.span)
+
+    def _shared(self, call: Call) -> Node:
+        """A dynamic named range may stand in thousands of formulas, and is resolved once."""
+        form = self._filled.block.array and trees.fixed_form(call)
+        if known := self._knowledge.targets.get(form):
+            self.steering.read += known[1]
+            return Reference(known[0].sheet, known[0].area, known[0].fixed, call.span)
+        consulted = len(self.steering.read)
+        target = self._from_arguments(call)
+        if form and isinstance(target, Reference):
+            self._knowledge.targets[form] = target, self.steering.read[consulted:]
+        return target
 
     def _let(self, call: Call) -> Node:
         kept: list[Node] = []

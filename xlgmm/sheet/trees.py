@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from xlgmm.sheet.address import Area
-from xlgmm.sheet.formula import Call, Node, Operation, Reference
+from xlgmm.sheet.address import MAX_COLUMNS, MAX_ROWS, Area
+from xlgmm.sheet.formula import Call, Literal, Node, Operation, Reference
 
 POSITIONAL = frozenset({"ROW", "COLUMN", "ROWS", "COLUMNS"})
 CALCULATED_REFERENCES = frozenset({"OFFSET", "INDIRECT", ":", "ANCHORARRAY"})
@@ -54,6 +54,34 @@ def identity(reference: Reference) -> tuple[str | None, Area, tuple[bool, ...]]:
 
 def distinct(references: list[Reference]) -> list[Reference]:
     return list({identity(one): one for one in references}.values())
+
+
+def fixed_form(node: Node) -> object:
+    """A key shared by trees that mean the same in any array formula; None for all others."""
+    if isinstance(node, Reference):
+        return identity(node) if all(node.fixed) else None
+    if isinstance(node, Literal):
+        return type(node.value), node.value
+    if isinstance(node, Call | Operation) and node.arguments:
+        head = node.name if isinstance(node, Call) else tuple(node.operators)
+        form = head, *map(fixed_form, node.arguments)
+        return None if None in form or head in ("INDIRECT", "SINGLE") else form
+    return None
+
+
+def with_equal_ranges(call: Call) -> Call:
+    """SUMIF takes only the corner of its last range, and the shape from its first."""
+    if call.name not in ("SUMIF", "AVERAGEIF") or len(call.arguments) < 3:
+        return call
+    tested, criterion, summed = call.arguments
+    if not (isinstance(tested, Reference) and isinstance(summed, Reference)):
+        return call
+    top, left, bottom, right = Area.at(*summed.area[:2], *tested.area.shape)
+    area = Area(top, left, min(bottom, MAX_ROWS - 1), min(right, MAX_COLUMNS - 1))
+    # Its far edges move against its near ones as those of the first range do.
+    far = [summed.fixed[axis] ^ tested.fixed[axis] ^ tested.fixed[axis + 2] for axis in (0, 1)]
+    summed = Reference(summed.sheet, area, (*summed.fixed[:2], far[0], far[1]), summed.span)
+    return replace(call, arguments=[tested, criterion, summed])
 
 
 def asks_for_place(call: Call) -> bool:

@@ -17,6 +17,7 @@ from xlgmm.sheet.arrays import (
     keep_errors,
     only_numbers,
 )
+from xlgmm.sheet.functions.logic import spelled_logicals
 from xlgmm.sheet.functions.table import FUNCTIONS, define, function
 
 _OWN_AXES = (2, 3)
@@ -133,6 +134,11 @@ def _subtotal(kind: Array, *ranges: Array) -> Array:
     return keep_errors(result, kind)
 
 
+def _as_logical(value: Array, _: int) -> Array:
+    """An argument that is left out is false, and other text than a logical's is skipped."""
+    return arrays.choose(arrays.is_empty(value), np.array(False), spelled_logicals(value))
+
+
 def _logical(combine: np.ufunc, neutral: bool) -> Callable[..., Array]:
     def compute(*ranges: Array) -> Array:
         values = flattened(*ranges)
@@ -196,9 +202,12 @@ define(
     _co_moment(lambda x, y: np.sqrt(_squared_deviations(x) * _squared_deviations(y))),
 )
 define("SUMXMY2", "aa", _of_pairs(_squared_differences))
-define("AND", "r*r", _logical(np.logical_and, True), coerces=True)
-define("OR", "r*r", _logical(np.logical_or, False), coerces=True)
-define("_xlfn.XOR", "r*r", _logical(np.logical_xor, False), coerces=True)
+for _name, _combine in (
+    ("AND", np.logical_and),
+    ("OR", np.logical_or),
+    ("_xlfn.XOR", np.logical_xor),
+):
+    define(_name, "r*r", _logical(_combine, _name == "AND"), coerces=True, typed=_as_logical)
 define("MMULT", "aa", _matrix(np.matmul, lambda left, right: left[1] == right[0]), spills=True)
 define("MINVERSE", "a", _matrix(_inverse, _is_square), spills=True)
 define("MDETERM", "a", _matrix(lambda matrix: np.linalg.det(matrix)[..., None, None], _is_square))

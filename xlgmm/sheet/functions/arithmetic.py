@@ -6,7 +6,19 @@ from statistics import NormalDist
 
 import numpy as np
 
-from xlgmm.sheet.arrays import DIV0, NUM, VALUE, Array, is_logical, keep_errors, numbers
+from xlgmm.sheet.arrays import (
+    DIV0,
+    NA,
+    NUM,
+    VALUE,
+    Array,
+    choose,
+    is_empty,
+    is_logical,
+    keep_errors,
+    numbers,
+)
+from xlgmm.sheet.functions.logic import truth
 from xlgmm.sheet.functions.table import define
 from xlgmm.special import beta_with_share_below, chi_square_tail, chi_square_with_tail, normal_tail
 
@@ -142,6 +154,16 @@ def _without_logicals(compute: Callable[..., Array]) -> Callable[..., Array]:
     return lambda *given: compute(*(np.where(is_logical(a), VALUE, numbers(a)) for a in given))
 
 
+def _required(value: Array, _: int) -> Array:
+    return choose(is_empty(value), np.array(NA), value)
+
+
+def _distribution(compute: Callable[..., Array]) -> Callable[..., Array]:
+    """Its last argument is a logical, which asks for the cumulative form."""
+    checked = _strict(compute)
+    return lambda *given: checked(*given[:-1], truth(given[-1]))
+
+
 def _has_parity(remainder: int) -> Callable[..., Array]:
     return _without_logicals(lambda number: keep_errors(np.trunc(number) % 2 == remainder, number))
 
@@ -172,7 +194,7 @@ define("SIN", "v", _numeric(np.sin))
 define("INT", "v", _numeric(np.floor))
 define("FLOOR", "vv", _numeric(_floor, lambda number, step: (step == 0) & (number != 0)))
 define("CEILING", "vv", _strict(_to_multiple(np.ceil)))
-define("MROUND", "vv", _without_logicals(_strict(_nearest_multiple)))
+define("MROUND", "vv", _without_logicals(_strict(_nearest_multiple)), typed=_required)
 define(
     "QUOTIENT",
     "vv",
@@ -182,7 +204,7 @@ define("ISEVEN", "v", _has_parity(0))
 define("ISODD", "v", _has_parity(1))
 define("ERF", "v?v", _without_logicals(_numeric(_error_function)))
 define("_xlfn.GAUSS", "v", _numeric(lambda z: _error_function(z / math.sqrt(2)) / 2))
-define("_xlfn.LOGNORM.DIST", "vvvv", _strict(_log_normal))
+define("_xlfn.LOGNORM.DIST", "vvvv", _distribution(_log_normal))
 define("ROUND", "vv", _strict(round_half_up))
 define("ROUNDUP", "vv", _strict(_rounding(lambda scaled: np.ceil(scaled / _HAIR))))
 define("ROUNDDOWN", "vv", _strict(_rounding(lambda scaled: np.floor(scaled * _HAIR))))
@@ -190,8 +212,8 @@ define("TRUNC", "v?v", _strict(_rounding(lambda scaled: np.floor(scaled * _HAIR)
 define(
     "STANDARDIZE", "vvv", _numeric(lambda x, mean, sd: (x - mean) / np.where(sd > 0, sd, np.nan))
 )
-define("_xlfn.NORM.DIST NORMDIST", "vvvv", _strict(_normal))
-define("_xlfn.NORM.S.DIST", "vv", _strict(_standard_normal))
+define("_xlfn.NORM.DIST NORMDIST", "vvvv", _distribution(_normal))
+define("_xlfn.NORM.S.DIST", "vv", _distribution(_standard_normal))
 define("NORMSDIST", "v", _numeric(lambda z: _standard_normal(z, np.ones(1))))
 define("_xlfn.PHI", "v", _numeric(lambda z: _standard_normal(z, np.zeros(1))))
 define("_xlfn.NORM.INV NORMINV", "vvv", _numeric(_normal_quantile))

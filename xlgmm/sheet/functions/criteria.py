@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -38,10 +39,20 @@ def _parsed(criterion: Value) -> _Criterion:
     if isinstance(criterion, str) and (match := _CRITERION.fullmatch(criterion)):
         sign, text = match.groups()
         number = arrays.numeral(text)
-        if sign in ("=", "<>") and not text:
-            return _Criterion(sign, None)
+        if sign and not text:  # blanks are equal to nothing, and no value is above or below it
+            return _Criterion(sign if sign in _EQUALITIES else "<", None)
         return _Criterion(sign, _WORDS.get(text.upper(), text if number is None else number))
     return _Criterion("", 0.0 if criterion is None else criterion)
+
+
+@dataclass
+class _Index:
+    keys: Array
+
+    @cached_property
+    def in_order(self) -> tuple[Array, Array]:
+        order = self.keys.argsort(kind="stable")
+        return order, self.keys[order]
 
 
 class _Column:
@@ -57,9 +68,10 @@ class _Column:
             is_number, np.array([floats - slack, floats + slack]).view(np.int64), targets
         )
         if any(isinstance(text, str) and sign not in _EQUALITIES for sign, text in self._criteria):
-            self._keys, edges = keys.sort_keys(values, edges)
+            found, edges = keys.sort_keys(values, edges)
         else:
-            self._keys, edges = keys.equality_keys(values), keys.equality_keys(edges)
+            found, edges = keys.equality_keys(values), keys.equality_keys(edges)
+        self._index = _Index(found)
         self._edges, self._kinds = edges.T.tolist(), keys.kind_of(edges[0]).tolist()
 
     def _interval(self, number: int) -> tuple[int, int]:
@@ -79,16 +91,24 @@ class _Column:
         if sign in _EQUALITIES and keys.has_wildcards(target):
             met = keys.fits_pattern(self._values[among], str(target))
         else:
-            (low, end), found = self._interval(number), self._keys[among]
+            (low, end), found = self._interval(number), self._keys_for(number).keys[among]
             met = (found >= low) & (found < end)
             if target == "" and not sign:
                 met |= arrays.is_empty(self._values[among])
         return ~met if sign == "<>" else met
 
     @cached_property
-    def _sorted(self) -> tuple[Array, Array]:
-        order = self._keys.argsort(kind="stable")
-        return order, self._keys[order]
+    def _with_numerals(self) -> _Index:
+        is_text = arrays.is_text(self._values)
+        floats, found = arrays.numbers(self._values[is_text]), self._index.keys.copy()
+        found[is_text] = np.where(np.isnan(floats), found[is_text], keys.equality_keys(floats))
+        return _Index(found)
+
+    def _keys_for(self, number: int) -> _Index:
+        """Text that reads as a number is equal to it, though it is also unequal to it."""
+        sign, target = self._criteria[number]
+        is_numeric = sign in ("", "=") and isinstance(target, float)
+        return self._with_numerals if is_numeric and self._values.dtype == np.int64 else self._index
 
     def indexed(self, number: int) -> Array | None:
         """The positions that meet a criterion, if an index is worth making and can tell them."""
@@ -96,7 +116,7 @@ class _Column:
         is_interval = sign != "<>" and target != "" and not keys.has_wildcards(target)
         if not is_interval or len(self._criteria) < _WORTH_SORTING:
             return None
-        order, ordered = self._sorted
+        order, ordered = self._keys_for(number).in_order
         start, end = ordered.searchsorted(np.array(self._interval(number), np.int64))
         return order[start:end]
 
@@ -131,7 +151,7 @@ def where_met(summary: Callable[[Array, Array], float], values: Array, *tests: A
         for number, key in enumerate(distinct):
             check_time()
             answers[key] = summary(flat, _met_by_all(columns, number))
-        result[formulas].flat = [answers[key] for key in asked]
+        result[formulas] = np.reshape([answers[key] for key in asked], result[formulas].shape)
     return result
 
 

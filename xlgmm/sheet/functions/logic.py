@@ -49,10 +49,20 @@ def _comparison(holds: Callable[[Any, Any], Any]) -> Callable[[Array, Array], Ar
     return lambda left, right: keep_errors(holds(order(left, right), 0), left, right)
 
 
+def spelled_logicals(values: Array) -> Array:
+    """With the texts "TRUE" and "FALSE" as logicals."""
+    if not is_text(values).any():
+        return values
+    lower = arrays.lower_case(values)
+    is_true, is_false = (lower == arrays.single(word).item() for word in ("true", "false"))
+    return choose(is_true | is_false, is_true, values)
+
+
 def truth(condition: Array) -> Array:
     """Nonzero for true, zero for false, or an error."""
     if condition.dtype != np.int64:
         return condition
+    condition = spelled_logicals(condition)
     return np.where(is_text(condition), VALUE, numbers(condition))
 
 

@@ -171,14 +171,18 @@ def _extended_lookup(
     return choose(is_missing, fallback, found) if is_missing.any() else found
 
 
-@function("VLOOKUP", "vav?v")
+def _no_text_for_table(value: Array, position: int) -> Array:
+    return choose(arrays.is_text(value), np.array(VALUE), value) if position == 1 else value
+
+
 def _vertical_lookup(wanted: Array, table: Array, column: Array, ordered: Array = _ONE) -> Array:
     column = numbers(column)
     row = _match(wanted, table[..., :1], np.abs(numbers(ordered)))
-    return _index(table, row, np.where(column < 1, VALUE, column))
+    if table.shape[2:] == (1, 1):
+        row = keep_errors(row, table)
+    return _index(table, keep_errors(row, wanted, column), np.where(column < 1, VALUE, column))
 
 
-@function("HLOOKUP", "vav?v")
 def _horizontal_lookup(wanted: Array, table: Array, *rest: Array) -> Array:
     return _vertical_lookup(wanted, table.swapaxes(2, 3), *rest)
 
@@ -192,6 +196,8 @@ def _lookup(wanted: Array, table: Array, results: Array | None = None) -> Array:
     return _index(flattened(results), _match(wanted, table[..., :1]))
 
 
+define("VLOOKUP", "vav?v", _vertical_lookup, typed=_no_text_for_table)
+define("HLOOKUP", "vav?v", _horizontal_lookup, typed=_no_text_for_table)
 define("ROW COLUMN", "?r", None)
 define("ROWS COLUMNS", "a", None)
 define(":", "rr", None)

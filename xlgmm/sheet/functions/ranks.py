@@ -6,7 +6,7 @@ from xlgmm.sheet import arrays
 from xlgmm.sheet.arrays import NA, NUM, Array, flattened, is_number, keep_errors, numbers
 from xlgmm.sheet.functions.aggregates import first_error
 from xlgmm.sheet.functions.keys import count_below
-from xlgmm.sheet.functions.table import SplitNeededError, define, function
+from xlgmm.sheet.functions.table import SplitNeededError, as_number, define, function
 
 _ZERO = np.zeros((1, 1, 1, 1))
 
@@ -79,7 +79,12 @@ def _frequency(values: Array, bins: Array) -> Array:
 define("MEDIAN", "r*r", lambda *parts: _percentile(flattened(*parts), _ZERO + 0.5), coerces=True)
 define("QUARTILE _xlfn.QUARTILE.INC", "rv", lambda values, n: _percentile(values, _quarters(n)))
 define("_xlfn.QUARTILE.EXC", "rv", lambda values, n: _exclusive_percentile(values, _quarters(n)))
-define("SMALL", "rv", lambda values, n: _ranked(values, np.ceil(numbers(n)) - 1))
-define("LARGE", "rv", lambda values, n: _ranked(values, _count(values) - np.ceil(numbers(n))))
+define("SMALL", "rv", lambda values, n: _ranked(values, np.ceil(numbers(n)) - 1), typed=as_number)
+define(
+    "LARGE",
+    "rv",
+    lambda values, n: _ranked(values, _count(values) - np.ceil(numbers(n))),
+    typed=as_number,
+)
 define("RANK _xlfn.RANK.EQ", "vr?v", lambda *given: _rank(0, *given))
 define("_xlfn.RANK.AVG", "vr?v", lambda *given: _rank(0.5, *given))

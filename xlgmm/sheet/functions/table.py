@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import TypeVar
 
-from xlgmm.sheet.arrays import Array
+from xlgmm.sheet.arrays import Array, numbers
 from xlgmm.sheet.formula import MAX_ARGUMENTS, FormulaError
 
+Typed = Callable[[Array, int], Array]
 Compute = TypeVar("Compute", bound=Callable[..., Array])
 
 
@@ -43,7 +44,9 @@ ELEMENTWISE = frozenset({Takes.VALUE, Takes.CONDITIONAL, Takes.BRANCH})
 class Function:
     """`compute` maps arrays to an array. Their last two axes are the rows and columns of a value,
     and the first two run over the cells of a filled block. It is None where the evaluator
-    itself does the work. With `coerces`, a logical or text typed as an argument counts as a number.
+    itself does the work. One that `coerces` skips all but the numbers in a range, yet converts
+    a single value that is typed or calculated. `typed` is any other rule for such a value, and
+    is also given its position.
     Excel puts @ before one that `spills` in an ordinary formula, since it may give many values.
     """
 
@@ -54,6 +57,7 @@ class Function:
     prefix: str
     coerces: bool
     spills: bool
+    typed: Typed | None
 
     @property
     def most(self) -> int:
@@ -71,21 +75,29 @@ class Function:
 FUNCTIONS: dict[str, Function] = {}
 
 
+def as_number(value: Array, _: int) -> Array:
+    return numbers(value)
+
+
 def define(
     names: str,
     arguments: str,
     compute: Callable[..., Array] | None,
     coerces: bool = False,
     spills: bool = False,
+    typed: Typed | None = None,
 ) -> None:
     """`arguments` has a letter of Takes for each: required ones, "?" optional ones, "*" repeats."""
     fixed, _, repeated = arguments.partition("*")
     required, _, optional = fixed.partition("?")
     signature, tail = tuple(map(Takes, required + optional)), tuple(map(Takes, repeated))
+    typed = typed or (as_number if coerces else None)
     for spelling in names.split():
         name = spelling.removeprefix("_xlfn.").removeprefix("_xlws.")
         prefix = spelling.removesuffix(name)
-        FUNCTIONS[name] = Function(compute, signature, tail, len(required), prefix, coerces, spills)
+        FUNCTIONS[name] = Function(
+            compute, signature, tail, len(required), prefix, coerces, spills, typed
+        )
 
 
 def function(

@@ -19,6 +19,7 @@ _MAX_TEXT = 32_767
 _INVALID = CellError("#VALUE!")
 _FORMAT = re.compile(r"(#,##0|#,###|#|0+)(?:\.(0*)(#*))?(%|E\+0+)?", re.IGNORECASE)
 _PLAIN_SHEET = re.compile(r"(?![A-Za-z]{1,3}\d+$)(?:[^\W\d][\w.]*)?")
+_DATE = re.compile(r" *(?:\d\d?[-/](?:\d\d?|[A-Za-z]{3})[-/]\d{4}|\d{4}-\d\d-\d\d) *")
 _DECIMALS = Context(prec=500, rounding=ROUND_HALF_UP)
 
 
@@ -97,6 +98,15 @@ def _substituted(text: Value, old: Value, new: Value, instance: float | None = N
     return text_of(new).join(pieces) if length <= _MAX_TEXT else _INVALID
 
 
+@function("VALUE", "v")
+def _value(values: Array) -> Array:
+    result = np.where(arrays.is_logical(values), arrays.VALUE, numbers(values))
+    unread = arrays.to_grid(values[arrays.is_text(values) & np.isnan(result)])
+    if any(_DATE.fullmatch(text) for text in set(unread.tolist())):
+        raise FormulaError("VALUE of a date, whose meaning depends on the region, is not supported")
+    return result
+
+
 def _number_value(value: Value, decimal: Value = ".", group: Value = None) -> Value:
     point = text_of(decimal)[:1]
     separator = "," * (point != ",") if group is None else text_of(group)[:1]
@@ -104,7 +114,7 @@ def _number_value(value: Value, decimal: Value = ".", group: Value = None) -> Va
         return _INVALID
     whole, _, fraction = "".join(text_of(value).split()).partition(point)
     text = whole.replace(separator, "") + "." * bool(fraction) + fraction
-    number = numeral(text or "0")
+    number = None if "," in text else numeral(text or "0")
     return _INVALID if number is None else number
 
 
@@ -132,7 +142,8 @@ def _addresses(row: Array, column: Array, *rest: Array) -> Array:
 @function("_xlfn.CONCAT", "r*r")
 def _concatenated(*ranges: Array) -> Array:
     values = arrays.flattened(*ranges)
-    return map_values(_joined, *np.split(values, values.shape[3], axis=3))
+    used = np.flatnonzero(~arrays.is_empty(values).all((0, 1, 2)))
+    return map_values(_joined, arrays.single(None), *(values[..., n : n + 1] for n in used))
 
 
 def _counts_last(compute: Callable[..., Value], texts: int) -> Callable[..., Array]:
@@ -149,7 +160,6 @@ define("&", "vv", partial(map_values, _joined))
 define("CONCATENATE", "v*v", partial(map_values, _joined))
 define("TEXT", "vv", partial(map_values, _formatted))
 define("FIXED", "v?vv", _counts_last(_fixed, 0))
-define("VALUE", "v", numbers)
 define("LEN", "v", _of_text(lambda text: float(len(text))))
 define("TRIM", "v", _of_text(lambda text: re.sub(" +", " ", text).strip(" ")))
 define("UPPER", "v", _of_text(str.upper))
