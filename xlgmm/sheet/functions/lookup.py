@@ -36,7 +36,7 @@ def _index(table: Array, row: Array, column: Array | None = None, area: Array = 
     columns = _positions(np.trunc(column), width, 3, alone)
     inside = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
     if area is not _ONE:
-        inside = inside & (np.trunc(arrays.or_default(area, 1)) == 1)
+        inside = inside & (np.trunc(arrays.or_default(area[:, :, :1, :1], 1)) == 1)
     picked = table[
         np.arange(table.shape[0]).reshape(-1, 1, 1, 1),
         np.arange(table.shape[1]).reshape(1, -1, 1, 1),
