@@ -6,10 +6,11 @@ from os import PathLike
 from pathlib import Path
 
 from xlgmm.api.options import DefaultName, Target
-from xlgmm.audit.audit import Hints, audit
-from xlgmm.audit.cells import Place, places_in
+from xlgmm.audit.audit import audit
+from xlgmm.audit.examine import Hints
 from xlgmm.audit.findings import Finding, Report
-from xlgmm.audit.quantities import Quantity
+from xlgmm.audit.places import Place, places_in
+from xlgmm.audit.recognise.roles import Quantity, Role
 from xlgmm.audit.report.presentation import details, fit_rows, headline, ordered, places
 from xlgmm.errors import XlgmmError
 from xlgmm.memory import collector_paused
@@ -50,7 +51,7 @@ def verify(
     needed: they point at the data and the starting values, as in "Sheet1!A2:A31" or "H5,K5".
     """
     if annotate is not None:
-        from xlgmm.audit import annotate as annotation
+        from xlgmm.audit.report import annotate as annotation
 
         annotation.check_copy(Path(path), Path(annotate), force)
     with collector_paused():
@@ -106,19 +107,18 @@ def _places(book: Workbook, text: str) -> list[Place]:
     return found
 
 
-def _start(book: Workbook, given: dict[str, str | None]) -> dict[Quantity, Place]:
+def _start(book: Workbook, given: dict[str, str | None]) -> tuple[tuple[Role, Place], ...]:
     cells_of = {kind: _places(book, text) for kind, text in given.items() if text}
     if not cells_of:
-        return {}
+        return ()
     k = len(cells_of.get("mean", ()))
     spreads = cells_of.get("sd", []) + cells_of.get("variance", [])
     if not k or len(spreads) not in (1, k) or len(cells_of.get("weight", ())) not in (0, k - 1, k):
         raise XlgmmError(
             "Give a starting cell for each cluster in means, and as many in sds or in variances."
         )
-    shapes = {"weight": 0, "mean": 1, "sd": 1, "variance": 2}
-    return {
-        Quantity(kind, (j, *[0] * shapes[kind])): place
+    return tuple(
+        (Role(Quantity[kind.upper()], 0, j, () if kind == "weight" else (0,)), place)
         for kind, cells in cells_of.items()
         for j, place in enumerate(cells if kind == "weight" else cells * (k // len(cells)))
-    }
+    )

@@ -22,7 +22,7 @@ from xlgmm.audit.rules.not_checked import NotChecked
 from xlgmm.audit.rules.stale_result import StaleResult
 from xlgmm.audit.trace import Trace
 from xlgmm.sheet.arrays import Array
-from xlgmm.sheet.calculator import OutOfTimeError
+from xlgmm.sheet.deadline import OutOfTimeError
 from xlgmm.sheet.model import Workbook
 
 TIME_LIMIT = 60.0  # seconds, after the file has been read
@@ -103,12 +103,9 @@ def _outcome(cells: Cells, mending: Mending) -> Outcome:
     trace, points = traces[0], traces[0].own_course.points
     final, correct = summary.sheet_fit(trace, cells), summary.correct_fit(trace)
     is_mended = all(mend.changes or mend.claim.step is None for _, mend in faults)
-    effect = (
-        summary.impact(final, correct, len(wording.of_faults(cells, faults, None)))
-        if is_mended
-        else None
-    )
-    errors = wording.of_faults(cells, faults, effect)
+    causes = wording.causes(faults)
+    effect = summary.impact(final, correct, len(causes)) if is_mended else None
+    errors = [wording.of_cause(cells, last.cells, *cause, effect) for cause in causes]
     stale = [c for one in mending.first.traces for c in StaleResult().among(cells, one.proven)]
     cautions = [] if errors or mending.open else [c for one in traces for c in _cautions(one)]
     others = _once([wording.of_claim(cells, claim) for claim in (*stale, *mending.open, *cautions)])

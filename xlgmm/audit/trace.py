@@ -10,7 +10,7 @@ from xlgmm.audit.calculate.graph import COMPARISONS
 from xlgmm.audit.calculate.world import World
 from xlgmm.audit.changes import Change
 from xlgmm.audit.places import Move, Place, closure
-from xlgmm.audit.recognise.numbers import Numbers
+from xlgmm.audit.recognise.numbers import Numbers, is_telling
 from xlgmm.audit.recognise.reading import Reading, figure_pieces, is_fixed
 from xlgmm.audit.recognise.roles import (
     OBJECTIVES,
@@ -26,10 +26,7 @@ from xlgmm.audit.recognise.textbook import Course, Expectation, Points, Theta
 from xlgmm.audit.tolerances import NOTHING
 from xlgmm.sheet import arrays
 from xlgmm.sheet.arrays import Array
-from xlgmm.sheet.calculator import trial
-from xlgmm.sheet.formula import FormulaError
-from xlgmm.sheet.model import Formulas, Value
-from xlgmm.sheet.schedule import Piece
+from xlgmm.sheet.model import Value
 
 _STEPS_AHEAD, _STEPS_IN_A_FORMULA = 2, 300
 _MOST_NEW_VALUES = 5_000
@@ -61,6 +58,7 @@ class Trace:
         self.is_explained = cache(self._is_explained)
         self._vocabulary = cache(self._vocabulary_of)
         self.holders = self._holders()
+        self.held = {role.parameter for role in self.holders if role.parameter}
         moving = [role for role in self.holders if role.parameter and self.moves(role)]
         self.last_step = max((role.step for role in moving), default=0)
 
@@ -151,13 +149,16 @@ class Trace:
         for role, own in self.holders.items():
             if role.parameter or role.quantity in OBJECTIVES:
                 first = graph.owners(own[:1])
-                seeds |= first | {n for n in graph.owners(own) if not self._picks(n)}
+                seeds |= first | {n for n in graph.owners(own) if not self.picks(n)}
         proven = graph.upstream(need for number in seeds for need in graph.needs[number])
         return proven | {number for number in seeds if self.is_explained(number)}
 
-    def _picks(self, number: int) -> bool:
+    def picks(self, number: int) -> bool:
         names = self.graph.functions(number)
-        return not _CHOICES.isdisjoint(names) or any("LOOKUP" in name for name in names)
+        is_steered = bool(self.graph.pieces[number].filled.steering)
+        return (
+            is_steered or not _CHOICES.isdisjoint(names) or any("LOOKUP" in name for name in names)
+        )
 
     @cached_property
     def unexplained(self) -> set[int]:
@@ -166,7 +167,7 @@ class Trace:
         shares = [
             n for n in self.run.fed - self.proven - rest if self.has_quantity(n, Quantity.SHARE)
         ]
-        return rest - self.graph.upstream(n for n in shares if not self._picks(n))
+        return rest - self.graph.upstream(n for n in shares if not self.picks(n))
 
     def responds(self, number: int) -> Array:
         """For each cell of a piece, whether it is an error, or a number that the probe has moved."""
@@ -182,6 +183,8 @@ class Trace:
 
     def explains(self, values: Array, level: int) -> bool:
         size = np.abs(values)
+        if size.size > 1 and not is_telling(size).any():
+            return False
         unknown = size[~self._all_figures.has(size) & ~(size < NOTHING)]
         return not unknown.size or bool(self._vocabulary(level).has(unknown, NOTHING).all())
 
@@ -208,7 +211,7 @@ class Trace:
 
     def has_quantity(self, number: int, quantity: Quantity, step: int | None = None) -> bool:
         values = self.world.of(self.graph.pieces[number])[self.responds(number)]
-        if not values.size or not 0 <= values.min() <= values.max() <= 100:
+        if not is_telling(values).any() or not 0 <= values.min() <= values.max() <= 100:
             return False
         steps = [self.levels.get(number, 0) + 1 if step is None else step]
         return bool(self.lines_with(quantity, steps).has(values, NOTHING).all())
@@ -311,6 +314,15 @@ class Trace:
             self.run.flow.bells | self.firsts(range(self.last_step + 1))
         )
 
+    def goes_on(self, numbers: set[int]) -> bool:
+        """Whether those pieces lead to a sum, and that to the bells and sums of a further step."""
+        graph, flow = self.graph, self.run.flow
+        sums = graph.downstream(numbers) & flow.sums
+        bells = (
+            graph.downstream(user for number in sums for user in graph.users[number]) & flow.bells
+        )
+        return not flow.sums.isdisjoint(graph.downstream(bells))
+
     def _is_labelling(self, number: int) -> bool:
         """Whether a piece sorts points into a few kinds, by words, logicals or whole numbers."""
         piece = self.graph.pieces[number]
@@ -324,21 +336,9 @@ class Trace:
             and not arrays.is_error(bits).any()
         )
 
-    def pieces_for(self, change: Change) -> list[Piece]:
-        """None, if the formula cannot be calculated."""
-        block = change.block
-        if not isinstance(block, Formulas) or "#REF!" in block.text:
-            return []
-        try:
-            made = trial(self.cells.binder, self.cells.values, change.sheet, block)
-        except (FormulaError, RecursionError):
-            return []
-        pieces = [Piece(self.graph.idealised(one), one.block.area) for one in made if one.tree]
-        return pieces if all(self.world.bits(one).shape == one.area.shape for one in pieces) else []
-
     def value_under(self, change: Change) -> Value:
         """What its first cell would hold in the probe."""
-        with self.world.restoring(pieces := self.pieces_for(change)):
+        with self.world.restoring(pieces := self.graph.pieces_for(change)):
             return self.world.calculate(pieces).value(change.corner) if pieces else None
 
     @property

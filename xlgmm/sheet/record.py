@@ -36,6 +36,7 @@ class Departure:
     area: Area
     found: str | None
     written: str
+    array: tuple[int, int] | None
 
 
 def as_properties(book: Workbook) -> dict[str, str]:
@@ -178,9 +179,10 @@ def _compare(sheet: Sheet, recorded: list[Any], plain: Callable[[str], str]) -> 
             block = present[index]
             now, then = _text_for(block, *part[:2]), _text_for(written, *part[:2])
             if block.array != written.array or (now != then and plain(now) != plain(then)):
-                found.append(Departure(sheet.name, part, now, then))
+                found.append(Departure(sheet.name, part, now, then, written.array))
         for gap in _uncovered(area, parts):
-            found.append(Departure(sheet.name, gap, None, _text_for(written, *gap[:2])))
+            then = _text_for(written, *gap[:2])
+            found.append(Departure(sheet.name, gap, None, then, written.array))
     return found
 
 

@@ -13,6 +13,7 @@ from xlgmm.sheet.binding import Binder
 from xlgmm.sheet.calculator import calculate
 from xlgmm.sheet.model import Formulas, Workbook
 from xlgmm.sheet.references import shift
+from xlgmm.sheet.schedule import Piece
 
 _LABEL_REACH = 4  # cells to the left
 _HEADER_REACH = 400  # rows above
@@ -25,11 +26,16 @@ class Cells:
     def __init__(self, book: Workbook, deadline: float | None = None) -> None:
         self.book, self.deadline = book, deadline
         self.values = calculate(book, strict=False, deadline=deadline)
-        self.pieces, self.actual = self.values.order, World(self.values.stores, deadline)
-        self.sheets = list(self.values.stores)
+        self.actual, self.sheets = World(self.values.stores, deadline), list(self.values.stores)
         self.owners = {name: self.grid(name, -1) for name in self.sheets}
-        for number, (filled, area, _) in enumerate(self.pieces):
-            self.owners[filled.sheet][self.actual.window(filled.sheet, area)] = number
+        self.pieces: list[Piece] = []
+        self.number(self.values.order)
+
+    def number(self, pieces: list[Piece]) -> None:
+        """Take these as the pieces."""
+        self.pieces = pieces
+        for number, piece in enumerate(pieces):
+            self.owners[piece.filled.sheet][self.actual.window(*piece.place)] = number
 
     @cached_property
     def binder(self) -> Binder:

@@ -2,25 +2,30 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property
 
 import numpy as np
 
 from xlgmm.audit.calculate.cells import Cells
 from xlgmm.audit.calculate.ideal import idealised
 from xlgmm.audit.calculate.world import World
+from xlgmm.audit.changes import Change
 from xlgmm.audit.places import Place, closure, places_in
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.arrays import Array
 from xlgmm.sheet.formula import Call, Literal, Node, Operation, Reference, walk
 from xlgmm.sheet.model import Formulas, Workbook
+from xlgmm.sheet.resolution import trial
 from xlgmm.sheet.schedule import Filled, Piece
+from xlgmm.sheet.trees import with_references
 
 NORMALS = frozenset({"NORM.DIST", "NORMDIST", "LOGNORM.DIST"})
 STANDARD_NORMALS = frozenset({"NORM.S.DIST", "NORMSDIST", "PHI", "GAUSS"})
 BELLS = NORMALS | STANDARD_NORMALS | {"EXP"}
 LOGARITHMS = frozenset({"LN", "LOG", "LOG10"})
 COMPARISONS = frozenset({"<", ">", "<=", ">=", "=", "<>", "MATCH", "XMATCH"})
+_MOST_STEPS = 1_000
 _MAY_BE_BELL = re.compile(r"NORM|EXP\(|PHI\(|GAUSS\(|POWER\(|\^\s*[^\d\s]", re.IGNORECASE)
 
 
@@ -37,25 +42,51 @@ class Graph:
     A piece's `depth` is the length of the longest chain of formulas before it."""
 
     def __init__(self, cells: Cells) -> None:
-        self.cells, self.pieces = cells, cells.pieces
+        self.cells = cells
+        self._link()
+        parts = [self._by_step(piece) for piece in self.pieces]
+        if any(len(own) > 1 for own in parts):
+            cells.number([part for own in parts for part in own])
+            self._link()
+        self._functions: dict[Filled, frozenset[str]] = {}
+        self.bells = {n for n in range(len(self.pieces)) if not BELLS.isdisjoint(self.functions(n))}
+
+    def _link(self) -> None:
+        self.pieces = self.cells.pieces
         self.reads = [
             [(str(node.sheet), piece.reach(node)) for node in piece.filled.references]
             for piece in self.pieces
         ]
-        known: dict[tuple[str, Area], set[int]] = {}
-        self.needs: list[set[int]] = []
+        owners = cache(self.cells.owners_in)
+        self.needs = [set[int]().union(*(owners(*read) for read in reads)) for reads in self.reads]
         self.users: list[set[int]] = [set() for _ in self.pieces]
         self.depth = [0] * len(self.pieces)
-        for number, reads in enumerate(self.reads):
-            for read in reads:
-                if read not in known:
-                    known[read] = cells.owners_in(*read)
-            self.needs.append(set().union(*map(known.__getitem__, reads)))
-            for other in self.needs[-1]:
+        for number, needs in enumerate(self.needs):
+            for other in needs:
                 self.users[other].add(number)
-            self.depth[number] = 1 + max((self.depth[n] for n in self.needs[-1]), default=0)
-        self._functions: dict[Filled, frozenset[str]] = {}
-        self.bells = {n for n in range(len(self.pieces)) if not BELLS.isdisjoint(self.functions(n))}
+            self.depth[number] = 1 + max((self.depth[other] for other in needs), default=0)
+
+    def _by_step(self, piece: Piece) -> list[Piece]:
+        """A formula that is filled along the steps becomes a piece for each of them."""
+        if piece.tiles == (1, 1) or piece.circular:
+            return [piece]
+        (top, left, bottom, right), (height, width) = piece.area, piece.filled.tile
+
+        def depth(row: int, column: int) -> int:
+            tile = piece._replace(area=Area.at(row, column, height, width))
+            owners = (
+                self.cells.owners_in(str(node.sheet), tile.reach(node))
+                for node in piece.filled.references
+            )
+            return max((self.depth[number] for own in owners for number in own), default=0)
+
+        first = depth(top, left)
+        ends = (bottom - height + 1, left), (top, right - width + 1)
+        ways = [
+            1 < count <= _MOST_STEPS and abs(depth(*end) - first) > 1
+            for count, end in zip(piece.tiles, ends, strict=True)
+        ]
+        return piece.split(*ways) if any(ways) else [piece]
 
     @cached_property
     def fed(self) -> set[int]:
@@ -147,7 +178,7 @@ class Graph:
             )
 
         tree = filled.tree and idealised(filled.tree, constant, is_fed)
-        return filled if tree is filled.tree else Filled(filled.sheet, filled.block, tree)
+        return filled if tree is filled.tree else replace(filled, tree=tree)
 
     @cached_property
     def ideal(self) -> World:
@@ -157,6 +188,37 @@ class Graph:
         if not changed:
             return self.cells.actual
         return self.cells.actual.holding({}).calculate(self.to_calculate(self.downstream(changed)))
+
+    def pieces_for(self, change: Change) -> list[Piece]:
+        """What would be calculated in its cells: nothing, if the formula cannot be."""
+        cells, block, owner = self.cells, change.block, self.cells.owner(change.corner)
+        if not isinstance(block, Formulas) or "#REF!" in block.text:
+            return []
+        old = None if owner is None else self.pieces[owner].filled
+        sheet = cells.binder.sheet(cells.real(change.corner).sheet)
+        made = trial(
+            cells.binder, cells.values.stores, sheet, block, narrow=not old or bool(old.steering)
+        )
+        made = [
+            self._in_pass(one, change.sheet, old) for one in made if one.tree and not one.is_pending
+        ]
+        pieces = [Piece(self.idealised(one), one.block.area) for one in made]
+        return (
+            pieces if all(cells.actual.bits(one).shape == one.area.shape for one in pieces) else []
+        )
+
+    def _in_pass(self, new: Filled, sheet: str, old: Filled | None) -> Filled:
+        """In an iteration, a new formula reads the passes that the old one read, or else its own."""
+        passes = self.cells.values.passes
+        if not (passes and new.tree):
+            return new
+        before = {node.area: node.sheet for node in (old.references if old else ())}
+
+        def redirected(node: Reference) -> Reference:
+            is_own = passes.get(sheet) == node.sheet and self.cells.owners_in(sheet, node.area)
+            return replace(node, sheet=before.get(node.area, sheet if is_own else node.sheet))
+
+        return Filled(sheet, new.block, with_references(new.tree, redirected))
 
     def to_calculate(self, numbers: Iterable[int]) -> list[Piece]:
         return [self.ideal_pieces[number] for number in sorted(numbers)]

@@ -18,6 +18,7 @@ from xlgmm.sheet.store import Store
 
 Application = tuple[str, tuple[Array, ...], Array]
 """A function's name, its arguments and its result."""
+_NUMBERS_AS_SLOW_AS_A_CALL = 2_000
 
 
 class World:
@@ -27,6 +28,8 @@ class World:
             name: [{line: n for n, line in enumerate(used)} for used in (store.rows, store.columns)]
             for name, store in stores.items()
         }
+        self.work = 0
+        """How many functions have been worked out in it."""
         self._held: dict[str, tuple[Array, Array]] = {}
 
     def window(self, sheet: str, area: Area) -> tuple[slice, slice]:
@@ -70,7 +73,9 @@ class World:
         return other
 
     def calculate(self, pieces: Iterable[Piece]) -> "World":
-        self._calculate(pieces, Evaluator(self.stores, self.deadline))
+        evaluator = _Counter(self.stores, self.deadline)
+        self._calculate(pieces, evaluator)
+        self.work += evaluator.count + 1
         return self
 
     def observe(self, pieces: Iterable[Piece]) -> list[Application]:
@@ -101,6 +106,15 @@ class World:
             if held := self._held.get(piece.filled.sheet):
                 window = self.window(piece.filled.sheet, piece.area)
                 np.copyto(self.bits(piece), held[1][window], where=held[0][window])
+
+
+class _Counter(Evaluator):
+    count = 0
+
+    def _apply(self, name: str, *arguments: Array) -> Array:
+        result = super()._apply(name, *arguments)
+        self.count += 1 + result.size // _NUMBERS_AS_SLOW_AS_A_CALL
+        return result
 
 
 class _Observer(Evaluator):

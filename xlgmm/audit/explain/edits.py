@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 
 from xlgmm.audit.explain.suspect import Suspect
-from xlgmm.audit.formulas import Range, replaced, skeleton, slots
+from xlgmm.audit.formulas import Range, replaced, skeleton, slots, tokens
+from xlgmm.audit.places import Move
 from xlgmm.sheet.address import Area
-from xlgmm.sheet.formula import Call, Literal, Name, Node, Operation, Reference, Span, walk
+from xlgmm.sheet.formula import Call, Literal, Name, Node, Operation, Reference, Span, parse, walk
 
 Pool = list[tuple[str, Area]]
 """Cells and ranges nearby that a formula might have been meant to read."""
@@ -172,6 +173,46 @@ def moves(suspect: Suspect) -> Iterator[str]:
                 add((token.text, edge, by), other)
                 add((own.area.shape, edge, by), other)
     return _results(suspect.text, edits)
+
+
+def variables(suspect: Suspect) -> Iterator[str]:
+    """Another of LET's names, in place of a name or of a lookup."""
+    text = suspect.text
+    names = dict.fromkeys(token.text for token in tokens(text) if token.text.startswith("_xlpm."))
+    sites = [
+        n
+        for n, _ in _nodes(suspect)
+        if isinstance(n, Name) or (isinstance(n, Call) and n.name == "INDEX")
+    ]
+    for node, name in product(sites, names):
+        if text.find(name) < node.span[0] != text.find(text[slice(*node.span)]) or isinstance(
+            node, Call
+        ):
+            yield replaced(text, [(node.span, name)])
+
+
+def borrowings(suspect: Suspect) -> Iterator[str]:
+    """The further arguments, such as criteria, that a neighbour gives to the same function."""
+    cells, text = suspect.trace.cells, suspect.text
+    calls = [
+        node for node, _ in _nodes(suspect) if isinstance(node, Call) and node.name.endswith("IFS")
+    ]
+    for way in product((0, *_NEAR), repeat=2) if calls else ():
+        place = cells.moved(suspect.corner, Move(0, *way))
+        other = place and cells.formula(place, suspect.corner)
+        for node in (
+            walk(parse(other)) if other and "IFS(" in other and "#REF!" not in other else ()
+        ):
+            if other and isinstance(node, Call) and len(node.arguments) > 1:
+                rest = other[node.arguments[0].span[1] : node.span[1]]
+                yield replaced(
+                    text,
+                    [
+                        ((own.arguments[0].span[1], own.span[1]), rest)
+                        for own in calls
+                        if own.name == node.name
+                    ],
+                )
 
 
 def anchors(text: str, suspect: Suspect) -> Iterator[str]:

@@ -11,8 +11,9 @@ import numpy as np
 from xlgmm.audit.changes import Change
 from xlgmm.audit.claims import Claim
 from xlgmm.audit.explain.references import References
-from xlgmm.audit.formulas import Range, as_typed, skeleton, slots, tokens
+from xlgmm.audit.formulas import Range, as_typed, slots, tokens
 from xlgmm.audit.places import Place, closure
+from xlgmm.audit.recognise.data import FEWEST_POINTS
 from xlgmm.audit.recognise.numbers import Numbers
 from xlgmm.audit.recognise.roles import Quantity, Role
 from xlgmm.audit.recognise.textbook import Expectation, Maximisation, shares_of
@@ -61,7 +62,7 @@ class Mend:
 
     @cached_property
     def swaps(self) -> list[Swap]:
-        if not (self.old and self.new) or skeleton(self.old) != skeleton(self.new):
+        if not (self.old and self.new) or len(slots(self.old)) != len(slots(self.new)):
             return []
         trace, references = self.after or self.before, References(self.before.cells.book)
         home, found = self.before.cells.real(self.places[0]).sheet, []
@@ -156,7 +157,11 @@ class Mend:
                 & (np.abs(values) > 1e-250)
                 & (np.abs(values - 1) > 1e-6)
             )
-            if self._seen.has(np.abs(values[is_telling])).any():
+            is_seen = self._seen.has(np.abs(values)) & is_telling
+            # A few of a line's many numbers may be met with for other reasons.
+            if is_seen.any() and (
+                values.shape[-1] < FEWEST_POINTS or is_seen.mean(axis=-1).max() > 0.4
+            ):
                 return True
         return False
 
@@ -182,7 +187,9 @@ class Mend:
                 (own * points.counts) @ points.x[:, 0] / (own @ points.counts)
                 for own in (*shares, e.shares)
             ]
-            if self.shows(shares, e.shares) or self.shows(means[:-1], means[-1]):
+            if self.shows(shares, e.shares) or self.shows(
+                [own[:, None] for own in means[:-1]], means[-1][:, None]
+            ):
                 return True
             is_own = not self.before.explains(np.exp(logs), self.step - 1)
             if is_own and (

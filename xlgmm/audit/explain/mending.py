@@ -1,5 +1,6 @@
 """Mend one fault after another, so that each cause is found and none of its consequences."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,7 +13,7 @@ from xlgmm.audit.explain.mend import Mend
 from xlgmm.audit.explain.references import References
 from xlgmm.audit.explain.search import Correction, Search
 from xlgmm.audit.explain.trials import Budget
-from xlgmm.audit.formulas import skeleton
+from xlgmm.audit.formulas import skeleton, slots
 from xlgmm.audit.places import Place
 from xlgmm.audit.rules import rules
 from xlgmm.audit.trace import Trace
@@ -20,8 +21,7 @@ from xlgmm.sheet.model import Formulas
 from xlgmm.sheet.references import shift
 
 _MOST_MENDS = 40
-_BUDGET = {Strength.WITNESS: 40_000, Strength.OPEN: 40_000, Strength.HUNCH: 5_000}
-_WHOLE_BUDGET = 120_000
+_BUDGET_FOR_A_HUNCH, _BUDGET, _WHOLE_BUDGET = 25_000, 250_000, 700_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +88,8 @@ class Mending:
                     )
 
     def _search(self, trace: Trace, claim: Claim) -> Search:
-        budget = Budget(min(self._left, _BUDGET[claim.strength]))
+        is_idle = claim.strength is Strength.HUNCH and not self.last.doubts
+        budget = Budget(min(self._left, _BUDGET_FOR_A_HUNCH if is_idle else _BUDGET), trace.world)
         return Search(trace.under(claim.under) if claim.under else trace, claim, rules(), budget)
 
     def _unmended(self, trace: Trace, claim: Claim) -> Mend:
@@ -116,7 +117,7 @@ class Mending:
             ) in self._given_up:
                 continue
             if claim.changes:
-                options = [claim.changes]
+                options = iter([claim.changes])
             elif claim.progress:
                 budget = (search := self._search(trace, claim)).budget.left
                 correction = search.correction()
@@ -127,7 +128,7 @@ class Mending:
                     else []
                 )
             else:
-                options = []
+                options = iter(())
             if best := self._best(claim, options):
                 self._record(trace, claim, *best)
                 return True
@@ -135,12 +136,16 @@ class Mending:
         return False
 
     def _best(
-        self, claim: Claim, options: list[list[Change]]
+        self, claim: Claim, options: Iterator[list[Change]]
     ) -> tuple[list[Change], Examination] | None:
         """A correction counts once the whole workbook has been examined again with it."""
         before, tried = self.last, list[tuple[list[Change], Examination]]()
         real = before.cells.real
+        seen: set[tuple[Change, ...]] = {()}
         for option in options:
+            if tuple(option) in seen:
+                continue
+            seen.add(tuple(option))
             changes = list(
                 dict.fromkeys(one._replace(sheet=real(one.corner).sheet) for one in option)
             )
@@ -198,49 +203,44 @@ def _named(mend: Mend) -> Rule:
 def _options(trace: Trace, correction: Correction) -> Iterator[list[Change]]:
     """The correction made to every copy of the formula, to the later ones, and only where it was."""
     graph, cells = trace.graph, trace.cells
-    local = [attempt.change for attempt in correction.attempts]
-    old, new = cells.formula(local[0].corner), local[0].content
-    if old and not correction.is_from_peers:
-        references, done = (
-            References(cells.book),
-            {place for change in local for place in change.places[:1]},
-        )
-        near = trace.run.fed | graph.downstream(
-            graph.upstream(trace.run.opening) & trace.run.flow.sums
-        )
-        blocks = dict.fromkeys(graph.pieces[number].filled for number in graph.in_order(near))
-        copies = [
-            one
-            for one in blocks
-            if skeleton(one.block.text) == skeleton(old) and one.sheet not in cells.values.passes
+    local, models = [attempt.change for attempt in correction.attempts], defaultdict(list)
+    yield from [local] * correction.is_from_peers
+    for change in (one for one in local if cells.formula(one.corner)):
+        models[skeleton(cells.formula(change.corner) or "")].append(change)
+    near = trace.run.fed | graph.downstream(graph.upstream(trace.run.opening) & trace.run.flow.sums)
+    blocks = dict.fromkeys(graph.pieces[number].filled for number in graph.in_order(near) if models)
+    copies = [
+        one
+        for one in blocks
+        if skeleton(one.block.text) in models and one.sheet not in cells.values.passes
+    ]
+    edited = {
+        graph.pieces[n].filled for attempt in correction.attempts for n in attempt.pieces if n >= 0
+    }
+    later = {
+        graph.pieces[n].filled for n in graph.downstream(graph.owners(one.corner for one in local))
+    }
+    # A reference that is wrong in later steps may be right in the first.
+    is_reshaped = all(skeleton(str(own[0].content)) != shape for shape, own in models.items())
+    references = References(cells.book)
+    for own in [copies] * is_reshaped + [[one for one in copies if one in edited | later]]:
+        texts = [
+            list(_for_copy(references, trace, models[skeleton(f.block.text)], f.sheet, f.block))
+            for f in own
         ]
-        edited = {
-            graph.pieces[n].filled
-            for attempt in correction.attempts
-            for n in attempt.pieces
-            if n >= 0
-        }
-        later = graph.downstream(graph.owners(done))
-        for is_wide in (True, False):
-            own = [
-                f
-                for f in copies
-                if f in edited
-                or cells.owner(Place(f.sheet, *f.block.area[:2])) in later
-                or (is_wide and skeleton(str(new)) != skeleton(old))
+        for choice in range(min(map(len, texts), default=0)):
+            pairs = ((one, found[choice]) for one, found in zip(own, texts, strict=True))
+            yield [
+                Change(f.sheet, f.block.area, text, f.block.array)
+                for f, text in pairs
+                if text != f.block.text
             ]
-            texts = [list(_for_copy(references, trace, local, one.sheet, one.block)) for one in own]
-            for choice in range(min(map(len, texts), default=0)):
-                option = [
-                    Change(one.sheet, one.block.area, found[choice], one.block.array)
-                    for one, found in zip(own, texts, strict=True)
-                ]
-                yield [
-                    change
-                    for change, one in zip(option, own, strict=True)
-                    if change.content != one.block.text
-                ]
     yield local
+
+
+def _likeness(copied: str, text: str) -> int:
+    pairs = zip(slots(copied), slots(text), strict=False)
+    return sum(one.text == other.text for one, other in pairs)
 
 
 def _for_copy(
@@ -249,7 +249,7 @@ def _for_copy(
     """From the change in the same block, or else in the one whose place in its step is most alike."""
     corner, cells = Place(sheet, *block.area[:2]), trace.cells
     for change in local:
-        if change.sheet == sheet and overlap(change.area, block.area):
+        if cells.real(change.corner).sheet == sheet and overlap(change.area, block.area):
             yield from [
                 shift(
                     str(change.content),
@@ -259,7 +259,7 @@ def _for_copy(
             ] * 4
             return
     model = max(
-        local, key=lambda one: (one.area.left == corner.column) + (one.area.top == corner.row)
+        local, key=lambda one: _likeness(cells.formula(one.corner, corner) or "", block.text)
     )
     yield from references.transplants(
         cells.formula(model.corner) or "",

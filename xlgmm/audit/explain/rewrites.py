@@ -13,6 +13,7 @@ def rewrites(suspect: Suspect, pool: Pool) -> Iterator[str]:
     trace = suspect.trace
     if len(trace.table.columns) > 1 or max(suspect.area.shape) >= trace.run.flow.many > trace.k:
         return
+    is_rooted = "SQRT" in suspect.text or "^0.5" in suspect.text
     lines = [(sheet, area) for sheet, area in pool if area.size > 1]
     for sheet, area in lines:
         role = trace.role_at(Place(sheet, *area[:2]))
@@ -30,5 +31,5 @@ def rewrites(suspect: Suspect, pool: Pool) -> Iterator[str]:
             yield f"AVERAGE({shares})"
             yield f"SUMPRODUCT({shares},{x})/SUM({shares})"
             for mean in (s for place in means for s in suspect.spellings(place.sheet, place.area)):
-                yield (variance := f"SUMPRODUCT({shares},({x}-{mean})^2)/SUM({shares})")
-                yield f"SQRT({variance})"
+                variance = f"SUMPRODUCT({shares},({x}-{mean})^2)/SUM({shares})"
+                yield from (f"SQRT({variance})", variance)[:: 1 if is_rooted else -1]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from functools import cache, cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -14,12 +15,13 @@ from xlgmm.audit.explain.references import References
 from xlgmm.audit.explain.rewrites import rewrites
 from xlgmm.audit.explain.suspect import Suspect
 from xlgmm.audit.explain.trials import Attempt, Budget, Trials
-from xlgmm.audit.formulas import skeleton
+from xlgmm.audit.formulas import skeleton, slots
 from xlgmm.audit.places import Place, closure, places_in
 from xlgmm.audit.trace import Trace
 from xlgmm.sheet.address import Area
 
 _MOST_SUSPECTS, _MOST_SHAPES, _MOST_TYPED, _MOST_IN_POOL = 60, 7, 24, 14
+_MOST_PARTS, _SHARES = 12, 8  # no round may take more than one share of the budget
 _Source = Callable[[Suspect], Iterable[str | Change]]
 
 
@@ -39,7 +41,7 @@ class Search:
             budget,
         )
         self.references = References(trace.cells.book)
-        self.trials = Trials(trace, claim, budget)
+        self.trials = Trials(trace, claim)
         self.step = trace.last_step + 1 if claim.step is None else claim.step
         graph, own = self.graph, self.graph.owners(claim.places)
         self.trusted = (
@@ -66,18 +68,45 @@ class Search:
         )
 
     @cached_property
-    def suspects(self) -> list[Suspect]:
+    def _likeliest(self) -> list[int]:
+        """The frontier, and what it reads; a cell may hold a role, but not the one that it should."""
         graph, doubted = self.graph, self.doubted
+        if not self.frontier:
+            own = (
+                doubted
+                if self.claim.step is not None
+                else graph.owners(self.claim.places) & doubted
+            )
+            return graph.in_order(own - self.trace.run.flow.sums or own)
         feeding = closure(
             self.frontier,
             lambda n: graph.needs[n] & doubted if n in self.frontier or graph.is_link(n) else (),
         )
-        rest = graph.in_order(self.unexplained) + graph.in_order(doubted)[::-1]
-        own = graph.in_order(graph.owners(self.claim.places) & doubted)
-        ordered = [*self.frontier, *graph.in_order(feeding), *([] if self.frontier else own), *rest]
+        return [*self.frontier, *graph.in_order(feeding)[::-1]]
+
+    @cached_property
+    def suspects(self) -> list[Suspect]:
+        ordered = (
+            self._likeliest
+            + self.graph.in_order(self.unexplained)
+            + self.graph.in_order(self.doubted)[::-1]
+        )
         return self._grouped(
-            ordered, lambda number: number not in self.trusted or number in doubted
+            ordered, lambda number: number not in self.trusted or number in self.doubted
         )[:_MOST_SUSPECTS]
+
+    def _parts(self, suspects: list[Suspect]) -> list[Suspect]:
+        """A cluster's formula may be wrong by being the same as its neighbour's."""
+        found = []
+        for one in (one for one in suspects if len(one.pieces) == 1 and not one.array):
+            is_long = [length >= self.trace.run.flow.many for length in one.area.shape]
+            parts = self.graph.pieces[one.pieces[0]].split(not is_long[0], not is_long[1])
+            if 1 < len(parts) <= _MOST_PARTS:
+                found += [
+                    self._suspect(Place(one.corner.sheet, *p.area[:2]), p.area, one.pieces)
+                    for p in parts
+                ]
+        return found
 
     def _grouped(self, numbers: list[int], is_open: Callable[[int], bool]) -> list[Suspect]:
         """A suspect for each filled formula, from its first doubted piece on."""
@@ -211,53 +240,92 @@ class Search:
             yield Change(suspect.corner.sheet, block.area, text, block.array)
 
     def _rounds(self) -> Iterator[tuple[list[Suspect], _Source]]:
-        peers, shapes = Peers(self.trace, self.references), dict[str, list[Suspect]]()
+        """Each kind of edit for the likeliest suspects, and then for some more."""
+        peers = Peers(self.trace, self.references)
+        yield (
+            self.suspects + self._parts(self.suspects) + self._typed(),
+            lambda one: peers.formulas(one.corner),
+        )
+        shapes = dict[str, list[Suspect]]()
         for suspect in self.suspects:
             shapes.setdefault(skeleton(suspect.text), []).append(suspect)
-        few = [
-            one for own in list(shapes.values())[:_MOST_SHAPES] for one in own[: self.trace.k + 1]
-        ]
-        few.sort(key=self.suspects.index)
-        yield self.suspects + self._typed(), lambda one: peers.formulas(one.corner)
-        yield (
-            self._producers() + few,
-            lambda one: (text for rule in self.rules for text in rule.corrections(one)),
-        )
-        yield few, lambda one: chain(self._anchors(one), edits.swaps(one), edits.moves(one))
-        yield few, lambda one: chain(edits.replacements(one, self._pool(one)), edits.wraps(one))
-        yield few, lambda one: edits.insertions(one, self._pool(one))
-        if self.claim.strength is not Strength.HUNCH:
-            yield few, lambda one: rewrites(one, self._pool(one))
+        groups = [own[: self.trace.k + 1] for own in list(shapes.values())[:_MOST_SHAPES]]
+        yield self._producers() + [one for own in groups for one in own], self._of_rules
+        first = set(self.frontier or self._likeliest[:1])
+        for are_first in (True, False):
+            chosen = [own for own in groups if first.isdisjoint(own[0].pieces) != are_first]
+            leaders, every = [own[0] for own in chosen], [one for own in chosen for one in own]
+            may_rewrite = self.claim.strength is not Strength.HUNCH
+            # A sum that is written out has a slip in every term, or in one that its peers lack.
+            long = [one for one in leaders if len(slots(one.text)) > self.trace.table.n]
+            yield long * may_rewrite, lambda one: rewrites(one, self._pool(one))
+            yield (
+                every,
+                lambda one: chain(self._anchors(one), edits.variables(one), edits.borrowings(one)),
+            )
+            yield leaders, edits.swaps
+            yield every + self._parts(every), edits.moves
+            yield leaders, edits.wraps
+            yield every + self._parts(every), lambda one: edits.replacements(one, self._pool(one))
+            yield leaders, lambda one: edits.insertions(one, self._pool(one))
+            yield leaders * may_rewrite, lambda one: rewrites(one, self._pool(one))
+
+    def _of_rules(self, suspect: Suspect) -> Iterator[str]:
+        return (text for rule in self.rules for text in rule.corrections(suspect))
 
     def correction(self) -> Correction | None:
-        """A change that gives its own cells a role is followed up first, as that is cheap to see."""
+        """A change that gives its own cells a role is followed up at once, and the others last."""
         assert self.claim.progress
         start = self.claim.progress(self.trace.world)
-        best = Correction([], start, False)
+        best, share = Correction([], start, False), self.budget.left // _SHARES
         least = 1 if self.claim.strength is Strength.HUNCH else start + 1e-9
         watched, waiting = self.graph.owners(self.claim.places), list[Attempt]()
+
+        def is_claimed(attempt: Attempt) -> bool:
+            """What a step has no role for, such as a cutoff, is judged by its claim alone."""
+            return self.claim.step is None and not watched.isdisjoint(attempt.pieces)
+
         for number, (suspects, source) in enumerate(self._rounds()):
-            for attempt in self._attempts(suspects, source):
-                if number > 1 and not attempt.is_explained and watched.isdisjoint(attempt.pieces):
+            for attempt in self._attempts(suspects, source, self.budget.left - share):
+                if number > 1 and not attempt.is_explained and not is_claimed(attempt):
                     waiting.append(attempt)
                 elif (best := self._better(best, attempt, number == 0)).progress >= 1:
                     return best
-            if best.progress >= least and (not number or self._clears_the_frontier(best)):
+            for attempts in self._by_one_rule(suspects) if number == 1 else ():
+                if (progress := self.trials.progress(attempts)) > best.progress:
+                    best = Correction(attempts, progress, False)
+            if best.progress >= 1 or (
+                best.progress >= least and (not number or self._clears_the_frontier(best))
+            ):
                 return best
-            if number in (3, 4):
-                for attempt in waiting:
-                    if (
-                        self.budget.left > 0
-                        and (best := self._better(best, attempt, False)).progress >= 1
-                    ):
-                        return best
-                waiting = []
+        for attempt in waiting:
+            if self.budget.left > 0 and (best := self._better(best, attempt, False)).progress >= 1:
+                break
         return best if best.progress >= least else None
 
-    def _attempts(self, suspects: list[Suspect], source: _Source) -> Iterator[Attempt]:
+    def _by_one_rule(self, suspects: list[Suspect]) -> Iterator[list[Attempt]]:
+        """A mistake of method may be spelled out in several formulas, such as a total and a share."""
+        world, own = self.trace.world, [one for one in suspects if one.pieces[0] in self.doubted]
+        own.sort(key=lambda one: self.graph.depth[one.pieces[0]])
+        for rule in self.rules:
+            found = list[Attempt]()
+            with ExitStack() as undoing:
+                for suspect in own:
+                    attempts = self._attempts([suspect], rule.corrections)
+                    if attempt := next((one for one in attempts if one.is_explained), None):
+                        found.append(attempt)
+                        pieces = attempt.pieces[suspect.pieces[0]]
+                        undoing.enter_context(world.restoring(pieces))
+                        world.calculate(pieces)
+            if len(found) > 1:
+                yield found
+
+    def _attempts(
+        self, suspects: list[Suspect], source: _Source, reserve: int = 0
+    ) -> Iterator[Attempt]:
         for suspect in suspects:
             for new in dict.fromkeys(source(suspect)):
-                if self.budget.left <= 0:
+                if self.budget.left <= max(reserve, 0):
                     return
                 change = suspect.change(new) if isinstance(new, str) else new
                 if change.content != suspect.text and (

@@ -1,6 +1,7 @@
 """A *suspect* is a rectangle of one formula, or a typed cell, that a correction may replace."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, product
@@ -75,28 +76,27 @@ class Suspect:
         named = self.references.spell(Range(sheet, area, (True,) * 4), self.home)
         if "$" not in named:
             yield named
-        for rows, columns in product(*choices):
+        usual = Counter(own.anchors[:2] for token in slots(self.text) if (own := self.read(token)))
+        for rows, columns in sorted(product(*choices), key=lambda signs: -usual[signs]):
             yield self.references.spell(Range(sheet, area, (rows, columns) * 2), self.home)
 
     def with_tokens(self, new: dict[Token, str]) -> str:
         return replaced(self.text, [(token.span, text) for token, text in new.items()])
 
-    def with_each_bell(self, role: Role, form: str) -> Iterator[str]:
+    def with_each_bell(self, cells_of: Callable[[int], list[Place]], form: str) -> Iterator[str]:
         """Each density in the formula joined, as `form` says, with its own cluster's cell."""
         sites = [(t.span, r.cluster) for t, r in self.roles if r.quantity is Quantity.DENSITY]
         for node in walk(self.tree) if self.tree else ():
             if isinstance(node, Call) and node.name in BELLS:
                 inside = (r for t, r in self.roles if node.span[0] <= t.span[0] < node.span[1])
                 sites += [(node.span, own.cluster) for own in inside if own.cluster is not None][:1]
-        cells = [self.cells_with(role._replace(cluster=cluster))[:1] for _, cluster in sites]
-        others = self.cells_with(role._replace(cluster=0))[:1]
-        forms = ["{}" if own else "(1-{})" for own in cells]
-        if not all(cells) and not (
-            others and self.trace.k == 2 and role.quantity is Quantity.WEIGHT
-        ):
+        cells = [cells_of(cluster or 0)[:1] for _, cluster in sites]
+        others = (cells_of(0) or cells_of(1))[:1] if self.trace.k == 2 else []
+        forms = ["{}" if own else "(1-{})" for own in cells]  # one weight may be 1 less the other
+        if not (all(cells) or others):
             return
         spellings = [
-            list(self.spellings((own or others)[0].sheet, (own or others)[0].area)) for own in cells
+            list(self.spellings(one.sheet, one.area)) for own in cells for one in own or others
         ]
         # One cell may move with the fill, and the others stay.
         for choice in islice(product(*(range(len(own)) for own in spellings)), _MOST_SPELLINGS):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xlgmm.audit.calculate.world import World
 from xlgmm.audit.changes import Change, overlap
 from xlgmm.audit.claims import Claim
 from xlgmm.audit.explain.suspect import Suspect
@@ -12,12 +13,18 @@ from xlgmm.audit.trace import Trace
 from xlgmm.sheet import arrays
 from xlgmm.sheet.schedule import Piece
 
+_COST_OF_A_FORMULA, _MOST_ROUNDS = 12, 30
+
 
 class Budget:
-    """Counted in pieces that are calculated, so that a result does not depend on the machine."""
+    """Counted in functions that are worked out, so that a result does not depend on the machine."""
 
-    def __init__(self, pieces: int) -> None:
-        self.left = pieces
+    def __init__(self, functions: int, world: World) -> None:
+        self._end, self._world = world.work + functions, world
+
+    @property
+    def left(self) -> int:
+        return self._end - self._world.work
 
 
 class Attempt(NamedTuple):
@@ -30,8 +37,8 @@ class Attempt(NamedTuple):
 
 
 class Trials:
-    def __init__(self, trace: Trace, claim: Claim, budget: Budget) -> None:
-        self.trace, self.claim, self.budget, self.graph = trace, claim, budget, trace.graph
+    def __init__(self, trace: Trace, claim: Claim) -> None:
+        self.trace, self.claim, self.graph = trace, claim, trace.graph
         self._scope = self.graph.upstream(claim.watched | self.graph.owners(claim.places))
         self._following: dict[Suspect, set[int]] = {}
 
@@ -49,8 +56,8 @@ class Trials:
 
     def attempt(self, suspect: Suspect, change: Change) -> Attempt | None:
         """None if the change makes no difference, or makes an error or a circular reference."""
-        self.budget.left -= 2
-        world, graph, made = self.trace.world, self.graph, self.trace.pieces_for(change)
+        self.trace.world.work += _COST_OF_A_FORMULA
+        world, graph, made = self.trace.world, self.graph, self.graph.pieces_for(change)
         numbers = [n for n in suspect.pieces if n in self._scope] or [*suspect.pieces[:1]] or [-1]
         areas = [graph.pieces[n].area if n >= 0 else suspect.area for n in numbers]
         pieces = {
@@ -59,7 +66,8 @@ class Trials:
         }
         if not (first := pieces[numbers[0]]):
             return None
-        for piece in first:
+        # The cells of a circle hold errors, which a formula that is still in it passes on.
+        for piece in first if numbers[0] < 0 or not graph.pieces[numbers[0]].circular else ():
             for node in piece.filled.references:
                 if not self._after(suspect).isdisjoint(
                     self.trace.cells.owners_in(str(node.sheet), piece.reach(node))
@@ -89,7 +97,19 @@ class Trials:
         pieces = typed + [
             p for n in sorted(window) for p in stand_ins.get(n, [graph.ideal_pieces[n]])
         ]
-        self.budget.left -= len(pieces)
         assert self.claim.progress
         with world.restoring(pieces):
+            if any(piece.circular for piece in pieces):
+                _calculate_in_any_order(world, [piece._replace(circular=False) for piece in pieces])
             return self.claim.progress(world.calculate(pieces))
+
+
+def _calculate_in_any_order(world: World, pieces: list[Piece]) -> None:
+    """Over and over, for as long as errors go."""
+    for _ in range(_MOST_ROUNDS):
+        left = [
+            piece for piece in pieces if arrays.is_error(world.calculate([piece]).bits(piece)).any()
+        ]
+        if len(left) == len(pieces):
+            return
+        pieces = left

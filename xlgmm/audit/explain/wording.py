@@ -37,23 +37,19 @@ def of_claim(cells: Cells, claim: Claim) -> Finding:
     )
 
 
-def of_faults(cells: Cells, faults: list[tuple[Rule, Mend]], impact: str | None) -> list[Finding]:
-    """One finding for a mistake of method, for the copies of a formula, or for cells side by side."""
-    causes: list[tuple[Rule, list[Mend]]] = []
+def causes(faults: list[tuple[Rule, Mend]]) -> list[tuple[Rule, list[Mend]]]:
+    """One for a mistake of method, for the copies of a formula, for cells side by side, and for a
+    correction that had to be corrected."""
+    found: list[tuple[Rule, list[Mend]]] = []
     for rule, mend in faults:
-        same = next(
-            (
-                own
-                for one, own in causes
-                if one.kind == rule.kind and (rule.is_method or _is_alike(mend, own))
-            ),
-            None,
-        )
-        if same is None:
-            causes.append((rule, [mend]))
+        for other, own in found:
+            is_again = any(set(mend.places) <= set(one.places) for one in own)
+            if is_again or (other.kind == rule.kind and (rule.is_method or _is_alike(mend, own))):
+                own.append(mend)
+                break
         else:
-            same.append(mend)
-    return [_finding(cells, rule, mends, impact) for rule, mends in causes]
+            found.append((rule, [mend]))
+    return found
 
 
 def _is_alike(mend: Mend, others: Iterable[Mend]) -> bool:
@@ -74,14 +70,17 @@ def _is_alike(mend: Mend, others: Iterable[Mend]) -> bool:
     return False
 
 
-def _finding(cells: Cells, rule: Rule, mends: list[Mend], impact: str | None) -> Finding:
+def of_cause(
+    cells: Cells, mended: Cells, rule: Rule, mends: list[Mend], impact: str | None
+) -> Finding:
+    """`mended` has every correction made."""
     mend = min(mends, key=lambda one: cells.position(cells.real(one.places[0])))
     places = list(
         dict.fromkeys(cells.real(place) for one in (mend, *mends) for place in one.places)
     )
     claim, role = mend.claim, mend.role
     if mend.after:
-        right = mend.after.cells.actual.value(places[0])
+        right = mended.actual.value(places[0])
         expected = right if isinstance(right, float | str) else None
     elif mend.places[0] == claim.places[0]:
         role = claim.role
@@ -108,7 +107,7 @@ def _finding(cells: Cells, rule: Rule, mends: list[Mend], impact: str | None) ->
         " ".join(filter(None, parts)),
         found,
         expected,
-        as_typed(mend.new) if mend.new else None,
+        _formula(mended, places[0]) if mend.new else None,
         _formula(cells, places[0]),
         impact if moves_the_fit else None,
     )

@@ -19,6 +19,7 @@ from xlgmm.sheet.formula import Literal, walk
 
 MOST_CLUSTERS = 12
 _MOST_SCALARS, _SAMPLED, _MOST_WEIGHTINGS = 80, 9, 3_000
+_MOST_TYPED = 14
 _MOST = 0.6  # of the points must agree, since a slip may spoil a few
 
 
@@ -33,10 +34,10 @@ class Opening:
     def __init__(self, run: Run, world: World) -> None:
         self.run, self.world, graph = run, world, run.graph
         self.seen = world.observe(graph.to_calculate(run.feeders))
-        near = run.feeders | {user for n in run.opening for user in graph.users[n]}
+        near = run.feeders
         self.held = [world.of(graph.pieces[number]) for number in near]
         self.held += [result for *_, result in self.seen if result.dtype == np.float64]
-        self.is_cumulative = False
+        self.is_cumulative, self._starts = False, dict[object, Theta | None]()
         for name, given, _ in self.seen:
             if name in NORMALS | STANDARD_NORMALS:
                 x, *rest = map(arrays.numbers, given)
@@ -53,29 +54,38 @@ class Opening:
     def scalars(self) -> Array:
         """The single numbers that it begins with: those in cells first."""
         graph, found = self.run.graph, self.world.numbers(self.run.inputs).tolist()
-        for name, _, result in self.seen:
-            if (
-                name in BELLS
-                and result.size > 1
-                and any("LAMBDA" in graph.functions(n) for n in self.run.opening)
-            ):
-                break
-            if result.size <= MOST_CLUSTERS and result.dtype == np.float64 and name not in BELLS:
-                found += result.ravel().tolist()
         trees = (graph.pieces[number].filled.tree for number in graph.in_order(self.run.feeders))
-        literals = [n.value for tree in trees if tree for n in walk(tree) if isinstance(n, Literal)]
-        own = len(self.run.inputs)
-        found[own:own] = [value for value in literals if type(value) is float]
-        return np.array([v for v in dict.fromkeys(found) if math.isfinite(v)][:_MOST_SCALARS])
+        literals = (n.value for tree in trees if tree for n in walk(tree) if isinstance(n, Literal))
+        known = dict.fromkeys(found + [value for value in literals if type(value) is float])
+        is_early = True
+        for name, given, result in self.seen:
+            is_early &= name not in BELLS
+            if result.size <= MOST_CLUSTERS and result.dtype == np.float64 and name not in BELLS:
+                parts = (part.ravel()[:MOST_CLUSTERS].tolist() for part in given)
+                if is_early or all(value in known for part in parts for value in part):
+                    known |= dict.fromkeys(result.ravel().tolist())
+        return np.array([value for value in known if math.isfinite(value)][:_MOST_SCALARS])
 
     def start(self, points: Points) -> Theta | None:
+        """The points' counts play no part."""
+        if (key := (points.x.tobytes(), points.bin)) not in self._starts:
+            self._starts[key] = self._start(points)
+        return self._starts[key]
+
+    def _start(self, points: Points) -> Theta | None:
         few = np.unique(np.linspace(0, len(points.x) - 1, _SAMPLED).astype(int))
         sample = Points(points.x[few], points.counts[few], points.bin)
         curves = self._of_several_columns(points) if points.x.shape[1] > 1 else self._curves(sample)
         if not 0 < len(curves) <= MOST_CLUSTERS:
             return None
         plain = Theta(np.ones(len(curves)), *map(np.array, zip(*curves, strict=True)))
-        return plain._replace(weights=self._weights(sample, plain)) if plain.is_usable else None
+        if not plain.is_usable:
+            return None
+        # A spare cluster may have its curve worked out, and be switched off.
+        is_used = [len(own) > 0 for own in self._seen_weights(sample, plain)]
+        used = Theta(*(part[is_used] for part in plain))
+        options = [plain, *[used] * (1 < sum(is_used) < len(is_used))]
+        return max((self._weighted(sample, one) for one in options), key=lambda pair: pair[0])[1]
 
     def _agreeing(self, values: Array) -> Array:
         """Along the last axis, whether most of the values are worked out."""
@@ -97,14 +107,16 @@ class Opening:
         whole = self._agreeing(np.exp(-squares / 2)) | self._agreeing(
             squares / 2 + log_widths + LOG_TAU / 2
         )
+        is_bare = np.isin(variances, (0.5, 1))  # a mere distance, or its square, would look so
         parts = (
             3 * self._agreeing(squares / 2)
             + 2 * self._agreeing(np.sqrt(squares))
             + self._agreeing(squares)
         )
-        parts = parts * (1 - 0.9 * (variances == 1)) + 0.1 * np.isin(
+        parts = parts * (1 - 0.9 * is_bare) + 0.1 * np.isin(
             variances, positive[: len(self.run.inputs)]
         )
+        parts[np.ix_(means == 0, is_bare)] = 0
         found = []
         for mean, seen, scores in zip(means.tolist(), whole, parts, strict=True):
             own = (
@@ -120,7 +132,7 @@ class Opening:
 
     def _pair_by_shares(self, sample: Points) -> list[Curve]:
         """Two curves may never be worked out at all, as where the E step is a logistic formula."""
-        typed = self.scalars[: min(len(self.run.inputs), 16)]
+        typed = self.scalars[: min(len(self.run.inputs), _MOST_TYPED)]
         x = sample.x[np.argsort(np.abs(sample.x[:, 0] - sample.x.mean()))[:4], 0]
         positive, weights = typed[typed > 0], np.r_[0.5, typed[(typed > 0) & (typed < 1)]]
         for variances in (positive**2, positive):
@@ -168,18 +180,22 @@ class Opening:
             if n in part.shape:
                 yield from np.moveaxis(part, part.shape.index(n), -1).reshape(-1, n)
 
-    def _weights(self, sample: Points, plain: Theta) -> Array:
-        """Of all the ways to weight the curves, the first under which the most is seen."""
+    def _seen_weights(self, sample: Points, plain: Theta, are_heights: bool = False) -> list[Array]:
+        """For each curve, the weights by which it is seen to be multiplied."""
+        typed = self.scalars[(self.scalars > 0) & (self.scalars != 1)]
+        widths = np.linalg.slogdet(2 * np.pi * plain.covariances)[1][:, None] / 2
+        weights = typed * np.exp(widths * are_heights)
+        joints = np.log(weights)[..., None] + Expectation(sample, plain).log_densities[:, None]
+        is_seen = self._agreeing(np.exp(joints)) | self._agreeing(joints)
+        return [row[seen] for row, seen in zip(weights, is_seen, strict=True)]
+
+    def _weighted(self, sample: Points, plain: Theta) -> tuple[bool, Theta]:
+        """Of all the ways to weight the curves, the first under which the most is seen. Says
+        whether the shares or the total are."""
         k, logs = len(plain.weights), Expectation(sample, plain).log_densities
         typed = self.scalars[self.scalars > 0]
-        widths = np.linalg.slogdet(2 * np.pi * plain.covariances)[1][:, None] / 2
-        options = []
-        for own in (np.broadcast_to(typed, (k, len(typed))), typed * np.exp(widths)):
-            joints = np.log(own)[..., None] + logs[:, None]
-            is_seen = self._agreeing(np.exp(joints)) | self._agreeing(joints)
-            is_seen &= np.abs(own - 1) > 1e-9
-            choices = [row[seen] for row, seen in zip(own, is_seen, strict=True)]
-            options += islice(product(*choices), 50)
+        seen = (self._seen_weights(sample, plain, are_heights) for are_heights in (False, True))
+        options = [weights for own in seen for weights in islice(product(*own), 50)]
         options.sort(key=lambda weights: abs(sum(weights) - 1) > 1e-9)
         for unit in (1, 100):
             shares = [w for w in (typed / unit).tolist() if w < 1][:12]
@@ -191,10 +207,11 @@ class Opening:
         joints = np.log(weights)[..., None] + logs
         totals = np.logaddexp.reduce(joints, axis=1)
         scores = 3 * self._agreeing(np.exp(joints - totals[:, None])).any(axis=1)
-        scores += self._agreeing(np.exp(totals)) | self._agreeing(totals)
+        scores += 2 * (self._agreeing(np.exp(totals)) | self._agreeing(totals))
         scores += (self._agreeing(np.exp(joints)) | self._agreeing(joints)).all(axis=1)
         # With no evidence at all, typed weights are likelier than equal ones.
-        return weights[scores.argmax() if scores.any() else min(1, len(options))]
+        best = scores.argmax() if scores.any() else min(1, len(options))
+        return bool(scores.max() > 1), plain._replace(weights=weights[best])
 
     def scale(self, points: Points, theta: Theta) -> float:
         """What the mixture's density is multiplied by, to be compared with a histogram."""

@@ -9,6 +9,11 @@ from xlgmm.audit.tolerances import SAME
 from xlgmm.sheet.arrays import Array
 
 
+def is_telling(values: Array) -> Array:
+    """Numbers that have saturated at 0 or 1 are evidence of nothing."""
+    return (np.abs(values) > 1e-9) & (np.abs(values - 1) > 1e-9)
+
+
 class Numbers:
     def __init__(self, parts: Iterable[ArrayLike], tolerance: float = SAME) -> None:
         flat = np.concatenate([np.empty(0), *map(np.ravel, parts)])
@@ -27,8 +32,7 @@ class Numbers:
         return last > first
 
     def share_of(self, wanted: Array) -> float:
-        """Numbers that have saturated at 0 or 1 are evidence of nothing, and do not count."""
-        telling = wanted[(np.abs(wanted) > 1e-280) & (np.abs(wanted - 1) > 1e-7)]
+        telling = wanted[is_telling(wanted)]
         return float(self.has(telling).mean()) if telling.size else 0.0
 
     def indexes(self, wanted: ArrayLike, slack: ArrayLike = 0.0) -> list[Array]:

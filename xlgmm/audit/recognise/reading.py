@@ -144,7 +144,12 @@ class Reader:
         shapes = ("full", "tied", "diag", "spherical")[: 2 if plain.points.x.shape[1] == 1 else 4]
         for choice in product(shapes, weights, absent(frozenset({Quantity.MEAN})), absent(SPREADS)):
             variant = Variant(*choice)
-            if variant != Variant() and (variant.shape == "full" or not variant.fixed_spreads):
+            is_still = variant.fixed_weights and len(variant.fixed_means) == plain.k
+            if (
+                variant != Variant()
+                and not is_still
+                and (variant.shape == "full" or not variant.fixed_spreads)
+            ):
                 yield variant
 
 

@@ -19,7 +19,7 @@ class Flow:
         self.graph, self.columns = graph, list(columns)
         self.many = max(FEWEST_POINTS, int(_MOST_OF_THE_POINTS * len(self.columns[0].places)))
         self.data = {place for one in self.columns for line in one.lines for place in line.places}
-        readers = graph.readers(span for one in self.columns for span in one.ranges)
+        self.readers = readers = graph.readers(span for one in self.columns for span in one.ranges)
         self.sums = {n for n in graph.downstream(readers) if graph.gathers(n, self.many)}
         self.pointwise = closure(readers, lambda n: () if n in self.sums else graph.users[n])
         self.bells = self.pointwise & graph.bells

@@ -22,7 +22,7 @@ class BrokenStep(Rule):
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
         last = trace.last_step
-        held = {role.parameter for role in trace.holders}
+        held = trace.held
         lacking = _lacking(trace, last, held) if last else set()
         stage = _stage(trace, last) if lacking else set()
         own = {n for n in stage if _could_be_a_parameter(trace, n, stage)}
@@ -47,7 +47,7 @@ class BrokenStep(Rule):
     def _strength(
         self, trace: Trace, lacking: set[Parameter], own: set[int], stage: set[int]
     ) -> Strength:
-        if _goes_on(trace, own):
+        if trace.goes_on(own):
             return Strength.WITNESS
         if all(key[0] == WEIGHTS for key in lacking):
             values = np.concatenate([trace.world.of(trace.graph.pieces[n]).ravel() for n in own])
@@ -63,43 +63,45 @@ class BrokenStep(Rule):
         if not trace.last_step:
             return Strength.OPEN
         bells = trace.graph.upstream(sums) & stage & trace.run.flow.bells & trace.unexplained
-        if not (bells or _goes_on(trace, sums)):
+        if not (bells or trace.goes_on(sums)):
             return Strength.HUNCH
         # Curves that were never normal ones may belong to another kind of mixture.
         has_been_right = trace.reading.has_curves or trace.last_step > 1
-        return Strength.WITNESS if has_been_right and _goes_on(trace, sums) else Strength.OPEN
+        return Strength.WITNESS if has_been_right and trace.goes_on(sums) else Strength.OPEN
 
     def _claim(
         self, trace: Trace, step: int, wanted: set[Parameter], stage: set[int], strength: Strength
     ) -> Claim:
         graph, watched = trace.graph, stage & set(figure_pieces(trace.run))
-        roles = {
-            r: v
-            for r, v in trace.figures(step).items()
-            if r.parameter in wanted or (r.quantity is Quantity.SIZE and r not in trace.holders)
-        }
+        figures = trace.figures(step)
+        roles = {r: v for r, v in figures.items() if r.parameter or r.quantity is Quantity.SIZE}
         pieces, right, slack = (
             [graph.pieces[n] for n in watched],
             list(roles.values()),
             trace.slack(roles),
         )
+
+        def held(world: World) -> set[Parameter]:
+            is_held = trace.numbers(map(world.of, pieces)).has(right, slack)
+            return {r.parameter or r for r, is_it in zip(roles, is_held, strict=True) if is_it}
+
+        before, weights = held(trace.world), {key for key in wanted if key[0] == WEIGHTS}
         # A sheet may stop anywhere in its last step, so a hunch is borne out by less.
         enough = min(len(wanted), trace.k) if strength is Strength.HUNCH else len(wanted)
 
         def progress(world: World) -> float:
-            is_held = trace.numbers(map(world.of, pieces)).has(right, slack)
-            found = {role.parameter for role, held in zip(roles, is_held, strict=True) if held}
-            spare = len({key for key in wanted - found if key[0] == WEIGHTS}) == 1 and trace.k > 1
-            return (
-                len(found - {None}) + spare * (len(found - {None}) > 0) + (None in found) / 2
-            ) / max(enough, 1)
+            if before - (after := held(world)):
+                return 0.0
+            found = after & wanted
+            found |= weights if len(weights - found) == 1 < len(weights) else set()
+            return max(len(found), 0.5 * bool(after - before)) / max(enough, 1)
 
         doubted = graph.in_order(watched & trace.unexplained or watched)
         places = [place for number in doubted for place in graph.places(number)[:50]]
         return Claim(self, places, strength, progress, step=step, watched=frozenset(watched))
 
 
-def _lacking(trace: Trace, step: int, held: set[Parameter | None]) -> set[Parameter]:
+def _lacking(trace: Trace, step: int, held: set[Parameter]) -> set[Parameter]:
     """One weight follows from the others."""
     wanted = {
         role.parameter for role in trace.figures(step) if role.parameter and trace.moves(role)
@@ -137,7 +139,8 @@ def _weighs_the_data(trace: Trace, number: int, stage: set[int]) -> bool:
     if any(trace.is_labelling(n) for n in inner):
         return False
     is_likelihood = number in flow.bells and not LOGARITHMS.isdisjoint(graph.functions(number))
-    return not is_likelihood and any(n in flow.pointwise for n in inner)
+    plain = flow.pointwise - flow.fed - flow.sums
+    return not is_likelihood and any(n in flow.readers or graph.needs[n] & plain for n in inner)
 
 
 def _could_be_a_parameter(trace: Trace, number: int, stage: set[int]) -> bool:
@@ -152,10 +155,3 @@ def _could_be_a_parameter(trace: Trace, number: int, stage: set[int]) -> bool:
         place for role, own in trace.holders.items() if role.parameter for place in own
     )
     return bool((inner - parameters) & sums) and not any(trace.is_labelling(n) for n in inner)
-
-
-def _goes_on(trace: Trace, numbers: set[int]) -> bool:
-    """Whether those pieces feed the bells of a further step."""
-    graph, flow = trace.graph, trace.run.flow
-    bells = (graph.downstream(numbers) - numbers) & flow.bells
-    return not flow.sums.isdisjoint(graph.downstream(bells))

@@ -14,7 +14,10 @@ class DensityMissingSd(Rule):
 
     def corrections(self, suspect: Suspect) -> Iterator[str]:
         for quantity, form in ((Quantity.SD, "{}/{}"), (Quantity.VARIANCE, "{}/SQRT({})")):
-            yield from suspect.with_each_bell(Role(quantity, suspect.step - 1, None, (0,)), form)
+            role = Role(quantity, suspect.step - 1, None, (0,))
+            yield from suspect.with_each_bell(
+                lambda j, role=role: suspect.cells_with(role._replace(cluster=j)), form
+            )
 
     def names(self, mend: Mend) -> bool:
         return mend.shows_in_e_step(lambda e: e.log_densities + e.log_widths)

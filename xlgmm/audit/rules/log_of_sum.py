@@ -47,4 +47,4 @@ class LogOfSum(Rule):
         course = mend.before.course
         steps = [e for step, e in course.e_steps.items() if step <= mend.before.last_step + 1]
         sums = np.array([np.log(course.points.counts @ np.exp(e.log_totals)) for e in steps])
-        return mend.shows([sums], np.array([e.log_likelihood for e in steps]))
+        return mend.shows([sums[:, None]], np.array([[e.log_likelihood] for e in steps]))

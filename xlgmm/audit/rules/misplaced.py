@@ -32,16 +32,17 @@ class Misplaced(Rule):
         misses = {
             place: (role, strength)
             for place, role, strength in (
+                *_repeated(trace),
                 *_from_the_start(trace),
                 *_beside_clusters(trace),
                 *_along_steps(trace),
             )
         }
 
-        def order(place: Place) -> tuple[int, bool]:
-            return misses[place][0].step, misses[place][0].quantity in OBJECTIVES
+        def order(place: Place) -> tuple[bool, int]:
+            return misses[place][0].quantity in OBJECTIVES, misses[place][0].step
 
-        for (step, is_objective), group in groupby(sorted(misses, key=order), order):
+        for (is_objective, step), group in groupby(sorted(misses, key=order), order):
             roles = {place: misses[place][0] for place in group}
             strengths = {misses[place][1] for place in roles}
             first = min(roles, key=lambda place: trace.graph.depth[trace.cells.owner(place) or 0])
@@ -62,8 +63,7 @@ class Misplaced(Rule):
 
 
 def _along_steps(trace: Trace) -> Iterator[_Miss]:
-    cells, confirmed = trace.cells, trace.step_move
-    move = confirmed or _move_between_repeats(trace)
+    cells, move = trace.cells, trace.step_move
     if not move or cells.book.iterates:
         return
     regular = {
@@ -96,44 +96,34 @@ def _along_steps(trace: Trace) -> Iterator[_Miss]:
                 if trace.holds(place, wanted):
                     last = place
                     continue
-                is_within = way > 0 and wanted._replace(step=step + 1) in trace.holders
-                strength = _strength(
-                    trace, place, last, wanted, move.times(way), is_within and key in regular
-                )
+                strength = _strength(trace, place, last, wanted, move.times(way), key in regular)
                 if strength:
-                    yield place, wanted, strength if confirmed and way > 0 else Strength.HUNCH
+                    yield place, wanted, strength if way > 0 else Strength.HUNCH
                 if not strength or role.parameter:
                     break
 
 
 def _strength(
-    trace: Trace, place: Place, last: Place, role: Role, move: Move, is_within: bool
+    trace: Trace, place: Place, last: Place, role: Role, move: Move, is_regular: bool
 ) -> Strength | None:
-    """None if the steps may simply have ended."""
-    cells, value = trace.cells, trace.world.value(place)
+    """None if the steps may simply have ended, or be laid out otherwise from here on."""
+    cells, value, text = trace.cells, trace.world.value(place), trace.cells.formula(place)
     if not isinstance(value, float | CellError):
         return None
     before, following = skeleton(cells.formula(last) or ""), cells.moved(place, move)
-    goes_on = bool(following) and skeleton(cells.formula(following or place) or "") == before
-    if not (text := cells.formula(place)):
-        return (
-            Strength.WITNESS
-            if is_within
-            or _is_pasted(trace, place, role)
-            or (goes_on and role.step <= trace.last_step)
-            else None
-        )
-    if value == trace.world.value(last) and trace.has_stopping_rule:
+    goes_on = following is not None and skeleton(cells.formula(following) or "") == before
+    if not text:
+        is_within = is_regular and goes_on and role.step <= trace.last_step
+        return Strength.WITNESS if is_within or _is_pasted(trace, place, role) else None
+    is_alike = skeleton(text) == before
+    if any(trace.holds(place, role._replace(step=step)) for step in range(role.step + 1)):
+        is_repeat = (is_alike or is_regular) and before != "@" != skeleton(text)
+        return Strength.WITNESS if is_repeat and not trace.has_stopping_rule else None
+    if role in trace.holders or cells.owner(place) in trace.proven and role.parameter in trace.held:
         return None
-    is_begun = role.step <= trace.last_step and role in (
-        r._replace(step=role.step) for r in trace.holders if r.parameter
-    )
-    if is_within or skeleton(text) == before or (is_begun and role not in trace.holders) or goes_on:
-        return (
-            None
-            if role in trace.holders and not role.parameter and skeleton(text) != before
-            else Strength.WITNESS
-        )
+    is_begun = role.step <= trace.last_step
+    if is_regular and (is_alike or goes_on or is_begun):
+        return Strength.WITNESS
     return Strength.HUNCH if cells.owner(place) in trace.unexplained else None
 
 
@@ -144,15 +134,30 @@ def _is_pasted(trace: Trace, place: Place, role: Role) -> bool:
     )
 
 
-def _move_between_repeats(trace: Trace) -> Move | None:
-    """Every step may be reading the same parameters."""
-    cells, own = trace.cells, trace.holders.get(Role(Quantity.MEAN, trace.last_step, 0, (0,)), [])
-    alike = [
-        p
-        for p in own
-        if skeleton(cells.formula(p) or "") == skeleton(cells.formula(own[0]) or "") != "@"
-    ]
-    return cells.move(*sorted(alike, key=cells.position)[:2]) if len(alike) > 1 else None
+def _repeated(trace: Trace) -> Iterator[_Miss]:
+    """The same formula gives the same mean again, from another E step that nothing has chosen."""
+    cells, graph = trace.cells, trace.graph
+    for role, own in trace.holders.items():
+        if (
+            role.quantity is not Quantity.MEAN
+            or trace.course.has_settled_by(role.step)
+            or trace.has_stopping_rule
+        ):
+            continue
+        shape = skeleton(cells.formula(own[0]) or "")
+        alike = sorted(
+            (p for p in own if skeleton(cells.formula(p) or "") == shape != "@"), key=cells.position
+        )
+        if len(alike) < 2 or cells.values.passes or not trace.figures(role.step + 1):
+            continue
+        first, second = (graph.upstream(graph.owners([place])) for place in alike[:2])
+        is_chosen = any(
+            trace.picks(n) and n not in trace.run.flow.pointwise for n in second - first
+        )
+        if (
+            first == second or not trace.run.flow.bells.isdisjoint(second - first)
+        ) and not is_chosen:
+            yield alike[1], role._replace(step=role.step + 1), Strength.HUNCH
 
 
 def _beside_clusters(trace: Trace) -> Iterator[_Miss]:

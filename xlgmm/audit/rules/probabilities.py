@@ -61,7 +61,7 @@ def _is_a_ratio(trace: Trace, number: int) -> bool:
             if isinstance(part, Reference):
                 own = trace.cells.owners_in(str(part.sheet), graph.pieces[number].reach(part))
                 inner = closure(
-                    own - trace.proven,
+                    own - trace.proven - trace.run.flow.sums,
                     lambda n: graph.needs[n] - trace.proven - trace.run.flow.sums,
                 )
                 if not graph.bells.isdisjoint(inner - trace.run.flow.sums):

@@ -6,37 +6,40 @@ import numpy as np
 
 from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
-from xlgmm.audit.recognise.roles import parameters_of
+from xlgmm.audit.recognise.roles import figures_of
 from xlgmm.audit.recognise.textbook import Course
 from xlgmm.audit.trace import Trace
 
 
 class UnreadOpening(Rule):
-    kind, rank = "mismatch", 12
+    kind, rank = "mismatch", 9
     message = "The first E step does not give the responsibilities of normal curves."
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
-        if trace.reading.has_curves or not trace.last_step:
+        if trace.reading.has_curves or not trace.curves:
             return
-        means = {
-            role: own[0] for role, own in trace.holders.items() if role.step == 1 and role.parameter
-        }
-        # Later steps make any shares a valid start. A lone step has nothing else to show.
-        strength = Strength.OPEN if trace.last_step == 1 else Strength.HUNCH
-        course = trace.curves and Course(
-            trace.course.points, trace.curves.course.start, trace.course.variant
-        )
-        if not course or not course.reaches(1):
-            opening = trace.graph.in_order(trace.run.opening & trace.graph.bells)
-            yield from [Claim(self, trace.graph.places(opening[0]), strength)] * (
-                trace.last_step == 1
-            )
+        course = Course(trace.course.points, trace.curves.course.start, trace.course.variant)
+        if not course.reaches(1):
             return
-        right = trace.numbers(
-            [np.array([value for _, value in parameters_of(course.thetas[1], 1)])]
-        )
+        own = figures_of(course, 1)
+        right = trace.numbers([np.array([v for r, v in own.items() if r.parameter])])
+        places = [
+            own[0] for role, own in trace.holders.items() if role.step == 1 and role.parameter
+        ]
 
         def progress(world: World) -> float:
-            return float(right.has(world.numbers(means.values())).mean())
+            return min(1.0, right.has(world.numbers(places)).sum() / min(trace.k, len(places)))
 
-        yield Claim(self, list(means.values()), strength, progress, step=1, under=trace.curves)
+        if places:
+            yield Claim(self, places, Strength.HUNCH, progress, step=1, under=trace.curves)
+
+
+class UnprovenOpening(Rule):
+    """Later steps make any shares a valid start. A lone step has nothing else to show."""
+
+    kind, rank, message = "mismatch", 88, UnreadOpening.message
+
+    def claims(self, trace: Trace) -> Iterator[Claim]:
+        if not trace.reading.has_curves and trace.last_step == 1:
+            first = trace.graph.in_order(trace.run.opening & trace.graph.bells)[0]
+            yield Claim(self, trace.graph.places(first), Strength.OPEN)

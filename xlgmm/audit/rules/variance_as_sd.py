@@ -57,15 +57,11 @@ class VarianceAsSd(Rule):
 
 def _is_meant(suspect: Suspect, role: Role) -> bool:
     trace = suspect.trace
-    starts = (
-        place
-        for own, places in trace.start.items()
-        if own.quantity in SPREADS
-        for place in places[:1]
-    )
-    said = " ".join(
-        [trace.cells.label(suspect.corner), *(trace.cells.formula(place) or "" for place in starts)]
-    )
+    starts = [
+        p for own, places in trace.start.items() if own.quantity in SPREADS for p in places[:1]
+    ]
+    labels = map(trace.cells.label, [suspect.corner, *starts])
+    said = " ".join([*labels, *(trace.cells.formula(place) or "" for place in starts)])
     is_variance = bool(_SAYS_VARIANCE.search(said))
     return (
         is_variance

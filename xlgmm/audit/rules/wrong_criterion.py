@@ -28,7 +28,7 @@ class WrongCriterion(Rule):
     message = "BIC is -2 LL + p ln n, and AIC is -2 LL + 2 p."
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
-        graph, cells = trace.graph, trace.cells
+        graph = trace.graph
         likelihoods = graph.owners(
             p for r, own in trace.holders.items() if r.quantity is Quantity.LIKELIHOOD for p in own
         )
