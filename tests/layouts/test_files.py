@@ -84,7 +84,7 @@ def test_users_text_stays_text(tmp_path):
     assert [(c.value, c.data_type, c.hyperlink) for c in sheet["A"][1:7]] == [
         (i, "s", None) for i in ids
     ]
-    assert [cell.data_type for cell in sheet[1]] == ["s"] * sheet.max_column
+    assert [(c.value, c.data_type) for c in sheet[1][:4]] == [(name, "s") for name in columns]
     assert book.column("Data", "Cluster")[:6] == list("abcdef")
     assert [day.date() for day in book.column("Data", "day")[:6]] == days
 

@@ -16,11 +16,14 @@ def advise(x, k, logged=False):
         (("faithful.csv", "eruptions"), 2),
         (("faithful.csv", "eruptions", "waiting"), 2),
         (("acidity.csv", "acidity"), 2),
-        (("galaxies.csv", "velocity"), 4),
     ],
 )
 def test_ordinary_data_raise_no_alarm(load, source, k):
     assert advise(load(*source), k) == ""
+
+
+def test_three_curves_miss_the_galaxies_two_middle_peaks(load):
+    assert advise(load("galaxies.csv", "velocity"), 3).startswith("The curves miss the counts")
 
 
 def test_a_small_high_cluster_is_not_taken_for_skew():

@@ -38,7 +38,7 @@ def basis(
         others["Known only by a limit or a bin"] = f"SUM({pages.range_times})"
     if plan.rows.known:
         others["Known samples, in no weight or count"] = (
-            f"({pages.n_given}-{pages.n_outliers}-SUM({scoring.counted}))"
+            f"IF({pages.has_calls},{pages.n_given}-{pages.n_outliers}-SUM({scoring.counted}),0)"
         )
     said = [either(f"{n}>0", words(f" {what}: ", whole(n), ".")) for what, n in others.items()]
     if deviance:

@@ -17,7 +17,7 @@ from xlgmm.sheet.look import Axis, Chart, Series
 _CHART_HEIGHT = 300
 _COUNT = theme.number("#,##0.0")
 _QUANTILES, _BEYOND = 30, 4  # places among the data, and on each side of them
-_SURE = "1E-12"
+_SURE = "1E-6"  # nearer to 0 or 1, a share has too few digits left for its normal score
 
 
 class ModelCheck:
@@ -159,7 +159,7 @@ class ModelCheck:
         own = [_deviance(str(observed), str(expected)), f'COUNTIF({observed},">0.5")-1-{count}']
         if of_bins:
             own[1] = f"IF(ISNUMBER({of_bins}),{of_bins}-1-{count},{own[1]})"
-        statistic.fill(own[0], theme.number("#,##0.00"))
+        statistic.fill(own[0], theme.number("#,##0.00"), array=(1, 1))
         freedom.fill(own[1])
         p.fill(f"_xlfn.CHISQ.DIST.RT({statistic},{freedom})", theme.SHARE, when=f"N({freedom})>0")
 
@@ -249,7 +249,7 @@ class ModelCheck:
             *(f"({{0,1}}*{pages.n}+{{1,-1}}*{count})" for count in (observed, most))
         )
         tail = f"_xlfn.CHISQ.DIST.RT({statistic},1)/2"
-        p.fill(f"IF({observed}>{most},{tail},1)", theme.SHARE, when=both)
+        p.fill(f"IF({observed}>{most},{tail},1)", theme.SHARE, when=both, array=(1, 1))
         return f"ABS(N({seen[2]})-N({due[2]}))"
 
     def _quantiles(self) -> tuple[Cells, Cells]:
