@@ -122,11 +122,7 @@ class Mending:
                 budget = (search := self._search(trace, claim)).budget.left
                 correction = search.correction()
                 self._left -= budget - search.budget.left
-                options = (
-                    list({tuple(one): one for one in _options(trace, correction) if one}.values())
-                    if correction
-                    else []
-                )
+                options = _options(trace, correction) if correction else iter(())
             else:
                 options = iter(())
             if best := self._best(claim, options):

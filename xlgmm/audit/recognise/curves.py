@@ -10,7 +10,7 @@ import numpy as np
 
 from xlgmm.audit.calculate.graph import BELLS, NORMALS, STANDARD_NORMALS
 from xlgmm.audit.calculate.world import World
-from xlgmm.audit.recognise.numbers import Numbers
+from xlgmm.audit.recognise.numbers import Numbers, is_telling
 from xlgmm.audit.recognise.runs import Run
 from xlgmm.audit.recognise.textbook import LOG_TAU, Expectation, Points, Theta
 from xlgmm.sheet import arrays
@@ -141,12 +141,12 @@ class Opening:
                 - np.log(variances)[:, None] / 2
             )
             flat = logs.reshape(-1, len(x))
-            odds = (
-                flat[:, None, None] - flat[None, :, None] + np.log(weights / (1 - weights))[:, None]
-            )
+            prior = np.log(weights / (1 - weights))[:, None]
+            odds = flat[:, None, None] - flat[None, :, None] + prior
             shares = 1 / (1 + np.exp(odds))
-            hits = np.argwhere(self._agreeing(shares) & (np.ptp(odds, axis=3) > 1e-6))
-            for pair in hits[:1, :2]:
+            hits = np.argwhere(is_telling(shares[..., 0]) & (np.ptp(odds, axis=3) > 1e-6))
+            hits = hits[self.numbers.has(shares[(*hits.T, 0)])]
+            for pair in hits[self._agreeing(shares[tuple(hits.T)])][:1, :2]:
                 spots = sorted(divmod(int(at), len(variances)) for at in pair)
                 return [Curve(typed[[m]], variances[[v]][None]) for m, v in spots]
         return []
