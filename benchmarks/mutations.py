@@ -26,7 +26,9 @@ def main(seed):
         done = [(name, t) for name, d in drafts.items() for t in trials(d, seed, count, filled)]
         passed = [(name, trial) for name, trial in done if trial.verdict == "pass"]
         located = sum(trial.located for _, trial in done)
-        print(f"| {changed} | {len(done)} | {len(passed)} | {located} |", flush=True)
+        innocent = [trial.innocent for _, trial in done]
+        blamed = f"{sum(innocent)} in {sum(map(bool, innocent))} reports"
+        print(f"| {changed} | {len(done)} | {len(passed)} | {located} | {blamed} |", flush=True)
         for name, trial in passed:
             print("Passed wrongly:", name, trial, flush=True)
 

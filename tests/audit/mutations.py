@@ -62,12 +62,20 @@ class Trial:
     after: str
     verdict: str
     located: bool
+    innocent: int
     findings: list
 
 
 def cells_of(names):
     spots = [name.rpartition("!") for name in names]
     return {(sheet, *cell) for sheet, _, area in spots for cell in Area.parse(area).cells()}
+
+
+def blame(report, guilty):
+    """Whether an error's leading cells name a guilty one, and how many others the errors name."""
+    errors = [finding for finding in report.findings if finding.severity == "error"]
+    named = cells_of(cell for finding in errors for cell in finding.cells)
+    return any(cells_of(one.cells[:1]) & guilty for one in errors), len(named - guilty)
 
 
 def trials(draft, seed, count, filled=False):
@@ -93,9 +101,8 @@ def trials(draft, seed, count, filled=False):
         marked = {
             (at[0], *cell) for at in keys for cell in draft.arrays.get(at, Area.at(*at[1:])).cells()
         }
-        located = any(cells_of(finding.cells).intersection(marked) for finding in reasons)
         cell = f"{key[0]}!{Area.at(*key[1:]).a1()}"
-        yield Trial(cell, text, mutated, report.verdict, located, reasons)
+        yield Trial(cell, text, mutated, report.verdict, *blame(report, marked), reasons)
 
 
 def wrecked(draft, rng):

@@ -55,7 +55,7 @@ class Misplaced(Rule):
             yield Claim(
                 self,
                 [first, *(place for place in roles if place != first)],
-                Strength.WITNESS if Strength.WITNESS in strengths else Strength.HUNCH,
+                next(one for one in Strength if one in strengths),
                 progress,
                 role=roles[first],
                 step=None if is_objective else step,
@@ -157,7 +157,9 @@ def _repeated(trace: Trace) -> Iterator[_Miss]:
         if (
             first == second or not trace.run.flow.bells.isdisjoint(second - first)
         ) and not is_chosen:
-            yield alike[1], role._replace(step=role.step + 1), Strength.HUNCH
+            # The first step may be shown twice, as a worked example.
+            strength = Strength.OPEN if role.step > 1 else Strength.HUNCH
+            yield alike[1], role._replace(step=role.step + 1), strength
 
 
 def _beside_clusters(trace: Trace) -> Iterator[_Miss]:

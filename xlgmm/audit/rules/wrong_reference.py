@@ -1,7 +1,10 @@
 """The right quantity, from another cluster or another step."""
 
+from collections.abc import Iterator
+
 from xlgmm.audit.claims import Rule
 from xlgmm.audit.explain.mend import Mend
+from xlgmm.audit.explain.suspect import Suspect
 from xlgmm.audit.recognise.roles import Role
 
 
@@ -17,6 +20,21 @@ class WrongComponent(Rule):
 
 class WrongIteration(Rule):
     kind, rank, message = "wrong-iteration", 72, "The formula reads a cell of the wrong step."
+
+    def corrections(self, suspect: Suspect) -> Iterator[str]:
+        """Every older parameter gives way to that of the step before."""
+        new = {}
+        for token, role in suspect.roles:
+            own, places = (
+                suspect.read(token),
+                suspect.cells_with(role._replace(step=suspect.step - 1)),
+            )
+            if own and places and role.parameter and role.step < suspect.step - 1:
+                moved = own.moved(places[0].row - own.area.top, places[0].column - own.area.left)
+                new[token] = suspect.references.spell(
+                    moved._replace(sheet=places[0].sheet), suspect.home
+                )
+        yield suspect.with_tokens(new)
 
     def names(self, mend: Mend) -> bool:
         was, role = mend.before.role_at(mend.places[0]), mend.role
