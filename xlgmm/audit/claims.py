@@ -23,7 +23,12 @@ class Strength(Enum):
     WITNESS = "an error all the same: a number is not the textbook's under any reading"
     OPEN = "no verdict: the cells could be part of the fit, and were not understood"
     HUNCH = "nothing: the cells may well be meant for something else"
+    FAINT = "nothing, and only the cells' peers or a well-known mistake can bear it out"
     CAUTION = "a warning, for which no correction is sought"
+
+    @property
+    def is_doubt(self) -> bool:
+        return self in (Strength.WITNESS, Strength.OPEN)
 
 
 @dataclass(frozen=True, eq=False)

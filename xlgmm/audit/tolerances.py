@@ -9,8 +9,8 @@ RAW_MOMENTS = 1e-14
 NOTHING = 1e-13
 """Of a quantity's unit. A share found as 1 less another is no more exact than this."""
 
-SETTLED = 1e-7
-"""In deviations. A step that moves less cannot be told from the next."""
+SETTLED = 100
+"""Times the tolerance, in deviations. A step that moves less cannot be told from the next."""
 
 COLLAPSED = 1e-3
 """A cluster's deviation, as a share of the data's."""

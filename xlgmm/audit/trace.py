@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -76,9 +77,16 @@ class Trace:
         return Numbers(parts, self.course.tolerance)
 
     def slack(self, roles: Iterable[Role]) -> Array:
-        """A mean may lie near 0, where no relative tolerance will do."""
-        unit = self.course.tolerance * self.course.points.spread.min() / 100
-        return np.array([unit * (role.quantity is Quantity.MEAN) for role in roles])
+        """A mean is judged by the data's spread, however near to 0 or far from it it lies."""
+        spread, tolerance = self.course.points.spread, self.course.tolerance
+        return np.array(
+            [
+                tolerance * (spread[role.part[0]] - abs(self.figures(role.step).get(role, 0)))
+                if role.quantity is Quantity.MEAN
+                else 0
+                for role in roles
+            ]
+        )
 
     def _holders(self) -> dict[Role, list[Place]]:
         graph, numbers = self.graph, figure_pieces(self.run)
@@ -177,6 +185,9 @@ class Trace:
             arrays.is_number(bits) & (bits != self.graph.ideal.bits(piece))
         )
 
+    def responding(self, number: int) -> list[Place]:
+        return list(compress(self.graph.places(number), self.responds(number).flat))
+
     def _is_explained(self, number: int) -> bool:
         values = self.world.of(self.graph.pieces[number])[self.responds(number)]
         return self.explains(values, self.levels.get(number, 0))
@@ -250,7 +261,9 @@ class Trace:
         steps = [level, level + 1, *range(level - 1, -1, -1)]
         for step in steps if value == value else ():
             for role, right in self.figures(step).items():
-                if abs(value - right) <= self.course.tolerance * abs(right):
+                if abs(value - right) <= self.course.tolerance * abs(right) and self.holds(
+                    place, role, world
+                ):
                     return role
         for step in steps[1::-1] if value == value and value not in (0, 1) else ():
             for role, line in self.lines(step):

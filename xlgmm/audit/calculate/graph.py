@@ -25,7 +25,7 @@ STANDARD_NORMALS = frozenset({"NORM.S.DIST", "NORMSDIST", "PHI", "GAUSS"})
 BELLS = NORMALS | STANDARD_NORMALS | {"EXP"}
 LOGARITHMS = frozenset({"LN", "LOG", "LOG10"})
 COMPARISONS = frozenset({"<", ">", "<=", ">=", "=", "<>", "MATCH", "XMATCH"})
-_MOST_STEPS = 1_000
+_MOST_STEPS, _MOST_TOTALS = 1_000, 24
 _MAY_BE_BELL = re.compile(r"NORM|EXP\(|PHI\(|GAUSS\(|POWER\(|\^\s*[^\d\s]", re.IGNORECASE)
 
 
@@ -86,6 +86,15 @@ class Graph:
             1 < count <= _MOST_STEPS and abs(depth(*end) - first) > 1
             for count, end in zip(piece.tiles, ends, strict=True)
         ]
+        if (
+            not any(ways)
+            and min(piece.tiles) == 1
+            and max(piece.tiles) <= _MOST_TOTALS
+            and piece.filled.tile == (1, 1)
+        ):
+            # A row of totals may add up columns that come before a mean, and some that come after.
+            is_total = any(node.area.size > piece.area.size for node in piece.filled.references)
+            ways = [is_total and len({depth(*cell) for cell in piece.area.cells()}) > 1] * 2
         return piece.split(*ways) if any(ways) else [piece]
 
     @cached_property

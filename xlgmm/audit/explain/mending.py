@@ -36,11 +36,15 @@ class Examination:
 
     @cached_property
     def failing(self) -> list[tuple[Trace, Claim]]:
-        return [(trace, claim) for trace, claim in self.claims if not claim.holds(trace.world)]
+        """Cells that are right as one thing are not suspected of being another."""
+        failing = [(trace, claim) for trace, claim in self.claims if not claim.holds(trace.world)]
+        failed = {claim for _, claim in failing}
+        right = {place for _, claim in self.claims if claim not in failed for place in claim.places}
+        return [(t, c) for t, c in failing if c.strength.is_doubt or not right.issuperset(c.places)]
 
     @property
     def doubts(self) -> int:
-        return sum(claim.strength is not Strength.HUNCH for _, claim in self.failing)
+        return sum(claim.strength.is_doubt for _, claim in self.failing)
 
     @property
     def score(self) -> tuple[int, int, int]:
@@ -82,13 +86,13 @@ class Mending:
             own = trace.graph.owners(claim.places) or trace.graph.readers_of(claim.places[:9])
             if spoilt.isdisjoint(own):
                 yield trace, claim
-                if claim.strength is not Strength.HUNCH:
+                if claim.strength.is_doubt:
                     spoilt |= trace.graph.downstream(
                         own | set(self._search(trace, claim).frontier if claim.progress else ())
                     )
 
     def _search(self, trace: Trace, claim: Claim) -> Search:
-        is_idle = claim.strength is Strength.HUNCH and not self.last.doubts
+        is_idle = not (claim.strength.is_doubt or self.last.doubts)
         budget = Budget(min(self._left, _BUDGET_FOR_A_HUNCH if is_idle else _BUDGET), trace.world)
         return Search(trace.under(claim.under) if claim.under else trace, claim, rules(), budget)
 
@@ -152,7 +156,7 @@ class Mending:
             ):
                 continue
             if (
-                claim.strength is not Strength.HUNCH
+                claim.strength.is_doubt
                 or after.doubts <= before.doubts
                 or after.score > before.score
             ):

@@ -251,11 +251,13 @@ class Search:
             shapes.setdefault(skeleton(suspect.text), []).append(suspect)
         groups = [own[: self.trace.k + 1] for own in list(shapes.values())[:_MOST_SHAPES]]
         yield self._producers() + [one for own in groups for one in own], self._of_rules
+        if self.claim.strength is Strength.FAINT:
+            return
         first = set(self.frontier or self._likeliest[:1])
         for are_first in (True, False):
             chosen = [own for own in groups if first.isdisjoint(own[0].pieces) != are_first]
             leaders, every = [own[0] for own in chosen], [one for own in chosen for one in own]
-            may_rewrite = self.claim.strength is not Strength.HUNCH
+            may_rewrite = self.claim.strength.is_doubt
             # A sum that is written out has a slip in every term, or in one that its peers lack.
             long = [one for one in leaders if len(slots(one.text)) > self.trace.table.n]
             yield long * may_rewrite, lambda one: rewrites(one, self._pool(one))
@@ -278,7 +280,7 @@ class Search:
         assert self.claim.progress
         start = self.claim.progress(self.trace.world)
         best, share = Correction([], start, False), self.budget.left // _SHARES
-        least = 1 if self.claim.strength is Strength.HUNCH else start + 1e-9
+        least = start + 1e-9 if self.claim.strength.is_doubt else 1
         watched, waiting = self.graph.owners(self.claim.places), list[Attempt]()
 
         def is_claimed(attempt: Attempt) -> bool:

@@ -80,6 +80,13 @@ class Suspect:
         for rows, columns in sorted(product(*choices), key=lambda signs: -usual[signs]):
             yield self.references.spell(Range(sheet, area, (rows, columns) * 2), self.home)
 
+    def redirected(self, old: Range, place: Place) -> str:
+        """A reference of the same size and dollar signs, that begins there."""
+        moved = old.moved(place.row - old.area.top, place.column - old.area.left)
+        return self.references.spell(
+            moved._replace(sheet=self.trace.cells.real(place).sheet), self.home
+        )
+
     def with_tokens(self, new: dict[Token, str]) -> str:
         return replaced(self.text, [(token.span, text) for token, text in new.items()])
 

@@ -126,6 +126,9 @@ def _is_cleaned(graph: Graph, column: Column, by: int | None) -> bool:
 def _is_copy(one: Column, other: Column) -> bool:
     """A few values may differ, since that is a slip to be found."""
     ours, theirs = one.line.values, other.sorted
+    first = other.line.values
+    if any(np.array_equal(a[1:], b[:-1]) for a, b in ((ours, first), (first, ours))):
+        return False  # the two edges of a histogram's bins
     few = min(_MOST_MISCOPIED, len(theirs) // 5)
     times = max(1, round(len(ours) / len(theirs)))
     if abs(len(ours) - times * len(theirs)) > few or not theirs[0] <= np.median(ours) <= theirs[-1]:
@@ -205,7 +208,13 @@ def _runs(
         run = at[first:end][is_number[at[first:end]]]
         if len(run) >= FEWEST_POINTS:
             is_usual = _FAINT * strength[run] >= np.median(strength[run])
-            is_usual &= is_typed[run] == (is_typed[run].mean() > 0.5)
+            # Formulas may count on from a typed first value. Those under typed values sum them up.
+            is_usual &= (is_typed[run] == (is_typed[run].mean() > 0.5)) | (
+                is_typed[run]
+                & (run == run[0])
+                & (swept[run] >= swept[run[1]] - 1)
+                & (swept[run] > 0)
+            )
             ends = np.flatnonzero(is_usual)
             if len(ends) >= FEWEST_POINTS:
                 yield run[ends[0] : ends[-1] + 1]

@@ -1,6 +1,7 @@
 """A *reading* of a run says what its data, its start and its variant of EM are. The best one is that
 under which the most cells hold what EM gives."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
@@ -17,8 +18,8 @@ from xlgmm.audit.recognise.roles import (
     WEIGHTS,
     Quantity,
     Role,
-    expectation_lines,
     figures_of,
+    lines_of,
     parameters_of,
 )
 from xlgmm.audit.recognise.runs import Run
@@ -94,8 +95,8 @@ class Reader:
         ]
         best = int(np.argmax(counts))
         evidence = float(len(found[best]))
-        if first := plain.e_steps.get(1) if isinstance(start, Theta) else None:
-            lines = expectation_lines(first, 1, scale)
+        if isinstance(start, Theta):
+            lines = lines_of(plain, 1, scale)
             evidence += sum(
                 self.opening.numbers.share_of(np.abs(line[:20])) > 0.5 for _, line in lines
             )
@@ -115,7 +116,9 @@ class Reader:
             found |= {
                 r
                 for r in held
-                if (step or r.quantity in OBJECTIVES) and not is_fixed(r, course.variant)
+                if (step or r.quantity in OBJECTIVES)
+                and not is_fixed(r, course.variant)
+                and not math.isclose(own[r], 1 / course.k)  # any symmetry gives that
             }
             if step and any(is_fixed(role, course.variant) for role in self._free(course, step)):
                 return set()

@@ -156,12 +156,12 @@ class Course:
 
     def has_settled_by(self, step: int) -> bool:
         both = [self.thetas.get(step - 1), self.thetas[step]]
-        return bool(both[0] and both[1] and distance(both[0], both[1]) < SETTLED)
+        return bool(both[0] and both[1] and distance(both[0], both[1]) < SETTLED * self.tolerance)
 
     @cached_property
     def tolerance(self) -> float:
         ratio = np.abs(self.points.x).max(axis=0) / self.points.spread
-        return SAME + RAW_MOMENTS * float(10 * ratio.max()) ** 2
+        return SAME + RAW_MOMENTS * float(5 * ratio.max()) ** 2
 
 
 def is_collapsed(theta: Theta, points: Points) -> bool:

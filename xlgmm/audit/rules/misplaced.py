@@ -1,6 +1,7 @@
 """A cell does not hold what the same cell holds in the step before, or for the other clusters."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, product
@@ -121,6 +122,9 @@ def _strength(
         return Strength.WITNESS if is_repeat and not trace.has_stopping_rule else None
     if role in trace.holders or cells.owner(place) in trace.proven and role.parameter in trace.held:
         return None
+    labels = {re.sub(r"\d", "", cells.label(one)) for one in (place, last)}
+    if not (role.parameter or is_alike or goes_on or len(labels) == 1):
+        return None
     is_begun = role.step <= trace.last_step
     if is_regular and (is_alike or goes_on or is_begun):
         return Strength.WITNESS
@@ -211,7 +215,7 @@ def _from_the_start(trace: Trace) -> Iterator[_Miss]:
             wanted, other = role._replace(step=1), cells.moved(place, move)
             if (
                 not other
-                or wanted in trace.holders
+                or wanted.parameter in trace.held
                 or not trace.moves(wanted)
                 or cells.owner(other) not in trace.run.fed
             ):

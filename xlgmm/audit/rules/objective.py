@@ -24,11 +24,7 @@ class Objective(Rule):
         graph = trace.graph
         has_objective = any(role.quantity in OBJECTIVES for role in trace.holders)
         for number in graph.in_order(n for n in trace.unexplained if _could_be_one(trace, n)):
-            places = [
-                p
-                for p, moves in zip(graph.places(number), trace.responds(number).flat, strict=True)
-                if moves
-            ]
+            places = trace.responding(number)
             steps = range(max(0, trace.levels[number] - len(places)), trace.levels[number] + 1)
             right = trace.numbers(
                 np.array([v for r, v in trace.figures(step).items() if r.quantity in OBJECTIVES])
@@ -53,13 +49,9 @@ class Objective(Rule):
                 )
 
             is_named = bool(_LABEL.search(trace.cells.label(places[0])))
-            strength = (
-                Strength.WITNESS
-                if is_named and not has_objective
-                else Strength.HUNCH
-                if has_objective
-                else Strength.OPEN
-            )
+            strength = Strength.WITNESS if is_named else Strength.OPEN
+            if has_objective:
+                strength = Strength.HUNCH if is_named else Strength.FAINT
             role = (
                 Role(Quantity.LIKELIHOOD, trace.levels[number], None, (0,))
                 if is_named and len(places) == 1
@@ -81,8 +73,10 @@ def _could_be_one(trace: Trace, number: int) -> bool:
     if number not in flow.sums:  # the logarithm of a sum
         return number in logged and bool(graph.needs[number] & flow.sums & trace.unexplained)
     if not logged:
+        counts = trace.table.counts
+        is_compared = counts and not inner.isdisjoint(graph.readers(counts.ranges))
         return (
-            bool(trace.table.counts)
+            bool(is_compared)
             and not trace.last_step
             and COMPARISONS.isdisjoint(graph.functions(number))
         )

@@ -21,24 +21,28 @@ class Probabilities(Rule):
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
         graph, flow, last = trace.graph, trace.run.flow, trace.last_step
-        for number in graph.in_order(trace.run.fed - trace.proven - flow.sums):
-            is_new = (
-                graph.upstream([number]).difference(trace.proven).isdisjoint(flow.bells)
-                if _is_a_ratio(trace, number)
-                else None
+        tables = [
+            n
+            for n in graph.in_order(trace.run.fed - trace.proven - flow.sums)
+            if trace.has_quantity(n, Quantity.SHARE)
+            or (n in trace.unexplained and _is_a_ratio(trace, n))
+        ]
+        is_final = any(trace.levels[n] > last - _STEPS_BEHIND for n in tables)
+        for number in (n for n in tables if not trace.has_quantity(n, Quantity.PLAIN_SHARE)):
+            is_new = graph.upstream([number]).difference(trace.proven).isdisjoint(flow.bells)
+            # An early step may be shown for its own sake, but not to give the only classes.
+            is_used = (
+                not is_final
+                and number in graph.bells
+                and any(map(trace.is_labelling, graph.downstream([number])))
             )
-            if is_new is None or trace.has_quantity(number, Quantity.PLAIN_SHARE):
-                continue
-            is_stale = is_new and trace.levels[number] <= last - _STEPS_BEHIND
-            if number not in trace.unexplained and not trace.has_quantity(number, Quantity.SHARE):
-                continue
+            is_stale = (is_new or is_used) and trace.levels[number] <= last - _STEPS_BEHIND
             level = last if is_stale else trace.levels[number]
-            right = trace.lines_with(Quantity.SHARE, {level + 1, last + 1})
-            places = [
-                p
-                for p, moves in zip(graph.places(number), trace.responds(number).flat, strict=True)
-                if moves
-            ]
+            right = trace.lines_with(
+                Quantity.SHARE,
+                {level + 1, last + 1} if is_stale or number in trace.unexplained else {level + 1},
+            )
+            places = trace.responding(number)
 
             def progress(
                 world: World, places: list[Place] = places, right: Numbers = right

@@ -3,11 +3,13 @@
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
 from xlgmm.audit.calculate.graph import LOGARITHMS
+from xlgmm.audit.changes import Change
 from xlgmm.audit.claims import Claim, Rule, Strength
 from xlgmm.audit.places import Place
 from xlgmm.audit.recognise.roles import Quantity, Role
@@ -32,20 +34,28 @@ class WrongCriterion(Rule):
         likelihoods = graph.owners(
             p for r, own in trace.holders.items() if r.quantity is Quantity.LIKELIHOOD for p in own
         )
-        for number in graph.in_order(n for n in trace.unexplained if graph.needs[n] & likelihoods):
-            places = [
-                p
-                for p, moves in zip(graph.places(number), trace.responds(number).flat, strict=True)
-                if moves
-            ]
+        found = [
+            (name, list(own), number)
+            for number in graph.in_order(
+                n for n in trace.unexplained if graph.needs[n] & likelihoods
+            )
             for name, own in groupby(
-                places, lambda place: _name(trace, place, number, likelihoods)
-            ):
-                if name:
-                    yield self._claim(trace, name, list(own), number)
+                trace.responding(number), lambda p, n=number: _name(trace, p, n)
+            )
+            if name
+        ]
+        # Unless every step has one, it is the fit's, and needs the last log-likelihood.
+        latest = max(
+            (r.step for r in trace.holders if r.quantity is Quantity.LIKELIHOOD), default=0
+        )
+        is_stale = all(trace.levels[number] < latest - 1 for *_, number in found)
+        for name, places, number in found:
+            claim = self._claim(trace, name, places, latest if is_stale else trace.levels[number])
+            is_miscounted = not claim.holds(trace.world) and claim.strength.is_doubt
+            yield (is_miscounted and _at_the_count(trace, claim, number)) or claim
 
-    def _claim(self, trace: Trace, name: str, places: list[Place], number: int) -> Claim:
-        level, count = trace.levels[number], _parameter_count(trace)
+    def _claim(self, trace: Trace, name: str, places: list[Place], level: int) -> Claim:
+        count = _parameter_count(trace)
         steps = range(max(0, level - len(places) - 1), level + 1)
         right = trace.numbers(
             _forms(name, likelihood, count, trace.course.points.total)
@@ -67,7 +77,26 @@ class WrongCriterion(Rule):
         )
 
 
-def _name(trace: Trace, place: Place, number: int, likelihoods: set[int]) -> str | None:
+def _at_the_count(trace: Trace, claim: Claim, number: int) -> Claim | None:
+    """The same claim against a cell that it reads, if the right count there would mend it."""
+    count, graph = _parameter_count(trace), trace.graph
+    for sheet, area in graph.reads[number]:
+        place = Place(sheet, *area[:2])
+        gap = count - trace.world.number(place)
+        if (
+            area.size == 1
+            and gap % 1 == 0
+            and claim.holds(
+                trace.world.holding({place: count}).calculate(graph.to_calculate([number]))
+            )
+        ):
+            text = trace.cells.formula(place)
+            change = Change(sheet, area, f"{text}{gap:+g}" if text else float(count))
+            return replace(claim, places=[place], progress=None, changes=[change], expected=count)
+    return None
+
+
+def _name(trace: Trace, place: Place, number: int) -> str | None:
     """By its label, or else as the log-likelihood and a logarithm of what the fit does not move."""
     graph, label = trace.graph, trace.cells.label(place)
     if len(graph.needs[number] & trace.run.fed) > 1 and graph.pieces[number].area.size == 1:

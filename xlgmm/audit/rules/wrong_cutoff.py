@@ -36,11 +36,14 @@ class WrongCutoff(Rule):
         graph, flow = trace.graph, trace.run.flow
         if len(trace.table.columns) > 1 or trace.k < 2:
             return
+        cutoffs = set[int]()
         for number in graph.in_order(
             n for n in trace.unexplained - flow.pointwise if graph.pieces[n].area.size < trace.k + 1
         ):
             theta = trace.course.thetas.get(trace.levels[number])
             inner = closure([number], lambda n: graph.needs[n] & trace.unexplained)
+            if not inner.isdisjoint(cutoffs):  # as the ends of a grey zone are
+                continue
             names = frozenset().union(*map(graph.functions, inner))
             for place in graph.places(number) if theta else ():
                 label = trace.cells.label(place)
@@ -95,6 +98,8 @@ class WrongCutoff(Rule):
                     else None
                 )
                 near = nearest_crossing(today, trace.cells.actual.number(place)) if today else None
+                if is_firm or progress(trace.world):
+                    cutoffs.add(number)
                 yield Claim(
                     self,
                     [place],

@@ -22,18 +22,13 @@ class WrongIteration(Rule):
     kind, rank, message = "wrong-iteration", 72, "The formula reads a cell of the wrong step."
 
     def corrections(self, suspect: Suspect) -> Iterator[str]:
-        """Every older parameter gives way to that of the step before."""
+        """Whatever is older gives way to its like from the step before, or the one before that."""
         new = {}
         for token, role in suspect.roles:
-            own, places = (
-                suspect.read(token),
-                suspect.cells_with(role._replace(step=suspect.step - 1)),
-            )
-            if own and places and role.parameter and role.step < suspect.step - 1:
-                moved = own.moved(places[0].row - own.area.top, places[0].column - own.area.left)
-                new[token] = suspect.references.spell(
-                    moved._replace(sheet=places[0].sheet), suspect.home
-                )
+            steps = range(suspect.step - 1, max(role.step, suspect.step - 3), -1)
+            places = [p for step in steps for p in suspect.cells_with(role._replace(step=step))]
+            if (own := suspect.read(token)) and places:
+                new[token] = suspect.redirected(own, places[0])
         yield suspect.with_tokens(new)
 
     def names(self, mend: Mend) -> bool:
