@@ -40,7 +40,10 @@ class Draft:
         keys = self.keys(address)
         self.starts.update(keys if start else ())
         if isinstance(content, str) and content.startswith("{"):
-            self.cells[keys[0]], self.arrays[keys[0]] = content[1:-1], Area.parse(address)
+            self.cells[keys[0]], self.arrays[keys[0]] = (
+                content[1:-1],
+                Area.parse(address.rpartition("!")[2]),
+            )
         elif isinstance(content, str) and content.startswith("="):
             for key in keys:
                 self.cells[key] = "=" + shift(content[1:], key[1] - keys[0][1], key[2] - keys[0][2])

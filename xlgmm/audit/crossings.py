@@ -1,16 +1,11 @@
 """Where two normal curves cross."""
 
-import re
 from itertools import combinations
 
 import numpy as np
 
 from xlgmm.audit.recognise.textbook import Theta
 from xlgmm.sheet.arrays import Array
-
-CUTOFF_LABEL = re.compile(
-    r"cut.?off|threshold|boundary|cross|intersect|seuil|grenz|umbral|corte", re.I
-)
 
 
 def crossings(theta: Theta) -> Array:

@@ -186,7 +186,23 @@ class Trace:
         )
 
     def responding(self, number: int) -> list[Place]:
-        return list(compress(self.graph.places(number), self.responds(number).flat))
+        """Without those that belong to another fit, as in a table that compares several."""
+        graph, piece = self.graph, self.graph.pieces[number]
+        places = list(compress(graph.places(number), self.responds(number).flat))
+        if self.run.fed.issuperset(graph.needs[number] & graph.fed):
+            return places
+        return [
+            place
+            for place in places
+            if any(
+                not self.run.fed.isdisjoint(
+                    self.cells.owners_in(
+                        str(node.sheet), piece._replace(area=self.cells.tile(place)).reach(node)
+                    )
+                )
+                for node in piece.filled.references
+            )
+        ]
 
     def _is_explained(self, number: int) -> bool:
         values = self.world.of(self.graph.pieces[number])[self.responds(number)]

@@ -25,7 +25,7 @@ STANDARD_NORMALS = frozenset({"NORM.S.DIST", "NORMSDIST", "PHI", "GAUSS"})
 BELLS = NORMALS | STANDARD_NORMALS | {"EXP"}
 LOGARITHMS = frozenset({"LN", "LOG", "LOG10"})
 COMPARISONS = frozenset({"<", ">", "<=", ">=", "=", "<>", "MATCH", "XMATCH"})
-_MOST_STEPS, _MOST_TOTALS = 1_000, 24
+_MOST_STEPS, _MOST_TOTALS, _MOST_STARTS = 1_000, 24, 4
 _MAY_BE_BELL = re.compile(r"NORM|EXP\(|PHI\(|GAUSS\(|POWER\(|\^\s*[^\d\s]", re.IGNORECASE)
 
 
@@ -43,13 +43,12 @@ class Graph:
 
     def __init__(self, cells: Cells) -> None:
         self.cells = cells
+        self._functions: dict[Filled, frozenset[str]] = {}
         self._link()
-        parts = [self._by_step(piece) for piece in self.pieces]
+        parts = [self._by_step(p) if n in self.fed else [p] for n, p in enumerate(self.pieces)]
         if any(len(own) > 1 for own in parts):
             cells.number([part for own in parts for part in own])
             self._link()
-        self._functions: dict[Filled, frozenset[str]] = {}
-        self.bells = {n for n in range(len(self.pieces)) if not BELLS.isdisjoint(self.functions(n))}
 
     def _link(self) -> None:
         self.pieces = self.cells.pieces
@@ -65,6 +64,8 @@ class Graph:
             for other in needs:
                 self.users[other].add(number)
             self.depth[number] = 1 + max((self.depth[other] for other in needs), default=0)
+        self.bells = {n for n in range(len(self.pieces)) if not BELLS.isdisjoint(self.functions(n))}
+        self.fed = self.downstream(self.bells)
 
     def _by_step(self, piece: Piece) -> list[Piece]:
         """A formula that is filled along the steps becomes a piece for each of them."""
@@ -78,7 +79,9 @@ class Graph:
                 self.cells.owners_in(str(node.sheet), tile.reach(node))
                 for node in piece.filled.references
             )
-            return max((self.depth[number] for own in owners for number in own), default=0)
+            return max(
+                (self.depth[number] for own in owners for number in own & self.fed), default=0
+            )
 
         first = depth(top, left)
         ends = (bottom - height + 1, left), (top, right - width + 1)
@@ -96,10 +99,6 @@ class Graph:
             is_total = any(node.area.size > piece.area.size for node in piece.filled.references)
             ways = [is_total and len({depth(*cell) for cell in piece.area.cells()}) > 1] * 2
         return piece.split(*ways) if any(ways) else [piece]
-
-    @cached_property
-    def fed(self) -> set[int]:
-        return self.downstream(self.bells)
 
     def functions(self, number: int) -> frozenset[str]:
         """Its functions and operators. A number raised to a calculated power counts as EXP."""
@@ -158,9 +157,13 @@ class Graph:
 
     @cached_property
     def ideal_pieces(self) -> list[Piece]:
-        """With no rounding, floors or rough constants in what the bells feed."""
-        made = dict[Filled, Filled]()
-        for number in self.fed:
+        """With no rounding, floors or rough constants in what the bells feed, or in the columns
+        that serve only them."""
+        made, helpers = dict[Filled, Filled](), set(self.bells)
+        for number in sorted(self.upstream(self.bells) - self.fed, reverse=True):
+            if self.users[number] <= helpers and self.pieces[number].area.size > _MOST_STARTS:
+                helpers.add(number)
+        for number in self.fed | helpers:
             if (filled := self.pieces[number].filled) not in made:
                 made[filled] = self.idealised(filled)
         return [p._replace(filled=made.get(p.filled, p.filled)) for p in self.pieces]

@@ -210,7 +210,10 @@ class Opening:
         scores += 2 * (self._agreeing(np.exp(totals)) | self._agreeing(totals))
         scores += (self._agreeing(np.exp(joints)) | self._agreeing(joints)).all(axis=1)
         # With no evidence at all, typed weights are likelier than equal ones.
-        best = scores.argmax() if scores.any() else min(1, len(options))
+        is_typed = bool(options) and np.isclose(
+            np.array(options[0])[:, None], np.r_[typed, typed / 100]
+        ).any(axis=1).sum() >= (k if k > 2 else 1)
+        best = scores.argmax() if scores.any() else int(is_typed)
         return bool(scores.max() > 1), plain._replace(weights=weights[best])
 
     def scale(self, points: Points, theta: Theta) -> float:

@@ -69,10 +69,12 @@ class Run:
     def inputs(self) -> list[Place]:
         """The cells that the opening takes its start from, and those that they are made of."""
         graph, found = self.graph, set[Place]()
+        lengths = {len(self.flow.columns[0].places)} - set(range(FEWEST_POINTS + 1))
         before = graph.upstream(self.feeders) - self.feeders - self.flow.sums
+        before -= graph.upstream(graph.owners(self.flow.columns[0].line.places))
         for number in self.feeders | before:
             for sheet, area in graph.reads[number]:
-                if area.size <= _FEW_CELLS:
+                if area.size <= _FEW_CELLS and lengths.isdisjoint(area.shape):
                     found.update(places_in(sheet, area))
         own = [p for p in found - self.flow.data if graph.cells.owner(p) not in self.feeders]
         numbers = [place for place in own if type(graph.cells.actual.value(place)) is float]

@@ -9,7 +9,8 @@ from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
 from xlgmm.audit.places import closure
 from xlgmm.audit.recognise.reading import figure_pieces
-from xlgmm.audit.recognise.roles import SPREADS, WEIGHTS, Parameter, Quantity, Role
+from xlgmm.audit.recognise.roles import SPREADS, WEIGHTS, Parameter, Quantity, Role, figures_of
+from xlgmm.audit.recognise.textbook import Course
 from xlgmm.audit.trace import Trace
 
 _STEP_DEPTH = 9  # formulas, from a step's first sums to its last parameter
@@ -75,14 +76,17 @@ class BrokenStep(Rule):
         graph, watched = trace.graph, stage & set(figure_pieces(trace.run))
         figures = trace.figures(step)
         roles = {r: v for r, v in figures.items() if r.parameter or r.quantity is Quantity.SIZE}
-        pieces, right, slack = (
-            [graph.pieces[n] for n in watched],
-            list(roles.values()),
-            trace.slack(roles),
-        )
+        pieces, slack = [graph.pieces[n] for n in watched], trace.slack(roles)
+        rights = [list(roles.values())]
+        if step == 2 and not any(role.quantity in WEIGHTS for role in trace.holders):
+            # One step cannot show whether its weights are meant to stay.
+            course = trace.course
+            fixed = Course(course.points, course.start, course.variant._replace(fixed_weights=True))
+            own = figures_of(fixed, step) if fixed.reaches(step) else {}
+            rights.append([own.get(role, np.nan) for role in roles])
 
         def held(world: World) -> set[Parameter]:
-            is_held = trace.numbers(map(world.of, pieces)).has(right, slack)
+            is_held = trace.numbers(map(world.of, pieces)).has(rights, slack).any(axis=0)
             return {r.parameter or r for r, is_it in zip(roles, is_held, strict=True) if is_it}
 
         before, weights = held(trace.world), {key for key in wanted if key[0] == WEIGHTS}
@@ -150,6 +154,11 @@ def _could_be_a_parameter(trace: Trace, number: int, stage: set[int]) -> bool:
         number in trace.run.flow.pointwise and number not in sums
     ):
         return False
+    if number in sums and any(
+        not LOGARITHMS.isdisjoint(graph.functions(n)) and "/" not in graph.functions(n)
+        for n in graph.needs[number] & stage & trace.run.flow.pointwise - sums
+    ):
+        return False  # a sum of logarithms
     inner = closure([number], lambda n: graph.needs[n] & stage if n in trace.unexplained else ())
     parameters = graph.owners(
         place for role, own in trace.holders.items() if role.parameter for place in own

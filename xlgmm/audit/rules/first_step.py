@@ -41,6 +41,18 @@ class FirstStep(Rule):
                 yield Claim(self, change.places, Strength.HUNCH, changes=[change], step=1)
 
 
+def _breaks_the_start(
+    trace: Trace, references: References, texts: tuple[str, str], home: str
+) -> bool:
+    """Whether a mean would be read as a weight, or the like: the first block may be laid out apart."""
+    kinds = {p: r.parameter[0] for r, own in trace.start.items() for p in own if r.parameter}
+    ranges = ([references.read(token.text, home) for token in slots(text)] for text in texts)
+    old, new = (
+        [one and kinds.get(Place(str(one.sheet), *one.area[:2])) for one in own] for own in ranges
+    )
+    return len(old) == len(new) and any(a and b and a != b for a, b in zip(old, new, strict=True))
+
+
 def _is_a_slip(trace: Trace, old: str, new: str, place: Place) -> bool:
     """A little different, and reading only what the first step may read."""
     ours, theirs = (
@@ -54,6 +66,8 @@ def _is_a_slip(trace: Trace, old: str, new: str, place: Place) -> bool:
         first = own and Place(str(own.sheet), *own.area[:2])
         if not first or type(trace.cells.actual.value(first)) is not float:
             return False
+    if trace.reading.has_curves and _breaks_the_start(trace, references, (old, new), place.sheet):
+        return False
     # A start may be typed into the formula itself.
     return len(slots(old)) == len(slots(new)) or not any(
         text[0].isdigit() for text in ours - theirs

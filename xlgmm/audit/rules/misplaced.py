@@ -11,6 +11,7 @@ import numpy as np
 from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
 from xlgmm.audit.formulas import skeleton
+from xlgmm.audit.labels import spread_named
 from xlgmm.audit.places import Move, Place
 from xlgmm.audit.recognise.roles import (
     OBJECTIVES,
@@ -120,7 +121,9 @@ def _strength(
     if any(trace.holds(place, role._replace(step=step)) for step in range(role.step + 1)):
         is_repeat = (is_alike or is_regular) and before != "@" != skeleton(text)
         return Strength.WITNESS if is_repeat and not trace.has_stopping_rule else None
-    if role in trace.holders or cells.owner(place) in trace.proven and role.parameter in trace.held:
+    is_other_form = cells.owner(place) in trace.proven and role.parameter in trace.held
+    is_usual = any(role._replace(cluster=j) in trace.holders for j in range(trace.k))
+    if role in trace.holders or (is_other_form and not is_usual):
         return None
     labels = {re.sub(r"\d", "", cells.label(one)) for one in (place, last)}
     if not (role.parameter or is_alike or goes_on or len(labels) == 1):
@@ -215,7 +218,11 @@ def _from_the_start(trace: Trace) -> Iterator[_Miss]:
             wanted, other = role._replace(step=1), cells.moved(place, move)
             if (
                 not other
-                or wanted.parameter in trace.held
+                or wanted in trace.holders
+                or (
+                    wanted.parameter in trace.held
+                    and spread_named(cells.label(place)) not in (None, role.quantity)
+                )
                 or not trace.moves(wanted)
                 or cells.owner(other) not in trace.run.fed
             ):

@@ -25,4 +25,5 @@ class MissingBrackets(Rule):
             )
 
     def names(self, mend: Mend) -> bool:
-        return set(mend.differences) == {("", "("), ("", ")")} and "/" in (mend.old or "")
+        old, new = (str(text).count("/(") for text in (mend.old, mend.new))
+        return set(mend.differences) == {("", "("), ("", ")")} and new > old

@@ -1,10 +1,10 @@
 """A sum that could be the log-likelihood, or a histogram's squared error, and is not."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
+from xlgmm.audit import labels
 from xlgmm.audit.calculate.graph import COMPARISONS, LOGARITHMS
 from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
@@ -12,8 +12,6 @@ from xlgmm.audit.places import Place, closure
 from xlgmm.audit.recognise.numbers import Numbers
 from xlgmm.audit.recognise.roles import OBJECTIVES, Quantity, Role
 from xlgmm.audit.trace import Trace
-
-_LABEL = re.compile(r"log.?lik|\bLL\b|\b(log|ln) ?\(?L\b", re.IGNORECASE)
 
 
 class Objective(Rule):
@@ -48,7 +46,7 @@ class Objective(Rule):
                     float(right.has(world.numbers(users)).any()),
                 )
 
-            is_named = bool(_LABEL.search(trace.cells.label(places[0])))
+            is_named = bool(labels.LIKELIHOOD.search(trace.cells.label(places[0])))
             strength = Strength.WITNESS if is_named else Strength.OPEN
             if has_objective:
                 strength = Strength.HUNCH if is_named else Strength.FAINT
@@ -74,7 +72,7 @@ def _could_be_one(trace: Trace, number: int) -> bool:
         return number in logged and bool(graph.needs[number] & flow.sums & trace.unexplained)
     if not logged:
         counts = trace.table.counts
-        is_compared = counts and not inner.isdisjoint(graph.readers(counts.ranges))
+        is_compared = counts and number in graph.downstream(graph.readers(counts.ranges))
         return (
             bool(is_compared)
             and not trace.last_step

@@ -6,7 +6,7 @@ from xlgmm.audit.calculate.graph import BELLS
 from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
 from xlgmm.audit.places import Place, closure
-from xlgmm.audit.recognise.numbers import Numbers
+from xlgmm.audit.recognise.numbers import Numbers, is_telling
 from xlgmm.audit.recognise.roles import Quantity
 from xlgmm.audit.tolerances import NOTHING
 from xlgmm.audit.trace import Trace
@@ -47,7 +47,8 @@ class Probabilities(Rule):
             def progress(
                 world: World, places: list[Place] = places, right: Numbers = right
             ) -> float:
-                return float(right.has(world.numbers(places), NOTHING).mean())
+                found = world.numbers(places)
+                return float(right.has(found, NOTHING).mean() * is_telling(found).any())
 
             if places:
                 subject = "the new values' probabilities" if is_new else "the final probabilities"

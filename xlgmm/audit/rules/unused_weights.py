@@ -1,7 +1,6 @@
 """Weights that an iteration works out and does not read. Being outside its loop, they seem fixed."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
@@ -67,4 +66,5 @@ def _with(suspect: Suspect, weights: dict[int, Place]) -> Iterator[str]:
     if new:
         yield suspect.with_tokens(new)
     elif trace.has_quantity(suspect.pieces[0], Quantity.PLAIN_SHARE, suspect.step):
-        yield from islice(suspect.with_each_bell(lambda j: [weights[j]], "{1}*{0}"), 1)
+        texts = suspect.with_each_bell(lambda j: [weights[j]], "{1}*{0}")
+        yield from sorted(texts, key=lambda text: text.count("$"))[-1:]

@@ -9,13 +9,11 @@ import numpy as np
 from xlgmm.audit.claims import Rule
 from xlgmm.audit.explain.mend import Mend
 from xlgmm.audit.explain.suspect import Suspect
+from xlgmm.audit.labels import spread_named
 from xlgmm.audit.recognise.roles import SPREADS, Quantity, Role
 from xlgmm.audit.recognise.textbook import Expectation
 from xlgmm.sheet.arrays import Array
 from xlgmm.sheet.formula import Call
-
-_SAYS_VARIANCE = re.compile(r"var|²|\^2|sigma ?2|\bs2|方差", re.IGNORECASE)
-_SAYS_SD = re.compile(r"\bsd|std|dev|sigma|σ|vol", re.IGNORECASE)
 
 
 class VarianceAsSd(Rule):
@@ -62,12 +60,7 @@ def _is_meant(suspect: Suspect, role: Role) -> bool:
     ]
     labels = map(trace.cells.label, [suspect.corner, *starts])
     said = " ".join([*labels, *(trace.cells.formula(place) or "" for place in starts)])
-    is_variance = bool(_SAYS_VARIANCE.search(said))
-    return (
-        is_variance
-        if role.quantity is Quantity.VARIANCE
-        else not is_variance and bool(_SAYS_SD.search(said))
-    )
+    return spread_named(said) is role.quantity
 
 
 def _with_power(power: float, e: Expectation) -> Array:

@@ -86,6 +86,7 @@ def _at_the_count(trace: Trace, claim: Claim, number: int) -> Claim | None:
         if (
             area.size == 1
             and gap % 1 == 0
+            and all(graph.pieces[n].area.size == 1 for n in graph.owners([place]))
             and claim.holds(
                 trace.world.holding({place: count}).calculate(graph.to_calculate([number]))
             )

@@ -6,10 +6,11 @@ from statistics import NormalDist
 
 import numpy as np
 
+from xlgmm.audit import labels
 from xlgmm.audit.calculate.graph import COMPARISONS, LOGARITHMS
 from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
-from xlgmm.audit.crossings import CUTOFF_LABEL, crossings, nearest_crossing
+from xlgmm.audit.crossings import crossings, nearest_crossing
 from xlgmm.audit.places import Place, closure
 from xlgmm.audit.recognise.textbook import Theta
 from xlgmm.audit.trace import Trace
@@ -47,7 +48,7 @@ class WrongCutoff(Rule):
             names = frozenset().union(*map(graph.functions, inner))
             for place in graph.places(number) if theta else ():
                 label = trace.cells.label(place)
-                is_named = bool(CUTOFF_LABEL.search(label)) and not _OTHER.search(label)
+                is_named = bool(labels.CUTOFF.search(label)) and not _OTHER.search(label)
                 is_used = any(
                     trace.is_labelling(n) and n in flow.pointwise for n in graph.users[number]
                 )
