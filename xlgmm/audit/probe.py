@@ -30,6 +30,8 @@ def probe(run: Run, own: Reading, nudges: bool) -> tuple[Reader, list[Reading]]:
     """The probe's world, and how it reads."""
     data = {} if own.table.bin else _other_data(run, own)
     start, ideal = own.course.start, run.graph.ideal
+    if own.table.counts:  # formulas may have counted them from the values that the probe moves
+        data |= dict(zip(own.table.counts.places, own.course.points.counts.tolist(), strict=True))
     typed = _other_start(run, ideal, start) if nudges and isinstance(start, Theta) else {}
     for _ in range(2):
         reader = Reader(run, _world(run, data | typed))

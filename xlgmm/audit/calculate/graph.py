@@ -45,7 +45,7 @@ class Graph:
         self.cells = cells
         self._functions: dict[Filled, frozenset[str]] = {}
         self._link()
-        parts = [self._by_step(p) if n in self.fed else [p] for n, p in enumerate(self.pieces)]
+        parts = [self._by_step(n) if n in self.fed else [p] for n, p in enumerate(self.pieces)]
         if any(len(own) > 1 for own in parts):
             cells.number([part for own in parts for part in own])
             self._link()
@@ -67,8 +67,9 @@ class Graph:
         self.bells = {n for n in range(len(self.pieces)) if not BELLS.isdisjoint(self.functions(n))}
         self.fed = self.downstream(self.bells)
 
-    def _by_step(self, piece: Piece) -> list[Piece]:
+    def _by_step(self, number: int) -> list[Piece]:
         """A formula that is filled along the steps becomes a piece for each of them."""
+        piece = self.pieces[number]
         if piece.tiles == (1, 1) or piece.circular:
             return [piece]
         (top, left, bottom, right), (height, width) = piece.area, piece.filled.tile
@@ -79,10 +80,10 @@ class Graph:
                 self.cells.owners_in(str(node.sheet), tile.reach(node))
                 for node in piece.filled.references
             )
-            return max(
-                (self.depth[number] for own in owners for number in own & self.fed), default=0
-            )
+            return max((self.depth[n] for own in owners for n in own & self.fed), default=0)
 
+        if height * width > 1 and "REDUCE" in self.functions(number):
+            return piece.split(True, True)  # each runs its own number of steps
         first = depth(top, left)
         ends = (bottom - height + 1, left), (top, right - width + 1)
         ways = [

@@ -47,6 +47,10 @@ class Examination:
         return sum(claim.strength.is_doubt for _, claim in self.failing)
 
     @property
+    def reach(self) -> int:
+        return max((trace.last_step for trace in self.traces), default=-1)
+
+    @property
     def score(self) -> tuple[int, int, int]:
         held = sum(
             len({role.parameter or role[:2] for role in trace.holders}) for trace in self.traces
@@ -151,9 +155,7 @@ class Mending:
             )
             cells = Cells(changed(before.cells.book, changes), before.cells.deadline)
             after = Examination(cells, examine(cells, self._hints, self._nudges))
-            if not after.traces or max(t.last_step for t in after.traces) < max(
-                t.last_step for t in before.traces
-            ):
+            if after.reach < before.reach:
                 continue
             if (
                 claim.strength.is_doubt

@@ -40,6 +40,8 @@ class Trials:
     def __init__(self, trace: Trace, claim: Claim) -> None:
         self.trace, self.claim, self.graph = trace, claim, trace.graph
         self._scope = self.graph.upstream(claim.watched | self.graph.owners(claim.places))
+        firsts = trace.firsts(range(trace.last_step + 1))
+        self._sound = set(filter(trace.is_explained, firsts - self.graph.owners(claim.places)))
         self._following: dict[Suspect, set[int]] = {}
 
     def _after(self, suspect: Suspect) -> set[int]:
@@ -55,7 +57,8 @@ class Trials:
         return self._following[suspect]
 
     def attempt(self, suspect: Suspect, change: Change) -> Attempt | None:
-        """None if the change makes no difference, or makes an error or a circular reference."""
+        """None if the change makes no difference, makes an error or a circular reference, or
+        spoils a parameter that was right."""
         self.trace.world.work += _COST_OF_A_FORMULA
         world, graph, made = self.trace.world, self.graph, self.graph.pieces_for(change)
         numbers = [n for n in suspect.pieces if n in self._scope] or [*suspect.pieces[:1]] or [-1]
@@ -82,9 +85,10 @@ class Trials:
             return None
         values = after.view(np.float64)[arrays.is_number(after)]
         level = self.trace.levels.get(numbers[0], max(suspect.step - 1, 0))
-        return Attempt(
-            suspect, change, pieces, bool(values.any()) and self.trace.explains(values, level)
-        )
+        is_explained = bool(values.any()) and self.trace.explains(values, level)
+        if not is_explained and numbers[0] in self._sound:
+            return None
+        return Attempt(suspect, change, pieces, is_explained)
 
     def progress(self, attempts: Iterable[Attempt]) -> float:
         graph, world, attempts = self.graph, self.trace.world, list(attempts)

@@ -13,6 +13,7 @@ from xlgmm.audit.calculate.world import World
 from xlgmm.audit.recognise.numbers import Numbers, is_telling
 from xlgmm.audit.recognise.runs import Run
 from xlgmm.audit.recognise.textbook import LOG_TAU, Expectation, Points, Theta
+from xlgmm.audit.tolerances import SAME
 from xlgmm.sheet import arrays
 from xlgmm.sheet.arrays import Array
 from xlgmm.sheet.formula import Literal, walk
@@ -75,7 +76,11 @@ class Opening:
     def _start(self, points: Points) -> Theta | None:
         few = np.unique(np.linspace(0, len(points.x) - 1, _SAMPLED).astype(int))
         sample = Points(points.x[few], points.counts[few], points.bin)
-        curves = self._of_several_columns(points) if points.x.shape[1] > 1 else self._curves(sample)
+        curves = (
+            self._of_several_columns(points)
+            if points.x.shape[1] > 1
+            else self._curves(sample, self._aligned(points, few))
+        )
         if not 0 < len(curves) <= MOST_CLUSTERS:
             return None
         plain = Theta(np.ones(len(curves)), *map(np.array, zip(*curves, strict=True)))
@@ -95,7 +100,14 @@ class Opening:
             2, _MOST * is_telling.sum(-1)
         )
 
-    def _curves(self, sample: Points) -> list[Curve]:
+    def _aligned(self, points: Points, few: Array) -> Array | None:
+        """On a grid, one curve is another moved along, so each value must be seen at its own point."""
+        gaps = np.diff(np.unique(points.x)) / points.spread
+        lines = [np.abs(line[few]) for line in self._lines(len(points.x))]
+        is_grid = len(gaps) + 1 == len(points.x) and np.ptp(gaps) < 1e-9
+        return np.array(lines) if is_grid and lines else None
+
+    def _curves(self, sample: Points, lines: Array | None) -> list[Curve]:
         """Each mean with each spread, where the curve that they make is seen, or else its parts."""
         means, positive = self.scalars, self.scalars[self.scalars > 0]
         x = sample.x[:, 0] + (sample.bin[1] if sample.bin else 0)
@@ -104,15 +116,17 @@ class Opening:
         variances = variances[(ratios > 1e-7) & (ratios < 1e7)]
         squares = (x - means[:, None, None]) ** 2 / variances[:, None]
         log_widths = np.log(variances)[:, None] / 2
-        whole = self._agreeing(np.exp(-squares / 2)) | self._agreeing(
-            squares / 2 + log_widths + LOG_TAU / 2
-        )
+
+        def agreeing(values: Array) -> Array:
+            found = self._agreeing(values)
+            if lines is not None:
+                is_same = np.isclose(np.abs(values[found])[:, None], lines, SAME, 0)
+                found[found] = (is_same.mean(axis=2) > _MOST).any(axis=1)
+            return found
+
+        whole = agreeing(np.exp(-squares / 2)) | agreeing(squares / 2 + log_widths + LOG_TAU / 2)
         is_bare = np.isin(variances, (0.5, 1))  # a mere distance, or its square, would look so
-        parts = (
-            3 * self._agreeing(squares / 2)
-            + 2 * self._agreeing(np.sqrt(squares))
-            + self._agreeing(squares)
-        )
+        parts = 3 * agreeing(squares / 2) + 2 * agreeing(np.sqrt(squares)) + agreeing(squares)
         parts = parts * (1 - 0.9 * is_bare) + 0.1 * np.isin(
             variances, positive[: len(self.run.inputs)]
         )
@@ -187,6 +201,7 @@ class Opening:
         weights = typed * np.exp(widths * are_heights)
         joints = np.log(weights)[..., None] + Expectation(sample, plain).log_densities[:, None]
         is_seen = self._agreeing(np.exp(joints)) | self._agreeing(joints)
+        is_seen &= ~np.isclose(weights, np.exp(widths), 1e-4)  # that would only be a bare bell
         return [row[seen] for row, seen in zip(weights, is_seen, strict=True)]
 
     def _weighted(self, sample: Points, plain: Theta) -> tuple[bool, Theta]:

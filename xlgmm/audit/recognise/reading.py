@@ -69,7 +69,11 @@ class Reader:
     def readings(self, table: Table) -> list[Reading]:
         """From the opening's curves, and then from its shares if that reading does better."""
         points = table.points(self.world)
-        if not np.isfinite(points.x).all() or not points.spread.all() or points.counts.min() < 0:
+        if (
+            not np.isfinite(points.x).all()
+            or not points.spread.all()
+            or not points.counts.min() >= 0 < points.total
+        ):
             return []
         found = []
         if start := self.opening.start(points):

@@ -98,7 +98,9 @@ class BrokenStep(Rule):
                 return 0.0
             found = after & wanted
             found |= weights if len(weights - found) == 1 < len(weights) else set()
-            return max(len(found), 0.5 * bool(after - before)) / max(enough, 1)
+            return max(len(found), 0.5 * any(key[0] != WEIGHTS for key in after - before)) / max(
+                enough, 1
+            )
 
         doubted = graph.in_order(watched & trace.unexplained or watched)
         places = [place for number in doubted for place in graph.places(number)[:50]]
