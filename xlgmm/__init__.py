@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from xlgmm.api.results import Fit
     from xlgmm.api.several_results import ColumnFits, GroupFits, SharedFit
     from xlgmm.api.verify import verify
+    from xlgmm.api.verify_all import verify_all
     from xlgmm.estimator import GaussianMixture
 
 __version__ = "0.1.0"
@@ -34,6 +35,7 @@ __all__ = [
     "predict",
     "template",
     "verify",
+    "verify_all",
 ]
 
 # Each name is imported on first use, so that a command loads only what it needs.
@@ -52,6 +54,7 @@ _HOMES = {
     "predict": "api.predicting",
     "template": "api.building",
     "verify": "api.verify",
+    "verify_all": "api.verify_all",
 }
 
 

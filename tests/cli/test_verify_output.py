@@ -33,18 +33,19 @@ def source_of(copy):
 def calls(tmp_path, monkeypatch):
     made = []
 
-    def verify(path, **options):
-        made.append(options)
+    def check(checker, path):
+        made.append(checker.hints)
         if path.stem == "broken":
             raise xlgmm.XlgmmError("It is damaged.")
-        if options.get("annotate"):
-            book = openpyxl.Workbook()
-            book.active["A1"] = path.as_posix()
-            book.save(options["annotate"])
-        return REPORTS[path.stem]
+        return None, REPORTS[path.stem], []
 
-    monkeypatch.setitem(vars(xlgmm), "verify", verify)
-    monkeypatch.setattr("xlgmm.api.verify.verify", verify)
+    def annotate(path, report, copy, force=False):
+        book = openpyxl.Workbook()
+        book.active["A1"] = path.as_posix()
+        book.save(copy)
+
+    monkeypatch.setattr("xlgmm.api.verify.Checker._check", check)
+    monkeypatch.setattr("xlgmm.audit.report.annotate.annotate", annotate)
     monkeypatch.chdir(tmp_path)
     for name in ("good", "bad", "odd", "broken", "~$good"):
         Path(f"{name}.xlsx").touch()
@@ -113,4 +114,4 @@ def test_a_copy_never_replaces_another_book_of_the_pile(calls, capsys):
 
 def test_hints_are_passed_on(calls):
     main(["verify", "good.xlsx", "--data", "A2:A9"])
-    assert calls == [{"annotate": None, "force": False, "data": "A2:A9"}]
+    assert calls == [{"data": "A2:A9"}]

@@ -36,6 +36,17 @@ class Parameters:
 
 
 @dataclass(frozen=True)
+class Repair:
+    """A repaired copy: the `cells` that were changed, and the `verdict` and `findings` on it."""
+
+    file: str
+    cells: list[str]
+    verdict: Verdict
+    findings: list[Finding]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
 class Report:
     """`checked` says in words what was checked; `correct_fit` is plain EM from the same start.
 
@@ -51,6 +62,8 @@ class Report:
     sheet_fit: Parameters | None = None
     correct_fit: Parameters | None = None
     fits: int = 0
+    data_match: bool | None = None
+    repair: Repair | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -2,12 +2,22 @@
 
 import sys
 from collections import Counter
-from pathlib import Path
+from typing import cast
 
 from rich.console import Console
 from rich.text import Text
 
-from xlgmm.api.verify import Finding, Report, details, fit_rows, headline, ordered, places
+from xlgmm.api.verify import (
+    Finding,
+    Repair,
+    Report,
+    Result,
+    details,
+    fit_rows,
+    headline,
+    ordered,
+    places,
+)
 from xlgmm.errors import printable
 
 _COLOURS = {
@@ -21,8 +31,8 @@ _COLOURS = {
 _WIDEST = 100
 
 
-def print_report(book: Path, report: Report, copy: Path | None) -> None:
-    page = _Page()
+def print_report(result: Result, marks: str | None) -> None:
+    page, book, report = _Page(), result.file, cast(Report, result.report)
     page.line(_verdict(report.verdict), f"  {book}")
     if summary := headline(report):
         page.prose("", summary)
@@ -41,26 +51,57 @@ def print_report(book: Path, report: Report, copy: Path | None) -> None:
         page.line(("Checked", "bold"))
         for sentence in report.checked:
             page.prose("  - ", sentence)
-    if copy:
+    if report.repair:
+        _print_repair(page, report.repair)
+    if written := [path for path in (result.annotated, marks) if path]:
         page.line()
-        page.line(f"Wrote {copy}")
+        for path in written:
+            page.line(f"Wrote {path}")
 
 
-def print_summary(outcomes: dict[Path, Report | str], folder: Path | None) -> None:
-    """A line for each file. A text in place of a report says why the file could not be read."""
-    page = _Page()
-    tally: Counter[str] = Counter()
-    width = min(60, max(len(str(book)) for book in outcomes))
-    for book, outcome in outcomes.items():
-        verdict = "unreadable" if isinstance(outcome, str) else outcome.verdict
-        tally[verdict] += 1
-        reason = outcome if isinstance(outcome, str) else _reason(outcome)
-        page.line(_verdict(verdict, len("inconclusive")), f"  {book!s:{width}}  {reason}".rstrip())
+def _print_repair(page: "_Page", repair: Repair) -> None:
     page.line()
+    page.line(("Repaired copy", "bold"))
+    what = f"{places(repair.cells)} corrected" if repair.cells else "no cell corrected"
+    page.prose("", f"Wrote {repair.file}, with {what}.")
+    for note in repair.notes:
+        page.prose("", note)
+    page.line("Checked again: ", _verdict(repair.verdict))
+    if repair.verdict != "pass":
+        page.line("Not mended:")
+        errors = [finding for finding in repair.findings if finding.severity == "error"]
+        for number, finding in enumerate(errors or repair.findings, 1):
+            _print_finding(page, number, finding)
+
+
+def print_summary(
+    results: list[Result], marked: str | None, repaired: str | None, marks: str | None
+) -> None:
+    """A line for each file, and then what was written."""
+    page = _Page()
+    width = min(60, max(len(str(result.file)) for result in results))
+    for result in results:
+        reason = _reason(result.report) + _mended(result.report) if result.report else result.error
+        verdict = _verdict(result.verdict, len("inconclusive"))
+        page.line(verdict, f"  {result.file!s:{width}}  {reason}".rstrip())
+    page.line()
+    tally = Counter(result.verdict for result in results)
     counts = ", ".join(f"{tally[verdict]} {verdict}" for verdict in _COLOURS if tally[verdict])
     page.line(f"{counts}. Verify a file alone for its full report.")
-    if folder and tally.total() > tally["unreadable"]:
-        page.line(f"Wrote the marked copies in {folder}")
+    for kind, folder in (("marked", marked), ("repaired", repaired)):
+        if folder and tally.total() > tally["unreadable"]:
+            page.line(f"Wrote the {kind} copies in {folder}")
+    if marks:
+        page.line(f"Wrote {marks}")
+
+
+def _mended(report: Report) -> str:
+    if not report.repair or report.verdict == report.repair.verdict != "fail":
+        return ""
+    if report.repair.verdict == "pass":
+        return "; the repaired copy passes"
+    left = _errors(report.repair.findings)
+    return f"; not mended: {left}" if left else "; the repaired copy is inconclusive"
 
 
 def _reason(report: Report) -> str:
@@ -69,6 +110,10 @@ def _reason(report: Report) -> str:
         return headline(report)
     if report.verdict == "inconclusive":
         return findings[0].message
+    return _errors(findings)
+
+
+def _errors(findings: list[Finding]) -> str:
     errors = [finding for finding in findings if finding.severity == "error"]
     return places([" at ".join([error.kind, *error.cells[:1]]) for error in errors], 3)
 

@@ -5,21 +5,27 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import xlgmm
+from xlgmm.cli.arguments import add_option, given
 from xlgmm.cli.terminal import print_json
-from xlgmm.errors import XlgmmError
 
 if TYPE_CHECKING:
-    from xlgmm.api.verify import Report
+    from xlgmm.api.verify import Result
 
 _STATUS = {"unreadable": 2, "fail": 1, "inconclusive": 3, "pass": 0}  # the gravest first
-_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _HINTS = {
     "data": "the data, such as Sheet1!A2:A31",
     "weights": "the starting weights, such as B2:B3 or H5,K5",
     "means": "the starting means",
     "sds": "the starting standard deviations",
     "variances": "the starting variances",
+}
+_READING = {
+    "sheet": ("NAME", "the sheet to read"),
+    "data-rows": ("ROWS", "the rows of data, as in 3-20,23-52"),
+    "delimiter": ("MARK", "what separates the columns"),
+    "decimal": ("MARK", "the decimal mark: . or ,"),
+    "encoding": ("NAME", "of a text file, such as cp1252"),
+    "counts": ("COLUMN", "the column that says how often each value occurs"),
 }
 
 
@@ -32,118 +38,68 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="write a copy with the faulty cells marked; for several books, a folder of copies",
     )
+    parser.add_argument(
+        "--repair",
+        metavar="FILE",
+        help="write a copy with the faulty cells corrected; for several books, a folder of copies",
+    )
+    parser.add_argument("--marks", metavar="FILE", help="write a workbook with a row for each book")
+    group = parser.add_argument_group("the data that the sheet should hold")
+    group.add_argument("--expect", metavar="DATA", help="a CSV, TSV, xlsx, xls or ods file")
+    add_option(group, "-c", "--column", action="append", metavar="NAME", help="may be repeated")
+    add_option(group, "--header", type=int, metavar="ROW", help="the row of names, or 0 for none")
+    add_option(
+        group, "--missing", action="append", metavar="TEXT", help="skip cells with this text"
+    )
+    for name, (metavar, meaning) in _READING.items():
+        add_option(group, f"--{name}", metavar=metavar, help=meaning)
     hints = parser.add_argument_group("where to look, if the check cannot find the fit by itself")
     for name, meaning in _HINTS.items():
         hints.add_argument(f"--{name}", metavar="CELLS", help=meaning)
 
 
 def run(args: Namespace) -> int:
-    books = list(dict.fromkeys(book for pattern in args.books for book in _expand(pattern)))
+    from xlgmm.api.verify_all import books_in, verify_all
+
+    options = given(args)
+    patterns = options.pop("books")
     # A wildcard gives the same form of output however many files it matches.
-    if books == [Path(args.books[0])]:
-        return _run_one(books[0], args)
-    return _run_several([book for book in books if not book.name.startswith("~$")] or books, args)
-
-
-def _run_one(book: Path, args: Namespace) -> int:
-    copy = Path(args.annotate) if args.annotate else None
-    if copy and (copy.is_dir() or args.annotate.endswith(("/", os.sep))):
-        report, copy = _verify_into(book, _copies([book], copy)[book], [book], args)
-    else:
-        report = xlgmm.verify(book, annotate=copy, force=args.force, **_hints(args))
+    is_one = {book for pattern in patterns for book in books_in(pattern)} == {Path(patterns[0])}
+    results = [_one(Path(patterns[0]), options)] if is_one else verify_all(patterns, **options)
+    verdicts = {result.verdict for result in results}
     if args.json:
-        print_json(_fields(report, copy))
-    else:
-        from xlgmm.cli.verdicts import print_report
-
-        print_report(book, report, copy)
-    return _STATUS[report.verdict]
-
-
-def _run_several(books: list[Path], args: Namespace) -> int:
-    folder = Path(args.annotate) if args.annotate else None
-    if folder and (folder.is_file() or folder.suffix.lower() in _SUFFIXES):
-        raise XlgmmError("With several workbooks, give --annotate a folder for the copies.")
-    copies = _copies(books, folder) if folder else {}
-    outcomes: dict[Path, Report | str] = {}
-    for book in books:
-        try:
-            if book in copies:
-                outcomes[book], copies[book] = _verify_into(book, copies[book], books, args)
-            else:
-                outcomes[book] = xlgmm.verify(book, force=args.force, **_hints(args))
-        except XlgmmError as error:
-            outcomes[book] = str(error)
-        except Exception as error:  # a fault of our own must not cost the other files' results
-            outcomes[book] = f"xlgmm failed on this file ({error!r}); run it alone for the details."
-
-    verdicts = {"unreadable" if isinstance(o, str) else o.verdict for o in outcomes.values()}
-    if args.json:
-        files = [
-            {"file": str(book), **_fields(outcome, copies.get(book))}
-            for book, outcome in outcomes.items()
-        ]
+        files = [{"file": str(result.file), **_fields(result)} for result in results]
         verdict = "fail" if "fail" in verdicts else "pass" if verdicts == {"pass"} else None
-        print_json({"verdict": verdict or "inconclusive", "files": files})
+        fields = _fields(results[0]) if is_one else {"verdict": verdict or "inconclusive"}
+        fields |= {} if is_one else {"files": files}
+        print_json(fields | ({"marks": args.marks} if args.marks else {}))
     else:
-        from xlgmm.cli.verdicts import print_summary
+        from xlgmm.cli.verdicts import print_report, print_summary
 
-        print_summary(outcomes, folder)
+        if is_one:
+            print_report(results[0], args.marks)
+        else:
+            print_summary(results, args.annotate, args.repair, args.marks)
     return next(status for verdict, status in _STATUS.items() if verdict in verdicts)
 
 
-def _verify_into(
-    book: Path, copy: Path, books: list[Path], args: Namespace
-) -> tuple["Report", Path]:
-    from xlgmm.api.verify import verify_into
+def _one(book: Path, options: dict[str, Any]) -> "Result":
+    from xlgmm.api.verify import verify_one
+    from xlgmm.api.verify_all import copies_in
 
-    return verify_into(book, copy, args.force, books, **_hints(args))
-
-
-def _hints(args: Namespace) -> dict[str, Any]:
-    return {name: cells for name in _HINTS if (cells := getattr(args, name))}
-
-
-def _expand(pattern: str) -> list[Path]:
-    """The files that an argument means. Windows shells leave wildcards to the program."""
-    import glob
-
-    path = Path(pattern)
-    try:
-        if path.is_dir():
-            found = [file for file in path.iterdir() if file.suffix.lower() in _SUFFIXES]
-        elif path.exists():
-            return [path]
-        else:
-            literal_brackets = pattern.replace("[", "[[]")
-            found = list(map(Path, glob.glob(literal_brackets, recursive=True)))  # noqa: PTH207
-    except OSError:
-        return [path]  # the reader says what is wrong with it
-    return sorted(found) or [path]
+    for name, ending in (("annotate", "checked"), ("repair", "repaired")):
+        copy = options[name]
+        if copy and (Path(copy).is_dir() or copy.endswith(("/", os.sep))):
+            options[name] = copies_in([book], copy, ending)[book]
+    return verify_one(book, **options)
 
 
-def _copies(books: list[Path], folder: Path) -> dict[Path, Path]:
-    """A different name for each book's copy, also when all are called homework.xlsx."""
-    copies: dict[Path, Path] = {}
-    stems = [book.stem.lower() for book in books]
-    taken = set()
-    for book in books:
-        is_shared = stems.count(book.stem.lower()) > 1
-        stem = name = f"{book.absolute().parent.name}-{book.stem}" if is_shared else book.stem
-        number = 1
-        while name.lower() in taken:
-            number += 1
-            name = f"{stem}-{number}"
-        taken.add(name.lower())
-        suffix = ".xlsm" if book.suffix.lower() == ".xlsm" else ".xlsx"
-        copies[book] = folder / f"{name}-checked{suffix}"
-    return copies
-
-
-def _fields(outcome: "Report | str", copy: Path | None) -> dict[str, Any]:
-    if isinstance(outcome, str):
-        return {"verdict": "inconclusive", "n": None, "k": None, "findings": [], "error": outcome}
-    return _finite(outcome.to_dict()) | ({"annotated": str(copy)} if copy else {})
+def _fields(result: "Result") -> dict[str, Any]:
+    if not result.report:
+        nothing: dict[str, Any] = {"verdict": "inconclusive", "n": None, "k": None, "findings": []}
+        return nothing | {"error": result.error}
+    copy = {"annotated": str(result.annotated)} if result.annotated else {}
+    return _finite(result.report.to_dict()) | copy
 
 
 def _finite(value: Any) -> Any:

@@ -12,6 +12,10 @@ from xml.dom.minidom import Document, Element, parseString
 
 from xlgmm.package import Package, links_part
 
+WORKBOOK_TYPES = {
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml",
+    ".xlsm": "application/vnd.ms-excel.sheet.macroEnabled.main+xml",
+}
 _TYPES = "[Content_Types].xml"
 _NO_LINKS = '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"/>'
 _LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -75,6 +79,19 @@ class Editor:
                 types.removeChild(override)
         if content_type:
             add(types, f'<Override PartName="/{part}" ContentType="{content_type}"/>')
+
+    def set_format(self, suffix: str) -> None:
+        """Excel refuses a file whose name and content type disagree."""
+        if WORKBOOK_TYPES[suffix].encode() not in self.read(_TYPES):
+            self.set_content_type(self.package.workbook_part, WORKBOOK_TYPES[suffix])
+
+    def remove_linked(self, source: str, kind: str) -> None:
+        """Remove the parts of one kind, and the links to them."""
+        for name, link in self.package.links(source).items():
+            if link.kind == kind:
+                links = self.root(links_part(source))
+                links.removeChild(next(e for e in children(links) if e.getAttribute("Id") == name))
+                self.remove_part(link.part)
 
     def link(self, source: str, kind: str, target: str) -> str:
         """Relate two parts, and return the attributes by which an element refers to the link."""

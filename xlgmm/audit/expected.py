@@ -1,0 +1,96 @@
+"""Whether a sheet fits the data that were set, in any order."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from xlgmm.audit.findings import Finding, Report
+from xlgmm.audit.report.presentation import counted
+from xlgmm.sheet import arrays
+from xlgmm.sheet.address import Area
+from xlgmm.sheet.arrays import Array
+from xlgmm.sheet.model import Constants, Workbook
+
+_SAME = 1e-9  # relative; allows for digits lost in pasting, and for no slip in typing
+_MOST_LISTED, _MOST_CELLS = 8, 50
+
+
+class Expected(NamedTuple):
+    """The data that were set: what to call their source, and each column's values."""
+
+    source: str
+    columns: dict[str, Array]
+
+
+class _Difference(NamedTuple):
+    missing: list[float]
+    extra: list[float]
+    held: Array
+
+
+def with_data_check(
+    report: Report, forms: Sequence[Array], expected: Expected, book: Workbook
+) -> Report:
+    """`forms` are the fit's data, as typed and as formulas pass them on. Any one may match."""
+    if not forms:
+        said = f"No data were found to compare with {expected.source}."
+        return replace(
+            report,
+            verdict="fail" if report.verdict == "fail" else "inconclusive",
+            findings=[*report.findings, Finding("warning", "not-checked", [], said)],
+        )
+    errors = []
+    for name, values in expected.columns.items():
+        differences = (_difference(values, form[np.isfinite(form)]) for form in forms)
+        closest = min(differences, key=lambda one: len(one.missing) + len(one.extra))
+        if closest.missing or closest.extra:
+            source = f"column {name!r} of " * (len(expected.columns) > 1) + expected.source
+            cells = list(_cells_of_extras(book, closest))[:_MOST_CELLS]
+            errors.append(Finding("error", "wrong-data", cells, _message(source, values, closest)))
+    if errors:
+        return replace(report, verdict="fail", findings=errors + report.findings, data_match=False)
+    said = f"The data are those of {expected.source}."
+    return replace(report, checked=[*report.checked, said], data_match=True)
+
+
+def _difference(wanted: Array, held: Array) -> _Difference:
+    """Walks down both in order, so that a value that occurs twice must be there twice."""
+    left, right = np.sort(wanted).tolist(), np.sort(held).tolist()
+    missing, extra = [], []
+    while left and right:
+        if abs(left[-1] - right[-1]) <= _SAME * abs(left[-1]):
+            del left[-1], right[-1]
+        elif left[-1] > right[-1]:
+            missing.append(left.pop())
+        else:
+            extra.append(right.pop())
+    return _Difference(left + missing[::-1], right + extra[::-1], held)
+
+
+def _message(source: str, wanted: Array, difference: _Difference) -> str:
+    missing, extra, held = difference
+    sentences = [
+        f"The sheet's data are not those of {source}: it has {counted(len(held), 'value')}, "
+        f"and {len(wanted):,} {'was' if len(wanted) == 1 else 'were'} set."
+    ]
+    for label, values in (("Missing", missing), ("Extra", extra)):
+        if values:
+            shown = ", ".join(f"{value:.12g}" for value in values[:_MOST_LISTED])
+            more = len(values) - _MOST_LISTED
+            sentences.append(f"{label}: {shown}{f' and {more:,} more' * (more > 0)}.")
+    return " ".join(sentences)
+
+
+def _cells_of_extras(book: Workbook, difference: _Difference) -> Iterator[str]:
+    """Only in lines that are mostly data, as a starting value or a counter may equal one."""
+    for sheet in book.sheets:
+        for block in sheet.blocks:
+            if not isinstance(block, Constants) or block.area.size < len(difference.held) / 2:
+                continue
+            values = arrays.only_numbers(arrays.from_grid(block.values), np.nan)
+            is_data, along = np.isin(values, difference.held), int(np.argmax(values.shape))
+            in_line = is_data.mean(along, keepdims=True) > 0.5
+            for row, column in np.argwhere(in_line & np.isin(values, difference.extra)).tolist():
+                yield f"{sheet.name}!{Area.at(block.area.top + row, block.area.left + column).a1()}"
