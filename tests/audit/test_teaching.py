@@ -53,6 +53,14 @@ def test_data_that_the_sheet_takes_logarithms_of():
     assert xlgmm.verify(draft.save("logs.xlsx"), expect=raw).data_match
 
 
+def test_other_units_count_only_if_the_sheet_has_the_data_themselves(homework):
+    draft, raw = layouts.pasted_back(), [round(100 * x + 7) for x in DATA]
+    draft.put("M10:M29", raw)
+    draft.put("A10:A29", "=(M10-7)/100")
+    assert xlgmm.verify(draft.save("units.xlsx"), expect=raw).data_match
+    assert xlgmm.verify(homework, expect=raw).data_match is False
+
+
 def test_every_named_column_must_be_there(homework):
     table = {"x": DATA, "y": [x + 100 for x in DATA]}
     first, *others = xlgmm.verify(homework, expect=table, column=["x", "y"]).findings
@@ -85,7 +93,7 @@ def test_refusals_stop_the_whole_run(options, message):
 
 def test_a_row_for_each_file(capsys):
     draft = layouts.pasted_back()
-    draft.put("H12", 3.3)
+    draft.put("D12", 3.3)
     draft.save("class/bo.xlsx")
     layouts.pasted_back(seed=1).save("class/cy.xlsx")
     Path("class/di.xlsx").write_bytes(b"half a download")
@@ -98,8 +106,8 @@ def test_a_row_for_each_file(capsys):
     header, ann, bo, cy, di = sheet.values
     assert header[:8] == ("File", "Verdict", "n", "k", "Steps", "Data match", "Errors", "Warnings")
     assert ann[:7] == (str(Path("class/ann.xlsx")), "pass", 20, 2, 1, "yes", 0)
-    assert bo[1:] == ("fail", 20, 2, 1, "yes", 1, 0, "pasted-value", "Sheet1!H12", *bo[10:])
-    assert (sheet["L3"].value, sheet["L3"].data_type) == ("=F12*$A12", "s")
+    assert bo[1:] == ("fail", 20, 2, 1, "yes", 1, 0, "pasted-value", "Sheet1!D12", *bo[10:])
+    assert (sheet["L3"].value, sheet["L3"].data_type) == ("=B$2*NORM.S.DIST(B12,FALSE)/B$4", "s")
     assert (cy[1], cy[5], cy[8]) == ("fail", "no", "wrong-data")
     assert di[1] == "unreadable"
     assert "damaged" in di[10]

@@ -14,6 +14,7 @@ from xlgmm.sheet.arrays import Array
 from xlgmm.sheet.model import Constants, Workbook
 
 _SAME = 1e-9  # relative; allows for digits lost in pasting, and for no slip in typing
+_BASES, _LARGEST_LOGARITHM = (np.e, 10.0, 2.0), 100
 _MOST_LISTED, _MOST_CELLS = 8, 50
 
 
@@ -41,11 +42,14 @@ def with_data_check(
             verdict="fail" if report.verdict == "fail" else "inconclusive",
             findings=[*report.findings, Finding("warning", "not-checked", [], said)],
         )
-    errors = []
+    errors, forms = [], [form[np.isfinite(form)] for form in forms]
+    # A sheet may fit the logarithms of the data.
+    small = [form for form in forms if np.all(np.abs(form) < _LARGEST_LOGARITHM)]
+    forms += [np.power(base, form) for base in _BASES for form in small]
     for name, values in expected.columns.items():
-        differences = (_difference(values, form[np.isfinite(form)]) for form in forms)
+        differences = (_difference(values, form) for form in forms)
         closest = min(differences, key=lambda one: len(one.missing) + len(one.extra))
-        if closest.missing or closest.extra:
+        if (closest.missing or closest.extra) and not _is_rescaled(values, forms, book):
             source = f"column {name!r} of " * (len(expected.columns) > 1) + expected.source
             cells = list(_cells_of_extras(book, closest))[:_MOST_CELLS]
             errors.append(Finding("error", "wrong-data", cells, _message(source, values, closest)))
@@ -69,6 +73,30 @@ def _difference(wanted: Array, held: Array) -> _Difference:
     return _Difference(left + missing[::-1], right + extra[::-1], held)
 
 
+def _is_rescaled(wanted: Array, forms: Sequence[Array], book: Workbook) -> bool:
+    """Whether the data are typed in the book, and fitted in other units or standardised."""
+
+    def standard(x: Array) -> Array:
+        return np.sort(x - x.mean()) / (x.std() or 1.0)
+
+    return any(
+        len(form) == len(wanted) and np.allclose(standard(form), standard(wanted), 0, _SAME)
+        for form in forms
+    ) and any(
+        not _difference(wanted, typed[np.isfinite(typed)]).missing
+        for typed in (_numbers(block) for _, block in _typed(book))
+    )
+
+
+def _typed(book: Workbook) -> Iterator[tuple[str, Constants]]:
+    for sheet in book.sheets:
+        yield from ((sheet.name, block) for block in sheet.blocks if isinstance(block, Constants))
+
+
+def _numbers(block: Constants) -> Array:
+    return arrays.only_numbers(arrays.from_grid(block.values), np.nan)
+
+
 def _message(source: str, wanted: Array, difference: _Difference) -> str:
     missing, extra, held = difference
     sentences = [
@@ -85,12 +113,10 @@ def _message(source: str, wanted: Array, difference: _Difference) -> str:
 
 def _cells_of_extras(book: Workbook, difference: _Difference) -> Iterator[str]:
     """Only in lines that are mostly data, as a starting value or a counter may equal one."""
-    for sheet in book.sheets:
-        for block in sheet.blocks:
-            if not isinstance(block, Constants) or block.area.size < len(difference.held) / 2:
-                continue
-            values = arrays.only_numbers(arrays.from_grid(block.values), np.nan)
+    for sheet, block in _typed(book):
+        if block.area.size >= len(difference.held) / 2:
+            values, (top, left, _, _) = _numbers(block), block.area
             is_data, along = np.isin(values, difference.held), int(np.argmax(values.shape))
             in_line = is_data.mean(along, keepdims=True) > 0.5
             for row, column in np.argwhere(in_line & np.isin(values, difference.extra)).tolist():
-                yield f"{sheet.name}!{Area.at(block.area.top + row, block.area.left + column).a1()}"
+                yield f"{sheet}!{Area.at(top + row, left + column).a1()}"

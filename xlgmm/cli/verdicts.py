@@ -52,14 +52,14 @@ def print_report(result: Result, marks: str | None) -> None:
         for sentence in report.checked:
             page.prose("  - ", sentence)
     if report.repair:
-        _print_repair(page, report.repair)
+        _print_repair(page, report.repair, report.findings)
     if written := [path for path in (result.annotated, marks) if path]:
         page.line()
         for path in written:
             page.line(f"Wrote {path}")
 
 
-def _print_repair(page: "_Page", repair: Repair) -> None:
+def _print_repair(page: "_Page", repair: Repair, before: list[Finding]) -> None:
     page.line()
     page.line(("Repaired copy", "bold"))
     what = f"{places(repair.cells)} corrected" if repair.cells else "no cell corrected"
@@ -67,11 +67,13 @@ def _print_repair(page: "_Page", repair: Repair) -> None:
     for note in repair.notes:
         page.prose("", note)
     page.line("Checked again: ", _verdict(repair.verdict))
-    if repair.verdict != "pass":
+    if repair.verdict == "pass":  # warnings that the errors hid, such as a Solver to run again
+        left = [finding for finding in repair.findings if finding not in before]
+    else:
         page.line("Not mended:")
-        errors = [finding for finding in repair.findings if finding.severity == "error"]
-        for number, finding in enumerate(errors or repair.findings, 1):
-            _print_finding(page, number, finding)
+        left = [one for one in repair.findings if one.severity == "error"] or repair.findings
+    for number, finding in enumerate(left, 1):
+        _print_finding(page, number, finding)
 
 
 def print_summary(
