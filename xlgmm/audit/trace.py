@@ -394,11 +394,12 @@ class Trace:
         """EM on today's data, from today's start."""
         own, start = self._own.course, self.course.start
         if isinstance(start, Theta):
-            known = own.start if isinstance(own.start, Theta) and own.k == self.k else start
-            typed = {
-                role: self.graph.ideal.number(places[-1]) for role, places in self.start.items()
-            }
-            start = with_values(known, typed) if known is start else known
+            known = start
+            if isinstance(own.start, Theta) and own.k == self.k:
+                ranks = np.argsort(np.argsort(start.means[:, 0], kind="stable"))
+                known = Theta(*(part[ranks] for part in own.start.sorted()))
+            ideal = self.graph.ideal
+            start = with_values(known, {r: ideal.number(own[-1]) for r, own in self.start.items()})
         else:
             start = own.start
         return Course(own.points, start, self.course.variant)

@@ -1,6 +1,7 @@
 """Which pieces read which, and what kind of formula each has."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property
@@ -153,7 +154,9 @@ class Graph:
         """Whether each formula of the piece makes a few numbers out of so many cells or more."""
         filled = self.pieces[number].filled
         sizes = [node.area.size for node in filled.references]
-        is_long = max(sizes, default=0) >= many or len(sizes) >= max(many, 8)
+        cells = {(node.sheet, *node.area[:2]) for node in filled.references}
+        lines = Counter((c[0], axis, c[axis]) for c in cells for axis in (1, 2))
+        is_long = max(sizes, default=0) >= many or max(lines.values(), default=0) >= max(many, 6)
         return is_long and max(filled.tile) < max(many, min(max(sizes), many * 5 // 3))
 
     @cached_property

@@ -15,6 +15,7 @@ from xlgmm.audit.explain.search import Correction, Search
 from xlgmm.audit.explain.trials import Budget
 from xlgmm.audit.formulas import skeleton, slots
 from xlgmm.audit.places import Place
+from xlgmm.audit.recognise.roles import OBJECTIVES, Quantity
 from xlgmm.audit.rules import rules
 from xlgmm.audit.trace import Trace
 from xlgmm.sheet.model import Formulas
@@ -45,6 +46,25 @@ class Examination:
     @property
     def doubts(self) -> int:
         return sum(claim.strength.is_doubt for _, claim in self.failing)
+
+    @cached_property
+    def sound(self) -> set[Place]:
+        """Cells that work out the first means or objective. No correction may spoil them."""
+        return {
+            self.cells.real(own[0])
+            for trace in self.traces
+            for role, own in trace.holders.items()
+            if role.step <= 1 and (role.quantity is Quantity.MEAN or role.quantity in OBJECTIVES)
+        }
+
+    @cached_property
+    def held(self) -> set[Place]:
+        return {
+            self.cells.real(place)
+            for trace in self.traces
+            for own in trace.holders.values()
+            for place in own
+        }
 
     @property
     def reach(self) -> int:
@@ -130,7 +150,7 @@ class Mending:
                 budget = (search := self._search(trace, claim)).budget.left
                 correction = search.correction()
                 self._left -= budget - search.budget.left
-                options = _options(trace, correction) if correction else iter(())
+                options = _options(trace, claim, correction) if correction else iter(())
             else:
                 options = iter(())
             if best := self._best(claim, options):
@@ -155,7 +175,7 @@ class Mending:
             )
             cells = Cells(changed(before.cells.book, changes), before.cells.deadline)
             after = Examination(cells, examine(cells, self._hints, self._nudges))
-            if after.reach < before.reach:
+            if after.reach < before.reach or not before.sound <= after.held:
                 continue
             if (
                 claim.strength.is_doubt
@@ -202,7 +222,7 @@ def _named(mend: Mend) -> Rule:
     return next((rule for rule in others if mend.places and rule.names(mend)), own)
 
 
-def _options(trace: Trace, correction: Correction) -> Iterator[list[Change]]:
+def _options(trace: Trace, claim: Claim, correction: Correction) -> Iterator[list[Change]]:
     """The correction made to every copy of the formula, to the later ones, and only where it was."""
     graph, cells = trace.graph, trace.cells
     local, models = [attempt.change for attempt in correction.attempts], defaultdict(list)
@@ -211,10 +231,20 @@ def _options(trace: Trace, correction: Correction) -> Iterator[list[Change]]:
         models[skeleton(cells.formula(change.corner) or "")].append(change)
     near = trace.run.fed | graph.downstream(graph.upstream(trace.run.opening) & trace.run.flow.sums)
     blocks = dict.fromkeys(graph.pieces[number].filled for number in graph.in_order(near) if models)
+    lines = {
+        graph.pieces[n].filled for n in near if graph.pieces[n].area.size >= trace.run.flow.many
+    }
+    is_line = lines.__contains__
+    kinds = {
+        False,
+        *(is_line(graph.pieces[n].filled) for n in graph.owners(c.corner for c in local)),
+    }
     copies = [
         one
         for one in blocks
-        if skeleton(one.block.text) in models and one.sheet not in cells.values.passes
+        if skeleton(one.block.text) in models
+        and one.sheet not in cells.values.passes
+        and is_line(one) in kinds
     ]
     edited = {
         graph.pieces[n].filled for attempt in correction.attempts for n in attempt.pieces if n >= 0
@@ -225,7 +255,14 @@ def _options(trace: Trace, correction: Correction) -> Iterator[list[Change]]:
     # A reference that is wrong in later steps may be right in the first.
     is_reshaped = all(skeleton(str(own[0].content)) != shape for shape, own in models.items())
     references = References(cells.book)
-    for own in [copies] * is_reshaped + [[one for one in copies if one in edited | later]]:
+    # A mere hunch cannot make one copy of a formula differ from those that are right.
+    is_all_or_none = is_reshaped and not claim.strength.is_doubt and claim.step is not None
+    choices = [copies] * is_reshaped + [[one for one in copies if one in edited | later]]
+    # Each step may have the formula once for each cluster, and only one cluster's is wrong.
+    ordered = sorted(copies, key=lambda one: cells.position(Place(one.sheet, *one.block.area[:2])))
+    strides = [ordered[first :: trace.k] for first in range(trace.k)]
+    choices[-1:] = [own for own in strides if edited <= set(own) and len(own) > 1] + choices[-1:]
+    for own in choices[: 1 if is_all_or_none else None]:
         texts = [
             list(_for_copy(references, trace, models[skeleton(f.block.text)], f.sheet, f.block))
             for f in own
@@ -237,7 +274,7 @@ def _options(trace: Trace, correction: Correction) -> Iterator[list[Change]]:
                 for f, text in pairs
                 if text != f.block.text
             ]
-    yield local
+    yield from [local] * (not is_all_or_none)
 
 
 def _likeness(copied: str, text: str) -> int:

@@ -13,6 +13,11 @@ def rewrites(suspect: Suspect, pool: Pool) -> Iterator[str]:
     trace = suspect.trace
     if len(trace.table.columns) > 1 or max(suspect.area.shape) >= trace.run.flow.many > trace.k:
         return
+    parameters = trace.firsts(range(trace.last_step + 1))
+    if trace.run.flow.sums.isdisjoint(
+        {suspect.pieces[0], *trace.graph.needs[suspect.pieces[0]]} - parameters
+    ):
+        return
     is_rooted = "SQRT" in suspect.text or "^0.5" in suspect.text
     lines = [(sheet, area) for sheet, area in pool if area.size > 1]
     for sheet, area in lines:

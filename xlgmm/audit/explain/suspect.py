@@ -41,6 +41,10 @@ class Suspect:
         except FormulaError:
             return None
 
+    @cached_property
+    def nodes(self) -> list[Node]:
+        return list(walk(self.tree)) if self.tree else []
+
     @property
     def home(self) -> str:
         return self.trace.cells.real(self.corner).sheet
@@ -93,7 +97,7 @@ class Suspect:
     def with_each_bell(self, cells_of: Callable[[int], list[Place]], form: str) -> Iterator[str]:
         """Each density in the formula joined, as `form` says, with its own cluster's cell."""
         sites = [(t.span, r.cluster) for t, r in self.roles if r.quantity is Quantity.DENSITY]
-        for node in walk(self.tree) if self.tree else ():
+        for node in self.nodes:
             if isinstance(node, Call) and node.name in BELLS:
                 inside = (r for t, r in self.roles if node.span[0] <= t.span[0] < node.span[1])
                 sites += [(node.span, own.cluster) for own in inside if own.cluster is not None][:1]

@@ -78,6 +78,8 @@ def of_cause(
     places = list(
         dict.fromkeys(cells.real(place) for one in (mend, *mends) for place in one.places)
     )
+    if mend.new:
+        places = [p for p in places if cells.formula(p) != mended.formula(p)] or places
     claim, role = mend.claim, mend.role
     if mend.after:
         right = mended.actual.value(places[0])

@@ -127,9 +127,10 @@ class Opening:
         whole = agreeing(np.exp(-squares / 2)) | agreeing(squares / 2 + log_widths + LOG_TAU / 2)
         is_bare = np.isin(variances, (0.5, 1))  # a mere distance, or its square, would look so
         parts = 3 * agreeing(squares / 2) + 2 * agreeing(np.sqrt(squares)) + agreeing(squares)
-        parts = parts * (1 - 0.9 * is_bare) + 0.1 * np.isin(
-            variances, positive[: len(self.run.inputs)]
-        )
+        has_unit_start = np.count_nonzero(self.world.numbers(self.run.inputs) == 1) > 1
+        parts = parts * (
+            1 - 0.9 * (is_bare & ~((variances == 1) & has_unit_start))
+        ) + 0.1 * np.isin(variances, positive[: len(self.run.inputs)])
         parts[np.ix_(means == 0, is_bare)] = 0
         found = []
         for mean, seen, scores in zip(means.tolist(), whole, parts, strict=True):

@@ -9,7 +9,14 @@ from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
 from xlgmm.audit.places import closure
 from xlgmm.audit.recognise.reading import figure_pieces
-from xlgmm.audit.recognise.roles import SPREADS, WEIGHTS, Parameter, Quantity, Role, figures_of
+from xlgmm.audit.recognise.roles import (
+    OBJECTIVES,
+    SPREADS,
+    WEIGHTS,
+    Parameter,
+    Quantity,
+    figures_of,
+)
 from xlgmm.audit.recognise.textbook import Course
 from xlgmm.audit.trace import Trace
 
@@ -31,14 +38,17 @@ class BrokenStep(Rule):
             yield self._claim(
                 trace, last, lacking, stage, self._strength(trace, lacking, own, stage)
             )
-        stage = _stage(trace, last + 1)
+        stage, flow = _stage(trace, last + 1), trace.run.flow
+        lines = (trace.run.fed & flow.pointwise) - flow.sums
         sums = {
             n
             for n in stage & trace.run.flow.sums & trace.unexplained
             if _weighs_the_data(trace, n, stage)
+            and (n in flow.bells or trace.graph.needs[n] & lines)
         }
-        is_begun = Role(Quantity.SUM, last + 1, 0, (0,)) in trace.holders
-        if sums or (is_begun and any(_could_be_a_parameter(trace, n, stage) for n in stage)):
+        if sums or (
+            _is_begun(trace) and any(_could_be_a_parameter(trace, n, stage) for n in stage)
+        ):
             wanted = _lacking(trace, last + 1, held)
             had = {key for key in wanted if not last or (key[0], last, *key[2:]) in held}
             yield self._claim(
@@ -61,8 +71,13 @@ class BrokenStep(Rule):
         return Strength.OPEN if is_likely and (is_begun or trace.last_step == 1) else Strength.HUNCH
 
     def _next_strength(self, trace: Trace, sums: set[int], stage: set[int]) -> Strength:
-        if not trace.last_step:
-            return Strength.OPEN
+        if not trace.last_step:  # a sheet for Solver has no need of a step
+            is_solved = any(role.quantity in OBJECTIVES for role in trace.holders)
+            return (
+                Strength.HUNCH
+                if is_solved and not trace.goes_on(sums) and not _is_begun(trace)
+                else Strength.OPEN
+            )
         bells = trace.graph.upstream(sums) & stage & trace.run.flow.bells & trace.unexplained
         if not (bells or trace.goes_on(sums)):
             return Strength.HUNCH
@@ -77,13 +92,7 @@ class BrokenStep(Rule):
         figures = trace.figures(step)
         roles = {r: v for r, v in figures.items() if r.parameter or r.quantity is Quantity.SIZE}
         pieces, slack = [graph.pieces[n] for n in watched], trace.slack(roles)
-        rights = [list(roles.values())]
-        if step == 2 and not any(role.quantity in WEIGHTS for role in trace.holders):
-            # One step cannot show whether its weights are meant to stay.
-            course = trace.course
-            fixed = Course(course.points, course.start, course.variant._replace(fixed_weights=True))
-            own = figures_of(fixed, step) if fixed.reaches(step) else {}
-            rights.append([own.get(role, np.nan) for role in roles])
+        rights = [[own.get(role, np.nan) for role in roles] for own in _possible(trace, step)]
 
         def held(world: World) -> set[Parameter]:
             is_held = trace.numbers(map(world.of, pieces)).has(rights, slack).any(axis=0)
@@ -105,6 +114,23 @@ class BrokenStep(Rule):
         doubted = graph.in_order(watched & trace.unexplained or watched)
         places = [place for number in doubted for place in graph.places(number)[:50]]
         return Claim(self, places, strength, progress, step=step, watched=frozenset(watched))
+
+
+def _possible(trace: Trace, step: int) -> Iterator[dict[Role, float]]:
+    """The step's figures, also under the variants that the steps so far cannot rule out."""
+    course, held = trace.course, {role.quantity for role in trace.holders}
+    yield trace.figures(step)
+    variants = [course.variant._replace(fixed_weights=True)] * (
+        step == 2 and held.isdisjoint(WEIGHTS)
+    )
+    variants += [course.variant._replace(shape="tied")] * (step == 1 and held.isdisjoint(SPREADS))
+    for variant in variants:
+        if (other := Course(course.points, course.start, variant)).reaches(step):
+            yield figures_of(other, step)
+
+
+def _is_begun(trace: Trace) -> bool:
+    return any(r.quantity is Quantity.SUM and r.step > trace.last_step for r in trace.holders)
 
 
 def _lacking(trace: Trace, step: int, held: set[Parameter]) -> set[Parameter]:

@@ -9,7 +9,7 @@ from xlgmm.audit.claims import Rule
 from xlgmm.audit.explain.mend import Mend
 from xlgmm.audit.explain.suspect import Suspect
 from xlgmm.audit.formulas import replaced
-from xlgmm.sheet.formula import Call, walk
+from xlgmm.sheet.formula import Call
 from xlgmm.special import normal_tail
 
 
@@ -18,9 +18,7 @@ class CumulativeDensity(Rule):
     message = "The cumulative probability is used in place of the density: the last argument must be FALSE."
 
     def corrections(self, suspect: Suspect) -> Iterator[str]:
-        calls = (
-            node for node in (walk(suspect.tree) if suspect.tree else ()) if isinstance(node, Call)
-        )
+        calls = (node for node in suspect.nodes if isinstance(node, Call))
         own = [
             call.arguments[-1]
             for call in calls

@@ -10,7 +10,7 @@ from xlgmm.audit.explain.mend import Mend
 from xlgmm.audit.explain.suspect import Suspect
 from xlgmm.audit.formulas import replaced
 from xlgmm.audit.places import Place
-from xlgmm.sheet.formula import Call, Reference, walk
+from xlgmm.sheet.formula import Call, Reference
 
 
 class LogOfSum(Rule):
@@ -20,7 +20,7 @@ class LogOfSum(Rule):
     )
 
     def corrections(self, suspect: Suspect) -> Iterator[str]:
-        for node in walk(suspect.tree) if suspect.tree else ():
+        for node in suspect.nodes:
             inner = (
                 node.arguments[0]
                 if isinstance(node, Call) and node.name == "LN" and node.arguments

@@ -7,7 +7,7 @@ from xlgmm.audit.claims import Rule
 from xlgmm.audit.explain.mend import Mend
 from xlgmm.audit.explain.suspect import Suspect
 from xlgmm.audit.formulas import replaced
-from xlgmm.sheet.formula import Operation, walk
+from xlgmm.sheet.formula import Operation
 
 
 class MinusBeforeSquare(Rule):
@@ -15,7 +15,7 @@ class MinusBeforeSquare(Rule):
     message = "Excel reads -(x-m)^2 as (-(x-m))^2, so the exponent has lost its minus sign."
 
     def corrections(self, suspect: Suspect) -> Iterator[str]:
-        nodes = walk(suspect.tree) if suspect.tree else ()
+        nodes = suspect.nodes
         powers = [node for node in nodes if isinstance(node, Operation) and node.operators == ["^"]]
         spans = [node.span for node in powers if suspect.text[node.span[0]] == "-"]
         yield replaced(

@@ -221,7 +221,10 @@ def _from_the_start(trace: Trace) -> Iterator[_Miss]:
                 or wanted in trace.holders
                 or (
                     wanted.parameter in trace.held
-                    and spread_named(cells.label(place)) not in (None, role.quantity)
+                    and (
+                        role.quantity is Quantity.PRECISION
+                        or spread_named(cells.label(place)) not in (None, role.quantity)
+                    )
                 )
                 or not trace.moves(wanted)
                 or cells.owner(other) not in trace.run.fed

@@ -1,0 +1,80 @@
+"""Curves that were fitted to logarithms, and results that forget it or take another base."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from xlgmm.audit.calculate.graph import NORMALS
+from xlgmm.audit.claims import Claim, Rule
+from xlgmm.audit.explain.references import References
+from xlgmm.audit.explain.suspect import Suspect
+from xlgmm.audit.formulas import replaced
+from xlgmm.audit.places import Place
+from xlgmm.audit.recognise.roles import Quantity
+from xlgmm.audit.trace import Trace
+from xlgmm.sheet.formula import Call, Literal, Node, Operation, Reference, Span
+
+_BEYOND = 3  # ranges of the data, from their middle
+_MOST_FORMULAS = 200
+_UNDONE = {"LN": "EXP({})", "LOG10": "10^({})"}
+
+
+class LogScale(Rule):
+    kind, rank = "mismatch", 38
+    message = "The curves were fitted to logarithms."
+
+    def claims(self, trace: Trace) -> Iterator[Claim]:
+        graph, references = trace.graph, References(trace.cells.book)
+        if not (name := _logarithm(trace)):
+            return
+        late = (n for n in trace.run.fed - trace.proven if trace.levels[n] == trace.last_step)
+        for number in graph.in_order(late)[:_MOST_FORMULAS]:
+            corner, area = trace.cells.corner(number), graph.pieces[number].area
+            cell = Suspect(trace, references, corner, area, (number,), trace.last_step)
+            for find, detail in (
+                (_unlogged, f"A new value needs {name} too."),
+                (_other_base, f"{name} is undone by {_UNDONE[name].format('x')}."),
+            ):
+                if edits := [e for node in cell.nodes for e in find(cell, node, name)]:
+                    change = cell.change(replaced(cell.text, edits))
+                    yield Claim(self, change.places, changes=[change], detail=detail)
+
+
+def _logarithm(trace: Trace) -> str | None:
+    """The function that makes the data, if they are one cell's logarithm and nothing more."""
+    number = trace.cells.owner(trace.table.columns[0].places[0])
+    tree = None if number is None else trace.graph.pieces[number].filled.tree
+    if isinstance(tree, Call) and len(tree.arguments) == 1:
+        return {"LN": "LN", "LOG10": "LOG10", "LOG": "LOG10"}.get(tree.name)
+    return None
+
+
+def _unlogged(cell: Suspect, node: Node, name: str) -> Iterator[tuple[Span, str]]:
+    is_normal = isinstance(node, Call) and node.name in NORMALS - {"LOGNORM.DIST"}
+    for first in node.arguments[:1] if is_normal and isinstance(node, Call) else ():
+        if isinstance(first, Reference):
+            x = cell.trace.own_course.points.x[:, 0]
+            value = cell.trace.cells.actual.number(Place(first.sheet or cell.home, *first.area[:2]))
+            logged = np.log(value) if name == "LN" else np.log10(value)
+            if abs(value - x.mean()) > _BEYOND * np.ptp(x) and x.min() <= logged <= x.max():
+                yield first.span, f"{name}({cell.text[slice(*first.span)]})"
+
+
+def _other_base(cell: Suspect, node: Node, name: str) -> Iterator[tuple[Span, str]]:
+    """Only where a mean is turned back, alone or with a spread added."""
+    if not isinstance(node, Call | Operation) or not node.arguments:
+        return
+    function, base = (
+        node.name if isinstance(node, Call) else "".join(node.operators),
+        node.arguments[0],
+    )
+    is_ten = function in ("^", "POWER") and isinstance(base, Literal) and base.value == 10
+    if is_ten if name == "LN" else function == "EXP":
+        power = node.arguments[-1]
+        first = (
+            power.arguments[0]
+            if isinstance(power, Operation) and power.operators[0] in "+-"
+            else power
+        )
+        if any(t.span == first.span and r.quantity is Quantity.MEAN for t, r in cell.roles):
+            yield node.span, _UNDONE[name].format(cell.text[slice(*power.span)])
