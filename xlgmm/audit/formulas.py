@@ -1,6 +1,7 @@
 """A formula's text as tokens. Its *skeleton* is what is left when its references are taken out."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
@@ -82,6 +83,12 @@ def slots(text: str) -> list[Token]:
 
 def skeleton(text: str) -> str:
     return "".join("@" if token.is_slot else token.text for token in tokens(text))
+
+
+def is_recognisable(old: str, new: str) -> bool:
+    """Whether most of the old formula is still there, or all of its skeleton."""
+    ours, theirs = (Counter(token.text for token in tokens(text)) for text in (old, new))
+    return 2 * (ours - theirs).total() <= ours.total() or skeleton(old) == skeleton(new)
 
 
 @lru_cache(maxsize=20_000)

@@ -15,7 +15,7 @@ from xlgmm.audit.explain.references import References
 from xlgmm.audit.explain.rewrites import rewrites
 from xlgmm.audit.explain.suspect import Suspect
 from xlgmm.audit.explain.trials import Attempt, Budget, Trials
-from xlgmm.audit.formulas import skeleton, slots
+from xlgmm.audit.formulas import is_recognisable, skeleton, slots
 from xlgmm.audit.places import Place, closure, places_in
 from xlgmm.audit.trace import Trace
 from xlgmm.sheet.address import Area
@@ -330,6 +330,10 @@ class Search:
                 if self.budget.left <= max(reserve, 0):
                     return
                 change = suspect.change(new) if isinstance(new, str) else new
+                if not self.claim.strength.is_doubt and not is_recognisable(
+                    suspect.text, str(change.content)
+                ):
+                    continue  # any cell can be made to hold anything, so that would prove nothing
                 if change.content != suspect.text and (
                     attempt := self.trials.attempt(suspect, change)
                 ):

@@ -15,6 +15,7 @@ from xlgmm.audit.recognise.roles import (
     WEIGHTS,
     Parameter,
     Quantity,
+    Role,
     figures_of,
 )
 from xlgmm.audit.recognise.textbook import Course

@@ -177,6 +177,7 @@ def _beside_clusters(trace: Trace) -> Iterator[_Miss]:
         if role.step == step and role.cluster is not None
     }
     settled = {role.parameter for role in held}
+    start = [place for own in trace.start.values() for place in own]
     for role, other in product([role for role in held if role.parameter], range(trace.k)):
         wanted = role._replace(cluster=other)
         if wanted.parameter in settled or not trace.moves(wanted):
@@ -189,7 +190,16 @@ def _beside_clusters(trace: Trace) -> Iterator[_Miss]:
         for move in dict.fromkeys(cells.move(one, two) for one, two in pairs if two and one != two):
             if place := cells.moved(held[role], move):
                 is_typed = cells.owner(place) is None and _is_pasted(trace, place, wanted)
-                if is_typed or cells.owner(place) in trace.unexplained:
+                number = cells.owner(place)
+                # What is made of the new and the old parameters alone measures the change.
+                is_change = (
+                    number is not None
+                    and not trace.graph.readers_of(start).isdisjoint([number])
+                    and trace.run.flow.sums.isdisjoint(
+                        {number, *trace.graph.needs[number]} - trace.firsts([step])
+                    )
+                )
+                if is_typed or (number in trace.unexplained and not is_change):
                     yield (
                         place,
                         wanted,
