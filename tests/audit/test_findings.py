@@ -136,11 +136,11 @@ def test_weights_that_are_all_off_by_one_factor(data_folder):
 
 def test_sizes_that_stand_where_the_weights_belong():
     found = findings(changed(structured(), everywhere=("AVERAGE", "SUM")))
-    assert found == [("mismatch", "Model!B5:C5")]
+    assert found == [("mismatch", "Model!B3:C5")]
 
 
 def test_the_last_weights_count_though_nothing_reads_them():
-    assert audit(changed(structured(), {"Model!B5": "=B5+1"}).book()).verdict == "inconclusive"
+    assert audit(changed(structured(), {"Model!B5": "=B5+1"}).book()).verdict == "fail"
     assert audit(changed(structured(), {"Model!B3:C5": "=1"}).book()).verdict == "fail"
 
 
@@ -175,7 +175,7 @@ def test_a_stale_stored_result():
         ("wrong-assignment", "F137:F160", "=IF(D137>0.8,1,2)"),
         ("pasted-value", "F140", 2),
         ("wrong-cutoff", "I1", "=(D136+E136)/2-F136*LN(B136/C136)/(E136-D136)"),
-        ("mismatch", "B137:B160", "=B$136*NORMDIST($A137,D$136,$F$136,FALSE)"),
+        ("variance-as-sd", "B137:B160", "=B$136*NORMDIST($A137,D$136,$F$136,FALSE)"),
     ],
 )
 def test_wrong_results_of_a_right_fit(kind, cell, content):
@@ -191,9 +191,12 @@ def test_a_cutoff_from_the_quadratic():
     }
     assert "the cutoff" in audit(changed(compact(), cells).book()).checked
     assert findings(changed(compact(), cells)) == []
-    assert findings(changed(compact(), {"I1": "=(B8+D8)/2"})) == [("wrong-cutoff", "Sheet1!I1")]
+    assert findings(changed(compact(), {"I1": "=(B8+D8)/2"})) == []
+    assert findings(changed(compact(), {"H1": "cutoff", "I1": "=(B8+D8)/2"})) == [
+        ("wrong-cutoff", "Sheet1!I1")
+    ]
     slip = {"I3": cells["I3"].replace("-2*LN", "+2*LN")}
-    assert findings(changed(compact(), cells | slip)) == [("wrong-cutoff", "Sheet1!I4")]
+    assert findings(changed(compact(), cells | slip)) == [("wrong-cutoff", "Sheet1!I3")]
 
 
 def test_a_goal_seek_cutoff():
@@ -236,6 +239,7 @@ def test_warnings():
         {"M10": "=H10", "M11:M29": "=M10+H11", "H30": "=M29"},
         {"M10:M29": '=IF(F10>0.9,"sure","unsure")', "M5": '=COUNTIF(F10:F29,">0.5")'},
         {"M2": "=_xlfn.STDEV.S(A10:A29)", "M3": "=SUMPRODUCT(LN(NORMDIST(A10:A29,12,M2,0)))"},
+        {"F4": '=SQRT(OFFSET(J30,0,0)/INDIRECT("F30"))'},
         {"M2": "=TODAY()", "M3": "=1/0"},
     ],
 )
@@ -258,7 +262,6 @@ def test_two_fits_in_one_workbook():
         ("D10:E29", "=B$2*MYDENSITY(B10)*EXP(0)", "MYDENSITY"),
         ("B3", "=F3", "circular"),
         ("B4", "=[1]Other!A1", "another workbook"),
-        ("F4", "=OFFSET(J30,0,0)", "OFFSET"),
     ],
 )
 def test_what_cannot_be_calculated_is_inconclusive(cell, content, reason):
@@ -278,7 +281,7 @@ def test_other_work_is_inconclusive():
     assert "--data" in report.findings[-1].message
 
 
-def test_hints_open_up_an_e_step_without_bell_curves(tmp_path):
+def test_an_e_step_without_bell_curves(tmp_path):
     odds = {
         "M2": "=1/(2*B4^2)-1/(2*C4^2)",
         "M3": "=C3/C4^2-B3/B4^2",
@@ -286,7 +289,7 @@ def test_hints_open_up_an_e_step_without_bell_curves(tmp_path):
         "F10:F29": "=1/(1+EXP($M$2*A10^2+$M$3*A10+$M$4))",
     }
     path = changed(pasted_back(), odds).save(tmp_path / "book.xlsx")
-    assert xlgmm.verify(path).verdict == "inconclusive"
+    assert xlgmm.verify(path).verdict == "pass"
     assert xlgmm.verify(path, weights="B2:C2", means="B3:C3", sds="B4:C4").verdict == "pass"
 
 

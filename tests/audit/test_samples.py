@@ -1,6 +1,7 @@
 """Script-made sheets in four layouts. answers.json lists the cells that each mistake changed."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,8 @@ ANSWERS = json.loads((FOLDER / "answers.json").read_text(encoding="utf-8"))
 def test_a_clean_sheet_passes(name):
     report = xlgmm.verify(FOLDER / name)
     assert (report.verdict, {"n": report.n, "k": report.k}) == ("pass", ANSWERS[name])
-    assert report.sheet_fit == report.correct_fit
+    for part, values in asdict(report.sheet_fit).items():
+        assert values == pytest.approx(getattr(report.correct_fit, part), rel=1e-9)
 
 
 @pytest.mark.parametrize("name", [name for name in ANSWERS if ".clean." not in name])

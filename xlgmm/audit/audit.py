@@ -16,14 +16,17 @@ from xlgmm.audit.explain.mending import Mending
 from xlgmm.audit.findings import Finding, Report
 from xlgmm.audit.own.workbook import check_own
 from xlgmm.audit.recognise.other_methods import other_method
+from xlgmm.audit.recognise.roles import Quantity
 from xlgmm.audit.recognise.values_only import check_values
 from xlgmm.audit.rules import rules
+from xlgmm.audit.rules.convergence import Collapsed
 from xlgmm.audit.rules.not_checked import NotChecked
 from xlgmm.audit.rules.stale_result import StaleResult
 from xlgmm.audit.trace import Trace
 from xlgmm.sheet.arrays import Array
 from xlgmm.sheet.deadline import OutOfTimeError
 from xlgmm.sheet.model import Workbook
+from xlgmm.sheet.reader import plain_range
 
 TIME_LIMIT = 60.0  # seconds, after the file has been read
 _NO_EM = (
@@ -62,7 +65,9 @@ def _undecided(reason: str, *others: Finding) -> Outcome:
 def _check(book: Workbook, hints: Hints, deadline: float) -> Outcome:
     if hints == Hints() and (own := check_own(book, deadline)):
         return Outcome(*own)
-    refusals: list[Finding] = []
+    # The walkthrough, and workbooks of the first format, are searched like any other.
+    hints = replace(hints, data=hints.data or plain_range(book.names.get("gmm_data", "")))
+    refusals, has_curves = list[Finding](), False
     if may_have_bells(book):
         cells = Cells(book, deadline)
         mending = Mending(cells, hints).run()
@@ -72,12 +77,18 @@ def _check(book: Workbook, hints: Hints, deadline: float) -> Outcome:
             mending = plain.run() if plain.first.traces and not plain.first.doubts else mending
         if mending.faults or any(map(judge.is_certified, mending.last.traces)):
             return _outcome(cells, mending)
+        traces = [trace for trace in mending.last.traces if trace.k > 1]
+        claims = [claim for trace in traces for claim in Collapsed().cautions(trace)]
+        has_curves = any(
+            trace.has_quantity(n, Quantity.SHARE) for trace in traces for n in trace.run.opening
+        )
         refusals = [
-            wording.of_claim(cells, claim) for claim in NotChecked().among(cells) + mending.open
+            wording.of_claim(cells, one)
+            for one in NotChecked().among(cells) + claims + mending.open
         ]
     if not refusals and (values := check_values(book, hints.data)):
         return Outcome(*values)
-    if method := other_method(book, deadline):
+    if not has_curves and (method := other_method(book, deadline)):
         return _undecided(f"the sheet does {method}, not EM for a Gaussian mixture.")
     return _undecided(_NO_EM, *_once(refusals))
 

@@ -174,7 +174,7 @@ def _with_all_columns(found: _Found) -> _Found:
 def _traced(found: _Found, hints: Hints, nudges: bool) -> Trace | None:
     run, own = found
     try:
-        reader, readings = probe(run, own[0], nudges and not hints.start)
+        reader, readings = probe(run, own[0], nudges)
         if hints.start:
             own = [_hinted(Reader(run, run.graph.ideal), own[0].table, hints)]
             readings = [_hinted(reader, own[0].table, hints)]

@@ -23,16 +23,18 @@ _BLENDS = (0.5, 0.7, 0.35, 0.9, 0.6, 0.2, 0.8, 0.45, 1.0, 0.1, 0.3, 0.02)
 """How far the data are drawn towards a single bell, which EM is slow to split."""
 _MOST_STEPS, _FORMULAS_A_STEP = 250, 2
 _UNDERFLOW = -500.0  # the logarithm of a density that Excel may soon take for 0
-_NUDGE = 0.08
+_NUDGE, _WIDE = 0.08, 0.6
+_POWERS = {Quantity.SD: 1, Quantity.VARIANCE: 2, Quantity.COVARIANCE: 2, Quantity.PRECISION: -2}
 
 
 def probe(run: Run, own: Reading, nudges: bool) -> tuple[Reader, list[Reading]]:
     """The probe's world, and how it reads."""
-    data = {} if own.table.bin else _other_data(run, own)
     start, ideal = own.course.start, run.graph.ideal
+    widening = _widening(own) if nudges and isinstance(start, Theta) else 1.0
+    data = {} if own.table.bin else _other_data(run, own, widening)
     if own.table.counts:  # formulas may have counted them from the values that the probe moves
         data |= dict(zip(own.table.counts.places, own.course.points.counts.tolist(), strict=True))
-    typed = _other_start(run, ideal, start) if nudges and isinstance(start, Theta) else {}
+    typed = _other_start(run, ideal, start, widening) if nudges and isinstance(start, Theta) else {}
     for _ in range(2):
         reader = Reader(run, _world(run, data | typed))
         readings = reader.readings(own.table)
@@ -53,6 +55,12 @@ def probe(run: Run, own: Reading, nudges: bool) -> tuple[Reader, list[Reading]]:
     return reader, readings
 
 
+def _widening(own: Reading) -> float:
+    """Narrow curves give shares of 0 and 1, and a slip in a point whose share is 0 cannot show."""
+    course = own.course
+    return max(1.0, float(np.min(_WIDE * course.points.spread / course.thetas[0].sds)))
+
+
 def _world(run: Run, typed: dict[Place, float]) -> World:
     graph = run.graph
     readers = run.flow.pointwise | graph.readers_of(
@@ -61,14 +69,16 @@ def _world(run: Run, typed: dict[Place, float]) -> World:
     return graph.ideal.holding(typed).calculate(graph.to_calculate(graph.downstream(readers)))
 
 
-def _other_data(run: Run, own: Reading) -> dict[Place, float]:
+def _other_data(run: Run, own: Reading, widening: float) -> dict[Place, float]:
     """Each value moves, but keeps its rank. So copies of the data still agree, and sorted data
     stay sorted."""
     graph, table, best = run.graph, own.table, (-1, list[tuple[Array, Array]]())
     steps = min(_MOST_STEPS, max(graph.depth[n] for n in run.fed) // _FORMULAS_A_STEP + 1)
     if any("LAMBDA" in graph.functions(number) for number in run.opening):
         steps = _MOST_STEPS // 4
-    random = np.random.default_rng(0)
+    random, start = np.random.default_rng(0), own.course.start
+    if isinstance(start, Theta):
+        start = start._replace(covariances=start.covariances * widening**2)
     for blend in _BLENDS[: 3 if table.n > 1000 else None]:
         maps = [
             _mapping(c, blend, table.transform is not np.positive, random) for c in table.columns
@@ -78,7 +88,7 @@ def _other_data(run: Run, own: Reading) -> dict[Place, float]:
             [np.interp(np.nan_to_num(v), *m) for v, m in zip(cells, maps, strict=True)]
         )
         points = replace(own.course.points, x=table.transform(x))
-        lasting = _telling_steps(Course(points, own.course.start, own.course.variant), steps)
+        lasting = _telling_steps(Course(points, start, own.course.variant), steps)
         if lasting > best[0]:
             best = lasting, maps
         if lasting >= steps:
@@ -125,7 +135,7 @@ def _cut(run: Run, column: Column, mapping: dict[float, float]) -> Iterator[tupl
                 yield place, mapping[value]
 
 
-def _other_start(run: Run, world: World, theta: Theta) -> dict[Place, float]:
+def _other_start(run: Run, world: World, theta: Theta, widening: float) -> dict[Place, float]:
     graph, random, typed = run.graph, np.random.default_rng(1), dict[Place, float]()
     cells = start_cells(run, world, theta)
     places = {place for own in cells.values() for place in own}
@@ -147,8 +157,11 @@ def _other_start(run: Run, world: World, theta: Theta) -> dict[Place, float]:
                 typed[place] = value + change * min(
                     abs(value), theta.sds[role.cluster, role.part[0]].item()
                 )
-            elif role.quantity in SPREADS or role.quantity is not Quantity.MEAN:
-                typed[place] = value * (1 + change)
+            elif role.quantity is not Quantity.MEAN:
+                power = (
+                    1 if value == 1 and role.quantity in SPREADS else _POWERS.get(role.quantity, 0)
+                )
+                typed[place] = value * (1 + change) * widening**power
     others = roots - set(typed)
     return typed | _reweighted(world, sorted(weights | others))
 

@@ -7,6 +7,7 @@ from itertools import compress
 
 import numpy as np
 
+from xlgmm.audit.calculate.ancestry import ancestry
 from xlgmm.audit.calculate.graph import COMPARISONS
 from xlgmm.audit.calculate.world import World
 from xlgmm.audit.changes import Change
@@ -22,7 +23,7 @@ from xlgmm.audit.recognise.roles import (
     lines_of,
 )
 from xlgmm.audit.recognise.runs import Run
-from xlgmm.audit.recognise.start_cells import StartCells, start_cells, with_values
+from xlgmm.audit.recognise.start_cells import StartCells, as_laid_out, start_cells, with_values
 from xlgmm.audit.recognise.textbook import Course, Expectation, Points, Theta
 from xlgmm.audit.tolerances import NOTHING
 from xlgmm.sheet import arrays
@@ -140,6 +141,11 @@ class Trace:
         return start_cells(self.run, self.world, start) if isinstance(start, Theta) else {}
 
     @cached_property
+    def laid_out(self) -> dict[Role, Place]:
+        """Where the start's table has its weights and spreads, whether they are read or not."""
+        return as_laid_out(self.run, self.world, self.start, self.k)
+
+    @cached_property
     def levels(self) -> dict[int, int]:
         """For each piece, the last step whose parameters it depends on."""
         found: dict[int, int] = {}
@@ -153,13 +159,22 @@ class Trace:
     @cached_property
     def proven(self) -> set[int]:
         """A piece that only picks a number out proves nothing about those that it passes over."""
-        graph, seeds = self.graph, set[int]()
+        graph, seeds = self.graph, set[Place]()
         for role, own in self.holders.items():
             if role.parameter or role.quantity in OBJECTIVES:
-                first = graph.owners(own[:1])
-                seeds |= first | {n for n in graph.owners(own) if not self.picks(n)}
-        proven = graph.upstream(need for number in seeds for need in graph.needs[number])
-        return proven | {number for number in seeds if self.is_explained(number)}
+                seeds.update(
+                    own[:1], (p for p in own if not any(map(self.picks, graph.owners([p]))))
+                )
+        # In the last step, one formula may serve all the clusters and be right for only some.
+        found = ancestry(graph, seeds, lambda n: self.levels.get(n, -2) >= self.last_step - 1)
+        arrays_of_figures = {n for n in graph.owners(seeds) if graph.pieces[n].filled.block.array}
+        return {
+            number
+            for number, mask in found.items()
+            if (mask is None and number not in arrays_of_figures)
+            or (mask is not None and mask[self.responds(number)].all())
+            or self.is_explained(number)
+        }
 
     def picks(self, number: int) -> bool:
         names = self.graph.functions(number)
@@ -247,7 +262,8 @@ class Trace:
     def new_values(self) -> Points | None:
         """Numbers other than the data that bells are given: values to score, or a chart's."""
         graph, flow = self.graph, self.run.flow
-        bells = (self.run.fed & graph.bells) - flow.bells
+        bells = self.run.fed & graph.bells
+        bells -= {n for n in flow.bells if max(graph.pieces[n].area.shape) <= self.table.n}
         feeders = closure(
             bells,
             lambda n: [

@@ -21,7 +21,7 @@ from xlgmm.audit.trace import Trace
 from xlgmm.sheet.model import Formulas
 from xlgmm.sheet.references import shift
 
-_MOST_MENDS = 40
+_MOST_MENDS, _MOST_RECONSIDERED = 40, 6
 _BUDGET_FOR_A_HUNCH, _BUDGET, _WHOLE_BUDGET = 25_000, 250_000, 700_000
 
 
@@ -92,6 +92,7 @@ class Mending:
     def run(self) -> "Mending":
         while len(self.faults) < _MOST_MENDS and self._mend_one():
             pass
+        self._drop_the_needless()
         for trace, claim in self._causes():
             mend = self._unmended(trace, claim)
             rule = _named(mend)
@@ -102,6 +103,16 @@ class Mending:
             elif claim.strength is Strength.OPEN:
                 self.open.append(replace(claim, places=mend.places))
         return self
+
+    def _drop_the_needless(self) -> None:
+        """A correction that went part of the way may be a wrong turn, which a later one passed by."""
+        book, deadline = self.first.cells.book, self.first.cells.deadline
+        for fault in list(self.faults) if 1 < len(self.faults) <= _MOST_RECONSIDERED else ():
+            others = [one for one in self.faults if one is not fault]
+            cells = Cells(changed(book, (c for _, mend in others for c in mend.changes)), deadline)
+            without = Examination(cells, examine(cells, self._hints, self._nudges))
+            if without.score >= self.last.score:
+                self.faults, self.last = others, without
 
     def _causes(self) -> Iterator[tuple[Trace, Claim]]:
         """The failing claims, without those that follow from an earlier one."""
@@ -177,6 +188,8 @@ class Mending:
             after = Examination(cells, examine(cells, self._hints, self._nudges))
             if after.reach < before.reach or not before.sound <= after.held:
                 continue
+            if claim.step and not before.reach and all(trace.k == 1 for trace in after.traces):
+                continue  # one bell and a sum are other work
             if (
                 claim.strength.is_doubt
                 or after.doubts <= before.doubts
@@ -185,7 +198,7 @@ class Mending:
                 tried.append((changes, after))
                 if not after.doubts:
                     break
-        return max(tried, key=lambda pair: pair[1].score, default=None)
+        return max(tried, key=lambda pair: (pair[1].score, -len(pair[0])), default=None)
 
     def _record(
         self, trace: Trace, claim: Claim, changes: list[Change], after: Examination
@@ -235,10 +248,7 @@ def _options(trace: Trace, claim: Claim, correction: Correction) -> Iterator[lis
         graph.pieces[n].filled for n in near if graph.pieces[n].area.size >= trace.run.flow.many
     }
     is_line = lines.__contains__
-    kinds = {
-        False,
-        *(is_line(graph.pieces[n].filled) for n in graph.owners(c.corner for c in local)),
-    }
+    kinds = {is_line(graph.pieces[n].filled) for n in graph.owners(c.corner for c in local)}
     copies = [
         one
         for one in blocks

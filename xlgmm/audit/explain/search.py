@@ -281,15 +281,13 @@ class Search:
         start = self.claim.progress(self.trace.world)
         best, share = Correction([], start, False), self.budget.left // _SHARES
         least = start + 1e-9 if self.claim.strength.is_doubt else 1
-        watched, waiting = self.graph.owners(self.claim.places), list[Attempt]()
+        waiting = list[Attempt]()
 
-        def is_claimed(attempt: Attempt) -> bool:
-            """What a step has no role for, such as a cutoff, is judged by its claim alone."""
-            return self.claim.step is None and not watched.isdisjoint(attempt.pieces)
-
+        # What comes after the fit, such as a cutoff, has no role and is judged by its claim alone.
+        is_late = self.claim.step is None
         for number, (suspects, source) in enumerate(self._rounds()):
             for attempt in self._attempts(suspects, source, self.budget.left - share):
-                if number > 1 and not attempt.is_explained and not is_claimed(attempt):
+                if number > 1 and not attempt.is_explained and not is_late:
                     waiting.append(attempt)
                 elif (best := self._better(best, attempt, number == 0)).progress >= 1:
                     return best

@@ -81,7 +81,8 @@ class Trials:
             world.calculate(first)
             after = np.concatenate([world.bits(piece).ravel() for piece in first])
         is_same = np.array_equal(before, after) and len(numbers) == 1
-        if is_same or arrays.is_error(after).any():
+        is_flat = len(after) >= self.trace.run.flow.many and np.ptp(after) == 0 != np.ptp(before)
+        if is_same or is_flat or arrays.is_error(after).any():
             return None
         values = after.view(np.float64)[arrays.is_number(after)]
         level = self.trace.levels.get(numbers[0], max(suspect.step - 1, 0))

@@ -58,10 +58,11 @@ class Opening:
         trees = (graph.pieces[number].filled.tree for number in graph.in_order(self.run.feeders))
         literals = (n.value for tree in trees if tree for n in walk(tree) if isinstance(n, Literal))
         known = dict.fromkeys(found + [value for value in literals if type(value) is float])
-        is_early = True
+        is_early, n = True, len(self.run.flow.columns[0].places)
         for name, given, result in self.seen:
             is_early &= name not in BELLS
-            if result.size <= MOST_CLUSTERS and result.dtype == np.float64 and name not in BELLS:
+            is_few = result.size <= MOST_CLUSTERS and max(result.shape, default=0) < n
+            if is_few and result.dtype == np.float64 and name not in BELLS:
                 parts = (part.ravel()[:MOST_CLUSTERS].tolist() for part in given)
                 if is_early or all(value in known for part in parts for value in part):
                     known |= dict.fromkeys(result.ravel().tolist())

@@ -81,7 +81,9 @@ class Reader:
         shares = first_shares(self.run, self.world, table, points, self._figures(1e-9))
         if shares is not None:
             other = self.reading(table, shares)
-            if other.score[0] > (found[0].score[0] if found else 0):
+            best = found[0].score[0] if found else 0
+            # Weights that change after the first step are not fixed ones.
+            if other.score[0] > best and not (best and other.course.variant.fixed_weights):
                 found.append(other)
         return found
 

@@ -76,6 +76,8 @@ class Run:
             for sheet, area in graph.reads[number]:
                 if area.size <= _FEW_CELLS and lengths.isdisjoint(area.shape):
                     found.update(places_in(sheet, area))
-        own = [p for p in found - self.flow.data if graph.cells.owner(p) not in self.feeders]
+        # A starting mean may be a link to one of the values.
+        lines = {n for n in self.feeders if graph.pieces[n].area.size > 1 or not graph.is_link(n)}
+        own = [p for p in found - self.flow.data if graph.cells.owner(p) not in lines]
         numbers = [place for place in own if type(graph.cells.actual.value(place)) is float]
         return sorted(numbers, key=graph.cells.position)

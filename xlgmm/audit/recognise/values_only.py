@@ -106,8 +106,9 @@ def _lines(grids: list[_Grid]) -> list[Array]:
                 for first, end in ends.reshape(-1, 2).tolist():
                     line = values[across, first:end]
                     if len(line) >= FEWEST_POINTS and not 0 <= line.min() <= line.max() <= 1:
-                        found.setdefault(
-                            line.tobytes(), (bool(is_number[across - 1, first]), -len(line), line)
+                        own = bool(is_number[across - 1, first]), -len(line), line
+                        found[line.tobytes()] = min(
+                            found.get(line.tobytes(), own), own, key=lambda one: one[0]
                         )
     return [line for *_, line in sorted(found.values(), key=lambda one: one[:2])[:_MOST_LINES]]
 

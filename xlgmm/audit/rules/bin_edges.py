@@ -35,7 +35,9 @@ class BinEdges(Rule):
             ):
                 continue
             for reader in graph.in_order(
-                trace.run.flow.readers & graph.upstream(trace.run.flow.bells) & trace.run.feeders
+                trace.run.flow.readers
+                & graph.upstream(trace.run.flow.bells)
+                & trace.run.feeders - graph.upstream(graph.owners(line.places))
             ):
                 one = Suspect(
                     trace,

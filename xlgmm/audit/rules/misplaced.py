@@ -199,7 +199,12 @@ def _beside_clusters(trace: Trace) -> Iterator[_Miss]:
                         {number, *trace.graph.needs[number]} - trace.firsts([step])
                     )
                 )
-                if is_typed or (number in trace.unexplained and not is_change):
+                is_astray = (
+                    number in trace.unexplained
+                    or (number in trace.run.fed and role.quantity is Quantity.MEAN)
+                    or (number in trace.run.fed - trace.proven and role.quantity in WEIGHTS)
+                )
+                if is_typed or (is_astray and not is_change):
                     yield (
                         place,
                         wanted,
@@ -240,5 +245,8 @@ def _from_the_start(trace: Trace) -> Iterator[_Miss]:
                 or cells.owner(other) not in trace.run.fed
             ):
                 continue
-            if cells.label(place) == cells.label(other) and type(trace.world.value(other)) is float:
+            if (
+                cells.label(other) in (cells.label(place), "")
+                and type(trace.world.value(other)) is float
+            ):
                 yield other, wanted, Strength.WITNESS if trace.last_step == 1 else Strength.HUNCH

@@ -44,11 +44,11 @@ class OddCell(Rule):
                             Place(sheet, store.rows[r], store.columns[c]) for r, c in spots
                         )
                         if not span or _is_a_line(trace, *span):
-                            yield from self._claim(trace, place, model)
+                            yield from self._claim(trace, place, model, bool(span))
 
-    def _claim(self, trace: Trace, place: Place, model: Place) -> Iterator[Claim]:
+    def _claim(self, trace: Trace, place: Place, model: Place, is_end: bool) -> Iterator[Claim]:
         change = Change(place.sheet, place.area, trace.cells.formula(model, place) or "")
-        if place in trace.run.flow.data and trace.cells.owner(place) is None:
+        if is_end and place in trace.run.flow.data and trace.cells.owner(place) is None:
             return
         found, right = trace.world.value(place), trace.value_under(change)
         if isinstance(found, float) and isinstance(right, float):
@@ -59,6 +59,10 @@ class OddCell(Rule):
                 or (isinstance(found, str) and isinstance(right, float))
                 or (found is None and right == "")
             )
+        if not is_end and isinstance(found, float) and trace.cells.owner(place) is None:
+            is_same = False  # a typed class may be right in the probe too
+        if is_end and right == 0:  # the copy would read past the end of the data
+            return
         if not is_same and right is not None and not isinstance(right, CellError):
             yield Claim(self, [place], Strength.HUNCH, changes=[change])
 

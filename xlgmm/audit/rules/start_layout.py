@@ -5,9 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from xlgmm.audit.calculate.world import World
+from xlgmm.audit.changes import Change
 from xlgmm.audit.claims import Claim, Rule, Strength
-from xlgmm.audit.recognise.roles import WEIGHTS, figures_of
-from xlgmm.audit.recognise.start_cells import as_laid_out, with_values
+from xlgmm.audit.explain.references import References
+from xlgmm.audit.explain.suspect import Suspect
+from xlgmm.audit.formulas import slots
+from xlgmm.audit.places import Place
+from xlgmm.audit.recognise.roles import WEIGHTS, Role, figures_of
+from xlgmm.audit.recognise.start_cells import with_values
 from xlgmm.audit.recognise.textbook import Course, Theta, distance
 from xlgmm.audit.trace import Trace
 
@@ -20,7 +25,7 @@ class StartLayout(Rule):
         start, graph = trace.course.start, trace.graph
         if not isinstance(start, Theta) or trace.cells.book.iterates:
             return
-        places = as_laid_out(trace.run, trace.world, trace.start, trace.k)
+        places = trace.laid_out
         if not any(role.quantity in WEIGHTS for role in trace.holders) and trace.last_step:
             places = {role: place for role, place in places.items() if role.quantity not in WEIGHTS}
         meant = with_values(
@@ -48,6 +53,29 @@ class StartLayout(Rule):
                 list(held),
                 Strength.HUNCH,
                 progress,
+                changes=_exchanged(trace, places),
                 step=step,
                 watched=frozenset(graph.owners(held)),
             )
+
+
+def _exchanged(trace: Trace, places: dict[Role, Place]) -> list[Change]:
+    """If the clusters read each other's cells, which no single edit can put right."""
+    moves = {
+        own[-1]: place
+        for role, place in places.items()
+        if (own := trace.start.get(role)) and place not in own
+    }
+    graph, references, changes = trace.graph, References(trace.cells.book), []
+    for number in graph.in_order(trace.run.feeders) if set(moves) == set(moves.values()) else ():
+        cell = Suspect(
+            trace, references, trace.cells.corner(number), graph.pieces[number].area, (number,), 1
+        )
+        reads = ((token, own) for token in slots(cell.text) if (own := cell.read(token)))
+        new = {
+            token: cell.redirected(own, place)
+            for token, own in reads
+            if (place := moves.get(Place(str(own.sheet), *own.area[:2])))
+        }
+        changes += [cell.change(cell.with_tokens(new))] * bool(new)
+    return changes

@@ -9,7 +9,7 @@ from itertools import groupby
 import numpy as np
 
 from xlgmm.audit.calculate.graph import LOGARITHMS
-from xlgmm.audit.changes import Change
+from xlgmm.audit.changes import Change, overlap
 from xlgmm.audit.claims import Claim, Rule, Strength
 from xlgmm.audit.places import Place
 from xlgmm.audit.recognise.roles import Quantity, Role
@@ -31,16 +31,17 @@ class WrongCriterion(Rule):
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
         graph = trace.graph
-        likelihoods = graph.owners(
+        held = {
             p for r, own in trace.holders.items() if r.quantity is Quantity.LIKELIHOOD for p in own
-        )
+        }
+        likelihoods = graph.owners(held)
         found = [
             (name, list(own), number)
             for number in graph.in_order(
                 n for n in trace.unexplained if graph.needs[n] & likelihoods
             )
             for name, own in groupby(
-                trace.responding(number), lambda p, n=number: _name(trace, p, n)
+                _reading(trace, number, held), lambda p, n=number: _name(trace, p, n)
             )
             if name
         ]
@@ -75,6 +76,19 @@ class WrongCriterion(Rule):
                 (_forms(name, one, count, trace.course.points.total).item(0) for one in today), None
             ),
         )
+
+
+def _reading(trace: Trace, number: int, likelihoods: set[Place]) -> Iterator[Place]:
+    """The other cells of a table may be for other fits."""
+    piece = trace.graph.pieces[number]
+    for place in trace.responding(number):
+        own = piece._replace(area=trace.cells.tile(place))
+        if any(
+            one.sheet == node.sheet and overlap(one.area, own.reach(node))
+            for node in piece.filled.references
+            for one in likelihoods
+        ):
+            yield place
 
 
 def _at_the_count(trace: Trace, claim: Claim, number: int) -> Claim | None:

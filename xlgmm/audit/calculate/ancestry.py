@@ -1,0 +1,34 @@
+"""What some cells are made from, followed cell by cell where a whole piece is too coarse."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from xlgmm.audit.calculate.graph import Graph
+from xlgmm.audit.changes import overlap
+from xlgmm.audit.places import Place
+from xlgmm.sheet.arrays import Array
+
+
+def ancestry(
+    graph: Graph, places: Iterable[Place], is_divisible: Callable[[int], bool]
+) -> dict[int, Array | None]:
+    """For each piece, which of its cells lead to those places; None if all do."""
+    masks, whole = dict[int, Array](), set[int]()
+    stack = [(place.sheet, place.area) for place in places]
+    seen = set(stack)
+    while stack:
+        sheet, area = stack.pop()
+        for number in graph.cells.owners_in(sheet, area):
+            piece = graph.pieces[number]
+            if piece.filled.block.array or not is_divisible(number):
+                whole.add(number)
+            elif part := overlap(piece.area, area):
+                mask = masks.setdefault(number, np.zeros(piece.area.shape, bool))
+                top, left = part.top - piece.area.top, part.left - piece.area.left
+                mask[top : top + part.shape[0], left : left + part.shape[1]] = True
+                own = piece._replace(area=part)
+                reads = {(str(node.sheet), own.reach(node)) for node in piece.filled.references}
+                stack += reads - seen
+                seen |= reads
+    return {**masks, **dict.fromkeys(graph.upstream(whole))}
