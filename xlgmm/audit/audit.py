@@ -65,7 +65,7 @@ def _undecided(reason: str, *others: Finding) -> Outcome:
 def _check(book: Workbook, hints: Hints, deadline: float) -> Outcome:
     if hints == Hints() and (own := check_own(book, deadline)):
         return Outcome(*own)
-    # The walkthrough, and workbooks of the first format, are searched like any other.
+    # A workbook of xlgmm's that has no record is searched like any other, but names its data.
     hints = replace(hints, data=hints.data or plain_range(book.names.get("gmm_data", "")))
     refusals, has_curves = list[Finding](), False
     if may_have_bells(book):

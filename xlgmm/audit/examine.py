@@ -89,7 +89,7 @@ def _runs(graph: Graph, hints: Hints) -> list[_Found]:
         best = max(options, key=lambda option: option.score, default=None)
         if best:
             found.append(_with_all_columns(best))
-        if best and best.score[0] and best.score[1]:
+        if best and best.score[0] and best.score[1] and best.readings[-1].has_curves:
             settled |= run.fed
         else:
             misses += 1

@@ -7,6 +7,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 
+BATCHES = (
+    "campus",
+    "industry",
+    "fieldwork",
+    "clinic",
+    "coursework",
+    "office",
+    "laboratory",
+    "agency",
+)
+
 
 @dataclass(frozen=True)
 class Layout:

@@ -19,6 +19,7 @@ from xlgmm.audit.explain import wording
 from xlgmm.audit.explain.summary import shown
 from xlgmm.audit.findings import Report
 from xlgmm.audit.optimum import as_theta, of_likelihood
+from xlgmm.audit.own import first_format
 from xlgmm.audit.own.fit import OwnFit
 from xlgmm.audit.places import Place, places_in
 from xlgmm.audit.recognise.textbook import distance
@@ -42,7 +43,8 @@ _ROUNDING = 1e-6  # in deviations
 
 def check_own(book: Workbook, deadline: float) -> tuple[Report, list[Change], list[Array]] | None:
     """None if it is not such a workbook, or if its names or formulas cannot be followed."""
-    if not (suffixes := _suffixes(book)):
+    is_first = not _suffixes(book)
+    if not (suffixes := _suffixes(book) or first_format.suffixes(book)):
         return None
     cells = Cells(book, deadline)
     changed = OffRecord().among(cells, departures(book))
@@ -53,7 +55,10 @@ def check_own(book: Workbook, deadline: float) -> tuple[Report, list[Change], li
         fits = [OwnFit(written, suffix) for suffix in suffixes]
         # A Data sheet may be rearranged: the workbook's own checks say if it has suffered.
         on_record = is_as_written(written.book, [fit.data_sheet for fit in fits])
-        reports, each = zip(*(_report(fit, on_record) for fit in fits), strict=True)
+        if is_first and not on_record:
+            return None
+        found = (first_format.report_on(f) if is_first else _report(f, on_record) for f in fits)
+        reports, each = zip(*found, strict=True)
         report, claims = reports[0], changed or [claim for own in each for claim in own]
         report = (
             replace(report, sheet_fit=OwnFit(cells, suffixes[0]).shown()) if changed else report

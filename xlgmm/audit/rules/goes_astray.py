@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xlgmm.audit.claims import Claim, Rule
+from xlgmm.audit.claims import Claim, Rule, Strength
 from xlgmm.audit.recognise.roles import OBJECTIVES, Quantity
 from xlgmm.audit.trace import Trace
 from xlgmm.sheet.model import CellError
@@ -40,5 +40,6 @@ class GoesAstray(Rule):
                     found, others, _ROUNDING + 100 * course.tolerance, slack + 1e-12
                 ).any()
             ):
-                yield Claim(self, [place], role=role)
+                strength = Strength.WITNESS if trace.reading.has_curves else Strength.OPEN
+                yield Claim(self, [place], strength, role=role)
                 return
