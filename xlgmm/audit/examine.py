@@ -56,7 +56,7 @@ def examine(cells: Cells, hints: Hints, nudges: bool = True) -> list[Trace]:
 
 
 def _runs(graph: Graph, hints: Hints) -> list[_Found]:
-    """Each line that reaches a bell is tried as the data. A bell belongs to the run that reads best."""
+    """Each line that reaches a bell is tried as the data. The run that reads best gets the bell."""
     fed = graph.fed
     sums = {number for number in fed if graph.gathers(number, _WIDE)}
     late = graph.downstream(user for number in sums for user in graph.users[number])
@@ -77,13 +77,11 @@ def _runs(graph: Graph, hints: Hints) -> list[_Found]:
     )
     flows.sort(key=lambda flow: -len(flow.bells))
     found, settled, misses = list[_Found](), set[int](), 0
-    for flow, run in (
-        (flow, run) for flow in flows if not flow.bells <= settled for run in flow.runs
-    ):
+    for run in (run for flow in flows if not flow.bells <= settled for run in flow.runs):
         if run.opening & graph.bells <= settled or misses > _MOST_MISSES or len(found) > _MOST_RUNS:
             continue
         reader, options = Reader(run, graph.ideal), list[_Found]()
-        for table in _tables(reader, flow, columns):
+        for table in _tables(reader, run.flow, columns):
             with suppress(np.linalg.LinAlgError):
                 options += [_Found(run, readings)] if (readings := reader.readings(table)) else []
         best = max(options, key=lambda option: option.score, default=None)

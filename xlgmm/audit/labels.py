@@ -1,4 +1,4 @@
-"""What a cell's label says it is. A label never finds a role; it only settles what values cannot."""
+"""What a cell's label says it is. Labels only settle what values cannot."""
 
 import re
 

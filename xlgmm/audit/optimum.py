@@ -94,7 +94,9 @@ def _of_squares(points: Points, start: Theta, scale: float, form: int) -> Optimu
 
     def misses(numbers: Array) -> Array:
         fitted = heights(numbers)
-        return (points.counts - fitted) / np.sqrt([1, fitted, np.maximum(points.counts, 1)][form])
+        return (points.counts - fitted) / np.sqrt(
+            (np.ones(1), fitted, np.maximum(points.counts, 1))[form]
+        )
 
     def descend(numbers: Array) -> tuple[float, Array]:
         """Levenberg and Marquardt's method."""

@@ -31,7 +31,7 @@ def probe(run: Run, own: Reading, nudges: bool) -> tuple[Reader, list[Reading]]:
     """The probe's world, and how it reads."""
     start, ideal = own.course.start, run.graph.ideal
     widening = _widening(own) if nudges and isinstance(start, Theta) else 1.0
-    data = {} if own.table.bin else _other_data(run, own, widening)
+    data = {} if own.table.bin or _is_bypassed(run, own) else _other_data(run, own, widening)
     if own.table.counts:  # formulas may have counted them from the values that the probe moves
         data |= dict(zip(own.table.counts.places, own.course.points.counts.tolist(), strict=True))
     typed = _other_start(run, ideal, start, widening) if nudges and isinstance(start, Theta) else {}
@@ -53,6 +53,17 @@ def probe(run: Run, own: Reading, nudges: bool) -> tuple[Reader, list[Reading]]:
         if unread and not run.graph.readers_of(unread):
             reader.world = reader.world.holding(_reweighted(ideal, unread))
     return reader, readings
+
+
+def _is_bypassed(run: Run, own: Reading) -> bool:
+    """Whether the fit also reads what the data are made from, which a probe would leave as it is."""
+    graph, table = run.graph, own.table
+    lines = [line for column in (*table.columns, table.counts) if column for line in column.lines]
+    makers = graph.upstream(graph.owners(place for line in lines for place in line.places))
+    first = graph.owners(table.columns[0].line.places)
+    sources = (read for number in first for read in graph.reads[number] if read[1].size >= table.n)
+    fit = graph.upstream(run.flow.sums & run.fed) & (run.fed | run.feeders)
+    return not fit.isdisjoint(graph.readers(sources) - makers)
 
 
 def _widening(own: Reading) -> float:

@@ -1,7 +1,7 @@
 """How close two numbers must be, for each purpose."""
 
 SAME = 1e-9
-"""Relative. Two right ways to work out one quantity differ by less, and chance almost never does."""
+"""Relative. Two right ways to work out a quantity differ by less; chance almost never does."""
 
 RAW_MOMENTS = 1e-14
 """Times (mean / deviation)²: what a variance loses if it is E[x²] less the mean squared."""

@@ -193,7 +193,7 @@ class Trace:
         return rest - self.graph.upstream(n for n in shares if not self.picks(n))
 
     def responds(self, number: int) -> Array:
-        """For each cell of a piece, whether it is an error, or a number that the probe has moved."""
+        """For each cell of a piece, whether it is an error or a number that the probe moved."""
         piece = self.graph.pieces[number]
         bits = self.world.bits(piece)
         return arrays.is_error(bits) | (
@@ -381,10 +381,11 @@ class Trace:
             and not arrays.is_error(bits).any()
         )
 
-    def value_under(self, change: Change) -> Value:
-        """What its first cell would hold in the probe."""
-        with self.world.restoring(pieces := self.graph.pieces_for(change)):
-            return self.world.calculate(pieces).value(change.corner) if pieces else None
+    def value_under(self, change: Change, world: World | None = None) -> Value:
+        """What its first cell would hold, in the probe unless another world is given."""
+        world = world or self.world
+        with world.restoring(pieces := self.graph.pieces_for(change)):
+            return world.calculate(pieces).value(change.corner) if pieces else None
 
     @property
     def given_data(self) -> Iterator[Array]:

@@ -16,6 +16,9 @@ BATCHES = (
     "office",
     "laboratory",
     "agency",
+    "evening_class",
+    "seminar",
+    "workshop",
 )
 
 

@@ -34,7 +34,10 @@ def may_have_bells(book: Workbook) -> bool:
     """From the text alone, so that other workbooks need not be calculated."""
     blocks = (block for sheet in book.sheets for block in sheet.blocks)
     texts = [block.text for block in blocks if isinstance(block, Formulas)]
-    names = [text for owner in (book, *book.sheets) for text in owner.names.values()]
+    names = [
+        *book.names.values(),
+        *(text for sheet in book.sheets for text in sheet.names.values()),
+    ]
     return any(map(_MAY_BE_BELL.search, texts + names))
 
 
@@ -224,7 +227,7 @@ class Graph:
         )
 
     def _in_pass(self, new: Filled, sheet: str, old: Filled | None) -> Filled:
-        """In an iteration, a new formula reads the passes that the old one read, or else its own."""
+        """In an iteration, a new formula reads the passes that the old one read, or its own."""
         passes = self.cells.values.passes
         if not (passes and new.tree):
             return new

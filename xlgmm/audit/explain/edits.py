@@ -1,4 +1,4 @@
-"""Formulas that differ from a suspect's by one slip. Each list is tried in turn, likeliest first."""
+"""Formulas that differ from a suspect's by one slip, the likeliest first."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -24,6 +24,7 @@ _FUNCTIONS = (
 )
 _SIGNS = ("+-*/^", ("<", ">", "<=", ">="))
 _WRAPS = ("SQRT({0})", "{1}^2", "{1}/2", "2*{1}", "-{1}", "1/{1}", "1-{1}", "LN({0})", "EXP({0})")
+_MOST_NODES = 400
 _NEAR = (1, -1, 2, -2)
 
 
@@ -42,9 +43,8 @@ def _nodes(suspect: Suspect) -> list[tuple[Node, Node | None]]:
     if not suspect.tree:
         return []
     inner = [node for node in walk(suspect.tree) if isinstance(node, Call | Operation)]
-    return [(suspect.tree, None), *((part, node) for node in inner for part in node.arguments)][
-        :400
-    ]
+    pairs = [(part, node) for node in inner for part in node.arguments]
+    return [(suspect.tree, None), *pairs[:_MOST_NODES]]
 
 
 def enclosed(text: str, node: Node) -> str:
@@ -84,10 +84,10 @@ def swaps(suspect: Suspect) -> Iterator[str]:
         if isinstance(node, Literal) and isinstance(node.value, bool):
             yield "flip", node.span, str(not node.value).upper()
         elif isinstance(node, Literal) and isinstance(value := node.value, float):
-            for other in dict.fromkeys(
+            for number in dict.fromkeys(
                 [value - 1, value + 1, value / 2, value * 2, 0.5, 1, 2, *sizes]
             ):
-                yield (value, other), node.span, f"{other:.15g}"
+                yield (value, number), node.span, f"{number:.15g}"
         elif isinstance(node, Call) and node.name in ("TRUE", "FALSE"):
             yield "flip", node.span, "FALSE" if node.name == "TRUE" else "TRUE"
         elif isinstance(node, Call) and node.arguments:

@@ -122,11 +122,11 @@ class Mend:
                 for one, role in zip((old, new), roles, strict=True)
             )
             return f"It reads {ours} where it needs {theirs}."
-        edits = [
+        typed = [
             [as_typed(text)[1:].removesuffix("(") for text in pair]
             for pair in dict.fromkeys(self.differences)
         ]
-        edits = [(old, new) for old, new in edits if (old + new).strip("()")]
+        edits = [(old, new) for old, new in typed if (old + new).strip("()")]
         if not 0 < len(edits) <= _MOST_EDITS_TOLD:
             return "Compare it with the fix."
         told = (

@@ -105,7 +105,7 @@ class Mending:
         return self
 
     def _drop_the_needless(self) -> None:
-        """A correction that went part of the way may be a wrong turn, which a later one passed by."""
+        """A correction that went part of the way may turn out to be a wrong turn."""
         book, deadline = self.first.cells.book, self.first.cells.deadline
         for fault in list(self.faults) if 1 < len(self.faults) <= _MOST_RECONSIDERED else ():
             others = [one for one in self.faults if one is not fault]
@@ -236,7 +236,7 @@ def _named(mend: Mend) -> Rule:
 
 
 def _options(trace: Trace, claim: Claim, correction: Correction) -> Iterator[list[Change]]:
-    """The correction made to every copy of the formula, to the later ones, and only where it was."""
+    """The correction made to every copy of the formula, to the later ones, or to none."""
     graph, cells = trace.graph, trace.cells
     local, models = [attempt.change for attempt in correction.attempts], defaultdict(list)
     yield from [local] * correction.is_from_peers
@@ -295,7 +295,7 @@ def _likeness(copied: str, text: str) -> int:
 def _for_copy(
     references: References, trace: Trace, local: list[Change], sheet: str, block: Formulas
 ) -> Iterator[str]:
-    """From the change in the same block, or else in the one whose place in its step is most alike."""
+    """From the change in the same block, or else in the one that is most alike."""
     corner, cells = Place(sheet, *block.area[:2]), trace.cells
     for change in local:
         if cells.real(change.corner).sheet == sheet and overlap(change.area, block.area):

@@ -1,4 +1,4 @@
-"""The textbook's own formula for a parameter, over the sheet's cells. It is the last thing to try."""
+"""The textbook's own formula for a parameter, over the sheet's cells: the last resort."""
 
 from collections.abc import Iterator
 from itertools import product

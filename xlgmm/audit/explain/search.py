@@ -69,7 +69,7 @@ class Search:
 
     @cached_property
     def _likeliest(self) -> list[int]:
-        """The frontier, and what it reads; a cell may hold a role, but not the one that it should."""
+        """The frontier, and what it reads; a cell may hold a role, but the wrong one."""
         graph, doubted = self.graph, self.doubted
         if not self.frontier:
             own = (
@@ -304,7 +304,7 @@ class Search:
         return best if best.progress >= least else None
 
     def _by_one_rule(self, suspects: list[Suspect]) -> Iterator[list[Attempt]]:
-        """A mistake of method may be spelled out in several formulas, such as a total and a share."""
+        """A mistake of method may stand in several formulas, such as a total and a share."""
         world, own = self.trace.world, [one for one in suspects if one.pieces[0] in self.doubted]
         own.sort(key=lambda one: self.graph.depth[one.pieces[0]])
         for rule in self.rules:

@@ -81,7 +81,9 @@ class Suspect:
         if "$" not in named:
             yield named
         usual = Counter(own.anchors[:2] for token in slots(self.text) if (own := self.read(token)))
-        for rows, columns in sorted(product(*choices), key=lambda signs: -usual[signs]):
+        for rows, columns in sorted(
+            product(*choices), key=lambda signs: -usual[signs[0], signs[1]]
+        ):
             yield self.references.spell(Range(sheet, area, (rows, columns) * 2), self.home)
 
     def redirected(self, old: Range, place: Place) -> str:

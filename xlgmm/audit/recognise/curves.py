@@ -102,7 +102,7 @@ class Opening:
         )
 
     def _aligned(self, points: Points, few: Array) -> Array | None:
-        """On a grid, one curve is another moved along, so each value must be seen at its own point."""
+        """On a grid, one curve is another moved along, so each value must be at its point."""
         gaps = np.diff(np.unique(points.x)) / points.spread
         lines = [np.abs(line[few]) for line in self._lines(len(points.x))]
         is_grid = len(gaps) + 1 == len(points.x) and np.ptp(gaps) < 1e-9

@@ -1,4 +1,4 @@
-"""Which cells could be the data: lines of numbers that formulas sweep along, on the way to a bell."""
+"""Which cells could be the data: lines of numbers that formulas read on the way to a bell."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -169,7 +169,7 @@ def _lines(graph: Graph, sheet: str, related: set[int], early: set[int]) -> Iter
         for along in _runs(
             store.columns if axis else store.rows,
             *(
-                grid.take(across, 1 - axis)
+                np.asarray(grid.take(across, 1 - axis))
                 for grid in (is_number, wanted, read, sweeps[axis], owners < 0)
             ),
         )

@@ -18,7 +18,7 @@ _FUZZINESS = (2, 1.5, 2.5, 3)
 
 
 def other_method(book: Workbook, deadline: float) -> str | None:
-    """By the centres: each is the mean of its own points, or of all by their memberships' powers."""
+    """By the centres: each is the mean of its own points, or of all by powers of shares."""
     blocks = [
         block for sheet in book.sheets for block in sheet.blocks if isinstance(block, Formulas)
     ]
@@ -38,7 +38,8 @@ def other_method(book: Workbook, deadline: float) -> str | None:
                 ).all() and _is_fed_back(graph):
                     return "hard assignment" if graph.bells else "k-means"
             elif 0 <= shares.min() <= shares.max() <= 1:
-                if figures.has([shares**m @ x / (shares**m).sum() for m in _FUZZINESS]).any():
+                centres = [shares**m @ x / (shares**m).sum() for m in _FUZZINESS]
+                if figures.has(centres).any():
                     return "fuzzy c-means"
     return None
 

@@ -1,4 +1,4 @@
-"""A *reading* of a run says what its data, its start and its variant of EM are. The best one is that
+"""A *reading* of a run says what its data, its start and its variant of EM are. The best is that
 under which the most cells hold what EM gives."""
 
 import math

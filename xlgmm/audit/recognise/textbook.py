@@ -96,7 +96,7 @@ def shares_of(log_joints: Array) -> Array:
 
 
 class Maximisation:
-    """The M step. `free` is what it gives where nothing is fixed, with each cluster's own spread."""
+    """The M step. `free` is what it gives where nothing is fixed or pooled."""
 
     def __init__(self, points: Points, shares: Array, old: Theta | None, variant: Variant) -> None:
         self.shares, self.masses = shares, shares * points.counts

@@ -96,7 +96,7 @@ class BrokenStep(Rule):
         rights = [[own.get(role, np.nan) for role in roles] for own in _possible(trace, step)]
 
         def held(world: World) -> set[Parameter]:
-            is_held = trace.numbers(map(world.of, pieces)).has(rights, slack).any(axis=0)
+            is_held = trace.numbers(map(world.of, pieces)).has(rights, slack).max(axis=0)
             return {r.parameter or r for r, is_it in zip(roles, is_held, strict=True) if is_it}
 
         before, weights = held(trace.world), {key for key in wanted if key[0] == WEIGHTS}

@@ -25,7 +25,7 @@ class Collapsed(Rule):
 
 class SameStart(Rule):
     kind = "identical-clusters"
-    message = "Two clusters start alike, so EM can never separate them. Give them different starting means."
+    message = "Two clusters start alike, so EM can never separate them. Give them other means."
 
     def cautions(self, trace: Trace) -> Iterator[Claim]:
         if theta := trace.own_course.thetas.get(1):
@@ -70,5 +70,6 @@ class LocalOptimum(Rule):
         if optimum and optimum.better:
             theta, measure, best, reached = optimum.better
             means = ", ".join(f"{mean:.4g}" for mean in theta.sorted().means[:, 0])
-            detail = f"Its means are {means}, and its {measure} is {best:.6g}; this start leads to {reached:.6g}."
+            detail = f"Its means are {means}, and its {measure} is {best:.6g}; "
+            detail += f"this start leads to {reached:.6g}."
             yield Claim(self, places, Strength.CAUTION, detail=detail)

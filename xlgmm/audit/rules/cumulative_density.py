@@ -15,7 +15,9 @@ from xlgmm.special import normal_tail
 
 class CumulativeDensity(Rule):
     kind, rank, is_method = "cumulative-density", 61, True
-    message = "The cumulative probability is used in place of the density: the last argument must be FALSE."
+    message = (
+        "This is the cumulative probability, not the density: the last argument must be FALSE."
+    )
 
     def corrections(self, suspect: Suspect) -> Iterator[str]:
         calls = (node for node in suspect.nodes if isinstance(node, Call))

@@ -1,4 +1,4 @@
-"""A bell with no 1/σ before it."""
+"""A bell that is not divided by its width."""
 
 from collections.abc import Iterator
 
@@ -14,9 +14,9 @@ class DensityMissingSd(Rule):
 
     def corrections(self, suspect: Suspect) -> Iterator[str]:
         for quantity, form in ((Quantity.SD, "{}/{}"), (Quantity.VARIANCE, "{}/SQRT({})")):
-            role = Role(quantity, suspect.step - 1, None, (0,))
+            roles = (Role(quantity, suspect.step - 1, j, (0,)) for j in range(suspect.trace.k))
             yield from suspect.with_each_bell(
-                lambda j, role=role: suspect.cells_with(role._replace(cluster=j)), form
+                list(map(suspect.cells_with, roles)).__getitem__, form
             )
 
     def names(self, mend: Mend) -> bool:

@@ -1,4 +1,4 @@
-"""Any start is valid, so a slip in the first step passes for another start. The later steps show it."""
+"""Any start is valid, so a slip in the first step passes for another start. Later steps show it."""
 
 import math
 from collections import Counter
@@ -44,7 +44,7 @@ class FirstStep(Rule):
 def _breaks_the_start(
     trace: Trace, references: References, texts: tuple[str, str], home: str
 ) -> bool:
-    """Whether a mean would be read as a weight, or the like: the first block may be laid out apart."""
+    """Whether a mean would be read as a weight, or the like. A first block may differ."""
     kinds = {p: r.parameter[0] for r, own in trace.start.items() for p in own if r.parameter}
     ranges = ([references.read(token.text, home) for token in slots(text)] for text in texts)
     old, new = (

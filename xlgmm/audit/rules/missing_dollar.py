@@ -16,4 +16,5 @@ class MissingDollar(Rule):
         )
 
     def detail(self, mend: Mend) -> str:
-        return f"Write {mend.swaps[0].new._replace(sheet=None)} for {mend.swaps[0].old._replace(sheet=None)}."
+        old, new = (one._replace(sheet=None) for one in mend.swaps[0][:2])
+        return f"Write {new} for {old}."

@@ -62,8 +62,8 @@ class MixedClusters(Rule):
             if (quantity, other.quantity) == (Quantity.SD, Quantity.VARIANCE) and not is_moment:
                 yield VarianceAsSd(), second.span, f"SQRT({text})"
             elif other.quantity is quantity and own and not cell.trace.holds(own[0], other):
-                if read := cell.references.read(text, cell.home):
-                    yield self, second.span, cell.redirected(read, own[0])
+                read = cell.references.read(text, cell.home)
+                yield self, second.span, cell.redirected(read, own[0]) if read else text
 
 
 def _normals(node: Node) -> list[Call]:

@@ -61,6 +61,14 @@ class OddCell(Rule):
             )
         if not is_end and isinstance(found, float) and trace.cells.owner(place) is None:
             is_same = False  # a typed class may be right in the probe too
+        if trace.cells.owner(place) is not None and not is_same:
+            # It may work the value out afresh from cells that the probe leaves alone.
+            today = trace.value_under(change, trace.graph.ideal)
+            is_same = (
+                isinstance(today, float)
+                and bool(today % 1)
+                and math.isclose(today, trace.graph.ideal.number(place), rel_tol=1e-12)
+            )
         if is_end and right == 0:  # the copy would read past the end of the data
             return
         if not is_same and right is not None and not isinstance(right, CellError):
@@ -74,9 +82,13 @@ def _gaps(forms: Array, n: int) -> Iterator[tuple[int, int, tuple[int, ...]]]:
     for at, (first, end) in enumerate(runs):
         if forms[first] < 0:
             continue
-        if at + 2 < len(runs) and runs[at + 2][0] == end + 1 and forms[end + 1] == forms[first]:
-            if end - first < n <= runs[at + 2][1] - first:
-                yield end, first, ()
+        goes_on = at + 2 < len(runs) and runs[at + 2][0] == end + 1
+        if (
+            goes_on
+            and forms[end + 1] == forms[first]
+            and end - first < n <= runs[at + 2][1] - first
+        ):
+            yield end, first, ()
         if end - first == n - 1:
             yield from [(first - 1, first, (first - 1, end - 1))] * (first > 0)
             yield from [(end, end - 1, (first, end))] * (end < len(forms))

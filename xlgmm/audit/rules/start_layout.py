@@ -62,9 +62,9 @@ class StartLayout(Rule):
 def _exchanged(trace: Trace, places: dict[Role, Place]) -> list[Change]:
     """If the clusters read each other's cells, which no single edit can put right."""
     moves = {
-        own[-1]: place
+        cells[-1]: place
         for role, place in places.items()
-        if (own := trace.start.get(role)) and place not in own
+        if (cells := trace.start.get(role)) and place not in cells
     }
     graph, references, changes = trace.graph, References(trace.cells.book), []
     for number in graph.in_order(trace.run.feeders) if set(moves) == set(moves.values()) else ():

@@ -1,4 +1,4 @@
-"""Weights that an iteration works out and does not read. Being outside its loop, they seem fixed."""
+"""Weights that an iteration works out and does not read. Outside its loop, they seem fixed."""
 
 from collections.abc import Iterator
 

@@ -9,7 +9,10 @@ from xlgmm.audit.trace import Trace
 
 class UnweightedProbabilities(Rule):
     kind = "unweighted-probabilities"
-    message = "These probabilities leave out the weights, so they hold only if the clusters are equally common."
+    message = (
+        "These probabilities leave out the weights, "
+        "so they hold only if the clusters are equally common."
+    )
 
     def cautions(self, trace: Trace) -> Iterator[Claim]:
         graph, rest = (

@@ -21,7 +21,7 @@ class VarianceAsSd(Rule):
     message = "A variance is used where a standard deviation belongs, or the reverse."
 
     def corrections(self, suspect: Suspect) -> Iterator[str]:
-        """Either the cell that makes it or the formula that uses it can be mended. Labels decide."""
+        """The cell that makes it or the formula that uses it can be mended. Labels decide."""
         role, tree = suspect.trace.role_at(suspect.corner), suspect.tree
         if role and tree and role.quantity in (Quantity.VARIANCE, Quantity.SD):
             if _is_meant(suspect, role):

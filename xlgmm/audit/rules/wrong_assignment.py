@@ -89,7 +89,7 @@ def _number(label: object) -> int | None:
 
 
 def _partitions(trace: Trace, level: int) -> Iterator[Array]:
-    """The most probable clusters, with the weights and without, in the order of each copy of the data."""
+    """The most probable clusters, with the weights and without, for each order of the data."""
     own = trace.world.numbers(trace.table.columns[0].places)
     copies = (trace.world.numbers(line.places) for line in trace.table.columns[0].copies[:8])
     orders = [

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -40,9 +41,7 @@ class WrongCriterion(Rule):
             for number in graph.in_order(
                 n for n in trace.unexplained if graph.needs[n] & likelihoods
             )
-            for name, own in groupby(
-                _reading(trace, number, held), lambda p, n=number: _name(trace, p, n)
-            )
+            for name, own in groupby(_reading(trace, number, held), partial(_name, trace, number))
             if name
         ]
         # Unless every step has one, it is the fit's, and needs the last log-likelihood.
@@ -111,7 +110,7 @@ def _at_the_count(trace: Trace, claim: Claim, number: int) -> Claim | None:
     return None
 
 
-def _name(trace: Trace, place: Place, number: int) -> str | None:
+def _name(trace: Trace, number: int, place: Place) -> str | None:
     """By its label, or else as the log-likelihood and a logarithm of what the fit does not move."""
     graph, label = trace.graph, trace.cells.label(place)
     if len(graph.needs[number] & trace.run.fed) > 1 and graph.pieces[number].area.size == 1:

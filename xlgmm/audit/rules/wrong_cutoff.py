@@ -56,12 +56,10 @@ class WrongCutoff(Rule):
                     not LOGARITHMS.isdisjoint(names)
                     and not graph.users[number] & trace.unexplained - flow.pointwise
                 )
-                if (
-                    not (
-                        theta and (is_named or is_used or has_form) and trace.responds(number).all()
-                    )
-                    or not inner.isdisjoint(flow.sums - graph.bells)
-                    and _SEARCHES.isdisjoint(names)
+                if not (
+                    theta and (is_named or is_used or has_form) and trace.responds(number).all()
+                ) or (
+                    not inner.isdisjoint(flow.sums - graph.bells) and _SEARCHES.isdisjoint(names)
                 ):
                     continue
                 is_searched = not _SEARCHES.isdisjoint(names) and not graph.bells.isdisjoint(
