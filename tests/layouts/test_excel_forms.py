@@ -16,7 +16,7 @@ from openpyxl.utils import range_boundaries
 from openxml_audit import OpenXmlValidator
 
 import xlgmm
-from xlgmm.sheet import binding
+from xlgmm.sheet import binding, resolution
 from xlgmm.sheet.calculator import calculate
 from xlgmm.sheet.reader import read_workbook
 
@@ -178,5 +178,6 @@ def test_the_schema_is_followed(files, kind):
 def test_nothing_is_circular_when_a_lookup_waits_for_its_whole_range(files, kind, monkeypatch):
     """As it does in Excel. Our own calculator knows which cell of the range is meant."""
     monkeypatch.setattr(binding.Binder, "_cell_of", lambda *_: None)
+    monkeypatch.setattr(resolution, "has_lookup", lambda _: False)
     order = calculate(read_workbook(files[kind]), strict=False).order
     assert [piece.area.a1() for piece in order if piece.circular] == []

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from xlgmm.api.options import DefaultName, FilePath
 from xlgmm.errors import XlgmmError
-from xlgmm.sheet.saving import _replace, check_target
+from xlgmm.sheet.saving import check_target, replace_file
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class RepairTarget:
             names = (path.with_stem(path.stem + f"-{n}" * (n > 1)) for n in count(1))
             path = next(name for name in names if self._is_free(name, content))
         check_target(path, force=self.force, inputs=self.inputs, content=content)
-        _replace(content, path)
+        replace_file(content, path)
         return path
 
     def _is_free(self, path: Path, content: bytes) -> bool:

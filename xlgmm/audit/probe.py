@@ -56,12 +56,17 @@ def probe(run: Run, own: Reading, nudges: bool) -> tuple[Reader, list[Reading]]:
 
 
 def _is_bypassed(run: Run, own: Reading) -> bool:
-    """Whether the fit also reads what the data are made from, which a probe would leave as it is."""
+    """Whether the fit also reads what the data are made from, which a probe leaves alone."""
     graph, table = run.graph, own.table
     lines = [line for column in (*table.columns, table.counts) if column for line in column.lines]
     makers = graph.upstream(graph.owners(place for line in lines for place in line.places))
     first = graph.owners(table.columns[0].line.places)
-    sources = (read for number in first for read in graph.reads[number] if read[1].size >= table.n)
+    sources = (
+        read
+        for number in first
+        for read in graph.reads[number]
+        if read[1].size == graph.pieces[number].area.size
+    )
     fit = graph.upstream(run.flow.sums & run.fed) & (run.fed | run.feeders)
     return not fit.isdisjoint(graph.readers(sources) - makers)
 

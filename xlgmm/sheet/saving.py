@@ -111,10 +111,10 @@ def save(content: bytes, target: Path, *, force: bool, inputs: Sequence[Path] = 
     """Write the whole file or nothing."""
     content = _sealed(content, target.suffix.lower())
     check_target(target, force=force, inputs=inputs, content=content)
-    _replace(content, target)
+    replace_file(content, target)
 
 
-def _replace(content: bytes, target: Path) -> None:
+def replace_file(content: bytes, target: Path) -> None:
     destination = target.resolve()  # write through a link, not over it
     draft = destination.with_name(f".xlgmm-{secrets.token_hex(6)}.tmp")
     try:
@@ -150,7 +150,7 @@ def save_beside(content: bytes, target: Path) -> Path:
     except OSError as error:
         raise _cannot_write(target, error) from error
     try:
-        _replace(sealed, path)
+        replace_file(sealed, path)
     except BaseException:
         path.unlink(missing_ok=True)
         raise

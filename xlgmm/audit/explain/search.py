@@ -11,6 +11,7 @@ from xlgmm.audit.changes import Change
 from xlgmm.audit.claims import Claim, Rule, Strength
 from xlgmm.audit.explain import edits
 from xlgmm.audit.explain.peers import Peers
+from xlgmm.audit.explain.pool import pool_of
 from xlgmm.audit.explain.references import References
 from xlgmm.audit.explain.rewrites import rewrites
 from xlgmm.audit.explain.suspect import Suspect
@@ -20,7 +21,7 @@ from xlgmm.audit.places import Place, closure, places_in
 from xlgmm.audit.trace import Trace
 from xlgmm.sheet.address import Area
 
-_MOST_SUSPECTS, _MOST_SHAPES, _MOST_TYPED, _MOST_IN_POOL = 60, 7, 24, 14
+_MOST_SUSPECTS, _MOST_SHAPES, _MOST_TYPED = 60, 7, 24
 _MOST_PARTS, _SHARES = 12, 8  # no round may take more than one share of the budget
 _Source = Callable[[Suspect], Iterable[str | Change]]
 
@@ -49,7 +50,7 @@ class Search:
         )
         self.doubted = closure(own, lambda number: graph.needs[number] - self.trusted)
         self.doubted -= graph.upstream(graph.owners(trace.table.columns[0].line.places))
-        self._pool = cache(self._pool_of)
+        self._pool = cache(lambda one: pool_of(one, self.suspects[: 2 * _MOST_SHAPES]))
 
     @cached_property
     def unexplained(self) -> set[int]:
@@ -152,84 +153,6 @@ class Search:
         own = self.graph.in_order(self.trace.firsts([self.step - 1]))
         return self._grouped(own, lambda number: True)
 
-    def _pool_of(self, suspect: Suspect) -> edits.Pool:
-        trace, cells, graph = self.trace, self.trace.cells, self.graph
-        steps = (self.step - 1, self.step)
-        held = [
-            p
-            for role, own in (*trace.holders.items(), *trace.start.items())
-            if role.step in steps
-            for p in sorted(own, key=suspect.distance_to)[:1]
-        ]
-        near = {n for one in self.suspects[: 2 * _MOST_SHAPES] for n in one.pieces[:1]}
-        near |= {other for n in near for other in graph.needs[n] | graph.users[n]}
-        spans = {(graph.pieces[n].filled.sheet, graph.pieces[n].area) for n in near} | {
-            r for n in near for r in graph.reads[n]
-        }
-        spans |= {
-            span
-            for column in (*trace.table.columns, trace.table.counts)
-            if column
-            for span in column.ranges
-        }
-        singles, lines, beside = [], set(), set()
-        for sheet, area in spans:
-            is_upright = area.shape[0] >= area.shape[1]
-            if max(area.shape) < trace.run.flow.many:
-                singles += places_in(sheet, area)[:12]
-                continue
-            for line in range(min(*area.shape, 8)):
-                own = (
-                    Area.at(area.top, area.left + line, area.shape[0])
-                    if is_upright
-                    else Area.at(area.top + line, area.left, 1, area.shape[1])
-                )
-                lines.add((sheet, own))
-                beside.add(Place(sheet, *own[:2]))
-                aligned = (
-                    Place(sheet, suspect.corner.row, own.left)
-                    if is_upright
-                    else Place(sheet, own.top, suspect.corner.column)
-                )
-                if own.top <= aligned.row <= own.bottom and own.left <= aligned.column <= own.right:
-                    beside.add(aligned)
-        is_line = (
-            max(suspect.area.shape) >= trace.run.flow.many
-            or suspect.pieces[0] not in trace.run.flow.sums
-        )
-        groups = (held, singles, beside if is_line else ())
-        chosen = [
-            sorted(
-                (p for p in set(own) if cells.actual.value(p) is not None),
-                key=lambda p: (suspect.distance_to(p), p),
-            )[: _MOST_IN_POOL + 6 * (own is held)]
-            for own in groups
-        ]
-        ranges = sorted(
-            lines,
-            key=lambda one: (
-                Place(one[0], *one[1][:2]) not in trace.run.flow.data
-                or one[0] != suspect.corner.sheet,
-                suspect.distance_to(Place(one[0], *one[1][:2])),
-                one,
-            ),
-        )
-        data = [
-            span
-            for column in (*trace.table.columns, trace.table.counts)
-            if column
-            for span in column.ranges[:1]
-        ]
-        return list(
-            dict.fromkeys(
-                [
-                    *((p.sheet, p.area) for own in chosen for p in own),
-                    *data,
-                    *ranges[:_MOST_IN_POOL],
-                ]
-            )
-        )
-
     def _anchors(self, suspect: Suspect) -> Iterator[Change]:
         block = self.graph.pieces[suspect.pieces[0]].filled.block
         for text in (
@@ -243,7 +166,9 @@ class Search:
         """Each kind of edit for the likeliest suspects, and then for some more."""
         peers = Peers(self.trace, self.references)
         yield (
-            self.suspects + self._parts(self.suspects) + self._typed(),
+            self.suspects
+            + self._parts(self.suspects)
+            + self._typed() * (self.claim.strength is not Strength.FAINT),
             lambda one: peers.formulas(one.corner),
         )
         shapes = dict[str, list[Suspect]]()

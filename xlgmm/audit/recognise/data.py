@@ -19,7 +19,7 @@ from xlgmm.sheet.arrays import Array
 from xlgmm.sheet.schedule import Piece
 
 FEWEST_POINTS = 4
-_MOST_LINES = 2_000
+_MOST_LINES, _LONG_ROW = 2_000, 40
 _MOST_MISCOPIED = 2
 _FAINT = 4  # a cell that is read so many times less than its line's most read is not in the line
 
@@ -160,12 +160,13 @@ def _lines(graph: Graph, sheet: str, related: set[int], early: set[int]) -> Iter
     wanted = is_early[owners] & (read > 0)
     values[wanted] = as_numbers(store.bits[wanted])
     is_number = ~np.isnan(values)
+    # The rows of a tall table are not lines of their own.
+    fewest = FEWEST_POINTS, np.clip(is_number.sum(axis=0).max() / 4, FEWEST_POINTS, _LONG_ROW)
     # A cell that lies in a line both ways belongs to the longer.
     runs = [
         (axis, across, along)
         for axis in (0, 1)
-        for across in np.flatnonzero(is_number.sum(axis=axis) >= FEWEST_POINTS).tolist()
-        if axis == 0 or is_number[across].sum() >= min(40, is_number.sum(axis=0).max() / 4)
+        for across in np.flatnonzero(is_number.sum(axis=axis) >= fewest[axis]).tolist()
         for along in _runs(
             store.columns if axis else store.rows,
             *(

@@ -14,21 +14,17 @@ from xlgmm.errors import XlgmmError
 from xlgmm.package import links_part, open_package
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.conversion import as_xlsx
-from xlgmm.sheet.editing import Editor, add, child, children
+from xlgmm.sheet.editing import WORKBOOK_TYPES, Editor, add, child, children
 from xlgmm.sheet.marking import Styles, add_comments, fill_cells
 from xlgmm.sheet.saving import check_target, save
 
-_WORKBOOK_TYPES = {
-    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml",
-    ".xlsm": "application/vnd.ms-excel.sheet.macroEnabled.main+xml",
-}
 _MOST_COMMENTS = 50  # for one finding; all of its cells are coloured
 _LONGEST_COMMENT = 2000
 
 
 def check_copy(source: Path, target: Path, force: bool = False) -> None:
     """Refuse a name that the copy cannot have, before any long work."""
-    if target.suffix.lower() not in _WORKBOOK_TYPES:
+    if target.suffix.lower() not in WORKBOOK_TYPES:
         raise XlgmmError(f"The marked copy is a workbook: name it {target.stem}.xlsx.")
     check_target(target, force=force, inputs=[source])
 
@@ -43,7 +39,7 @@ def annotate(source: Path, report: Report, target: Path, force: bool = False) ->
         editor = Editor(package)
         if target.suffix.lower() == ".xlsx" and _remove_macros(editor):
             remarks.append("Its macros are left out; a copy named .xlsm would keep them.")
-        editor.set_content_type(package.workbook_part, _WORKBOOK_TYPES[target.suffix.lower()])
+        editor.set_content_type(package.workbook_part, WORKBOOK_TYPES[target.suffix.lower()])
         parts = {name: link.part for name, link in package.sheet_links().items()}
         findings = ordered(report)
         areas = [_areas(finding, parts) for finding in findings]

@@ -17,6 +17,7 @@ _LOW, _HIGH = (
     re.compile(words, re.IGNORECASE)
     for words in (r"^(low|neg|small|short|young)", r"^(high|pos|large|big|long|tall|old)")
 )
+_NUMBERED = re.compile(r"(c|g|k|cl\w*|gr\w*|comp\w*|gauss\w*|dist\w*|pop\w*)?\W*(\d+)", re.I)
 
 
 class WrongAssignment(Rule):
@@ -83,8 +84,8 @@ def _compares_evidence(trace: Trace, number: int) -> bool:
 
 
 def _number(label: object) -> int | None:
-    digits = re.findall(r"\d+", label) if isinstance(label, str) else []
-    value = float(digits[0]) if len(digits) == 1 else label
+    match = _NUMBERED.fullmatch(label) if isinstance(label, str) else None
+    value = float(match[2]) if match else label
     return int(value) if type(value) is float and value >= 1 and not value % 1 else None
 
 

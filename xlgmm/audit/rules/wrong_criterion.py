@@ -27,7 +27,7 @@ _OTHER = re.compile(
 
 
 class WrongCriterion(Rule):
-    kind, rank = "wrong-criterion", 35
+    kind, rank = "wrong-criterion", 29
     message = "BIC is -2 LL + p ln n, and AIC is -2 LL + 2 p."
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
