@@ -19,6 +19,8 @@ BATCHES = (
     "evening_class",
     "seminar",
     "workshop",
+    "practice",
+    "institute",
 )
 
 

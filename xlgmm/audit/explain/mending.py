@@ -94,7 +94,7 @@ class Mending:
             mend = self._unmended(trace, claim)
             rule = _named(mend)
             if claim.strength is Strength.WITNESS or (
-                claim.strength is Strength.OPEN and rule is not claim.rule and bool(claim.progress)
+                claim.strength is Strength.OPEN and rule is not claim.rule and not claim.role
             ):
                 self.faults.append((rule, mend))
             elif claim.strength is Strength.OPEN:

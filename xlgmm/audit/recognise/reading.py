@@ -77,7 +77,7 @@ class Reader:
             return []
         found = []
         if start := self.opening.start(points):
-            found.append(self.reading(table, start))
+            found.append(self._from_curves(table, start))
         shares = first_shares(self.run, self.world, table, points, self._figures(1e-9))
         if shares is not None:
             other = self.reading(table, shares)
@@ -86,6 +86,16 @@ class Reader:
             if other.score[0] > best and not (best and other.course.variant.fixed_weights):
                 found.append(other)
         return found
+
+    def _from_curves(self, table: Table, start: Theta) -> Reading:
+        """Solver may fit the curves' heights. In EM, a weight times a width is a slip."""
+        reading, weights, widths = self.reading(table, start), start.weights, start.sds.prod(axis=1)
+        typed = Numbers([self.world.numbers(self.run.inputs)])
+        is_typed = typed.has(weights).all() and not np.allclose(weights, widths)
+        if is_typed or math.isclose(weights.sum(), 1) or not self._free(reading.course, 1):
+            return reading
+        meant = weights / widths
+        return self.reading(table, start._replace(weights=meant / meant.sum()))
 
     def reading(self, table: Table, start: Theta | Array) -> Reading:
         points = table.points(self.world)
@@ -131,7 +141,7 @@ class Reader:
         return found
 
     def _free(self, course: Course, step: int) -> list[Role]:
-        own = dict(parameters_of(course.m_steps[step].free, step))
+        own = dict(parameters_of(course.m_steps[step].free, step)) if course.reaches(step) else {}
         is_held = self._figures(course.tolerance).has(list(own.values()))
         return [role for role, held in zip(own, is_held, strict=True) if held]
 

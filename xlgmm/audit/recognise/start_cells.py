@@ -70,6 +70,10 @@ def as_laid_out(run: Run, world: World, cells: StartCells, k: int) -> dict[Role,
             is_sound = values.min() > 0 and values.max() < 10 * values.min()
             if quantity is Quantity.WEIGHT:
                 is_sound = values.min() > 0 and abs(values.sum() - 1) < TYPED
+            if (
+                quantity is not Quantity.WEIGHT
+            ):  # a cell that the start is made from is no spare one
+                is_sound &= (set(places) - used).isdisjoint(run.inputs)
             if is_sound and used <= set(places) and taken.isdisjoint(places):
                 part = () if quantity is Quantity.WEIGHT else (0,)
                 found |= {Role(quantity, 0, j, part): place for j, place in enumerate(places)}

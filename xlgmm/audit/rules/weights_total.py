@@ -1,0 +1,42 @@
+"""Weights that do not add up to 1 cancel in the shares, but not in what is reported."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from xlgmm.audit.claims import Claim, Rule
+from xlgmm.audit.recognise.reading import figure_pieces
+from xlgmm.audit.recognise.roles import WEIGHTS, Quantity
+from xlgmm.audit.tolerances import TYPED
+from xlgmm.audit.trace import Trace
+
+_MOST_CELLS = 60
+
+
+class WeightsTotal(Rule):
+    kind, rank = "mismatch", 86
+    message = "The weights do not add up to 1."
+
+    def claims(self, trace: Trace) -> Iterator[Claim]:
+        held = {role.quantity for role in trace.holders}
+        if trace.last_step > 1 and held.isdisjoint(WEIGHTS) and trace.k > 1:
+            yield from self._scaled(trace)
+        elif not trace.last_step and Quantity.LIKELIHOOD in held:
+            total = trace.own_course.thetas[0].weights.sum()
+            cells = [own[-1] for role, own in trace.start.items() if role.quantity in WEIGHTS]
+            if abs(total - 1) > TYPED and cells:
+                cells.sort(key=lambda place: trace.cells.owner(place) is None)
+                yield Claim(self, cells, detail=f"They add up to {total:.4g}.")
+
+    def _scaled(self, trace: Trace) -> Iterator[Claim]:
+        """A cell for each cluster that is its last weight times one factor, and looks like one."""
+        graph, step = trace.graph, trace.last_step
+        late = (n for n in figure_pieces(trace.run) if n in trace.unexplained)
+        places = [place for number in late for place in graph.places(number)][:_MOST_CELLS]
+        factors = trace.world.numbers(places)[:, None] / trace.course.thetas[step].weights
+        for factor in factors[:, 0]:
+            is_alike = np.isclose(factors, factor, 1e-8, 0)
+            if 0.5 < factor < 2 and is_alike.any(axis=0).all():
+                own = [places[at] for at in is_alike.argmax(axis=0)]
+                yield Claim(self, own, detail=f"They add up to {factor:.4g}.")
+                return
