@@ -26,8 +26,12 @@ class FirstStep(Rule):
         peers, flow = Peers(trace, References(cells.book)), trace.run.flow
         first = graph.upstream(trace.firsts([1]))
         summed = graph.downstream(first & flow.sums)
+        # Terms of the start that the E step reads, such as a log weight, are part of the step.
+        terms = {need for number in trace.run.opening for need in graph.needs[number]}
+        terms -= graph.owners(place for own in trace.start.values() for place in own)
+        terms = {n for n in terms if not graph.is_link(n) and not trace.reading.has_curves}
         for number in graph.in_order(
-            n for n in first if n in trace.run.feeders or (n in summed and n not in trace.run.fed)
+            first & (trace.run.feeders | terms | (summed - trace.run.fed))
         ):
             place, piece = cells.corner(number), graph.pieces[number]
             old, new = cells.formula(place) or "", peers.extrapolated(place, move, move.times(2))

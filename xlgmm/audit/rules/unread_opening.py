@@ -42,4 +42,4 @@ class UnprovenOpening(Rule):
     def claims(self, trace: Trace) -> Iterator[Claim]:
         if not trace.reading.has_curves and trace.last_step == 1:
             first = trace.graph.in_order(trace.run.opening & trace.graph.bells)[0]
-            yield Claim(self, trace.graph.places(first), Strength.OPEN)
+            yield Claim(self, trace.graph.places(first), Strength.OPEN, step=1)
