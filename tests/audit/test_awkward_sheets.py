@@ -48,6 +48,12 @@ def test_a_floor_that_binds_is_not_shown_as_correct():
     assert report.correct_fit.sds == pytest.approx(audit(pasted_back().book()).sheet_fit.sds)
 
 
+def test_a_formula_may_work_a_value_out_afresh():
+    cells = {"M10:M29": np.exp(sample(20, 2, 0)), "A10:A29": "=LN(M10)"}
+    cells["D15"] = "=B$2*NORMDIST(LN(M15),B$3,B$4,FALSE)"
+    assert audit(changed(pasted_back(), cells).book()).verdict == "pass"
+
+
 def test_one_pasted_term_is_one_finding():
     assert findings(changed(pasted_back(), {"H12": 3.3})) == [("pasted-value", "Sheet1!H12")]
 

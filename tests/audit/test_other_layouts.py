@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import xlgmm
 from tests.audit.contact import score
 from tests.audit.mutations import blame, cells_of, outcome
 from tests.audit.people import BATCHES, batch
 from tests.audit.rewrites import is_plain, rewritten
-from xlgmm.audit.audit import audit
+from xlgmm.audit.audit import audit, check
+from xlgmm.audit.examine import Hints
+from xlgmm.sheet.reader import read_workbook
 
 FOLDER = Path(__file__).parents[1] / "data" / "varied-sheets"
 ANSWERS = json.loads((FOLDER / "answers.json").read_text(encoding="utf-8"))
@@ -41,7 +42,8 @@ IN_QUICK_RUNS = (
 
 @pytest.mark.parametrize("name", ANSWERS)
 def test_a_saved_sheet(name):
-    report, answer = xlgmm.verify(FOLDER / name), ANSWERS[name]
+    # With no limit on time, so that a slow machine gives the same answer.
+    report, answer = check(read_workbook(FOLDER / name), Hints(), 1e6).report, ANSWERS[name]
     assert (report.verdict, report.k) == (answer["verdict"], answer["k"]), report.findings
     assert report.verdict == "pass" or blame(report, cells_of(answer["cells"]))[0]
 

@@ -67,7 +67,7 @@ def _is_bypassed(run: Run, own: Reading) -> bool:
         for read in graph.reads[number]
         if read[1].size == graph.pieces[number].area.size
     )
-    fit = graph.upstream(run.flow.sums & run.fed) & (run.fed | run.feeders)
+    fit = graph.upstream(run.flow.sums & run.fed) & (graph.fed | run.feeders)
     return not fit.isdisjoint(graph.readers(sources) - makers)
 
 
