@@ -11,7 +11,8 @@ from xlgmm.audit.calculate.ancestry import ancestry
 from xlgmm.audit.calculate.graph import COMPARISONS
 from xlgmm.audit.calculate.world import World
 from xlgmm.audit.changes import Change
-from xlgmm.audit.places import Move, Place, closure
+from xlgmm.audit.places import Move, Place
+from xlgmm.audit.recognise.new_values import new_values
 from xlgmm.audit.recognise.numbers import Numbers, is_telling
 from xlgmm.audit.recognise.reading import Reading, figure_pieces, is_fixed
 from xlgmm.audit.recognise.roles import (
@@ -31,7 +32,6 @@ from xlgmm.sheet.arrays import Array
 from xlgmm.sheet.model import Value
 
 _STEPS_AHEAD, _STEPS_IN_A_FORMULA = 2, 300
-_MOST_NEW_VALUES = 5_000
 _CHOICES = frozenset({"IF", "IFS", "CHOOSE", "SWITCH", "INDEX", "MAX", "MIN", "LARGE", "SMALL"})
 
 
@@ -260,31 +260,7 @@ class Trace:
 
     @cached_property
     def new_values(self) -> Points | None:
-        """Numbers other than the data that bells are given: values to score, or a chart's."""
-        graph, flow = self.graph, self.run.flow
-        bells = self.run.fed & graph.bells
-        bells -= {n for n in flow.bells if max(graph.pieces[n].area.shape) <= self.table.n}
-        feeders = closure(
-            bells,
-            lambda n: [
-                m for m in graph.needs[n] if m not in flow.sums and not graph.needs[m] & flow.sums
-            ],
-        )
-        reads = {
-            read
-            for number in feeders
-            for read in graph.reads[number]
-            if read[1].size <= _MOST_NEW_VALUES
-        }
-        cells = [
-            self.world.stores[sheet].read(area).view(np.float64).ravel() for sheet, area in reads
-        ]
-        x = np.concatenate([np.empty(0), *cells])
-        x = np.unique(np.r_[x, np.log(x), np.log10(x)])[:_MOST_NEW_VALUES]
-        x = x[np.isfinite(x)]
-        return (
-            Points(x[:, None], np.ones(len(x))) if len(x) and len(self.table.columns) == 1 else None
-        )
+        return new_values(self.run, self.world, self.table)
 
     def role_at(self, place: Place, world: World | None = None) -> Role | None:
         """What a cell holds. Of several, the one from the step that it belongs to."""

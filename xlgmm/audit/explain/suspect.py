@@ -30,6 +30,11 @@ class Suspect:
     pieces: tuple[int, ...]
     step: int
 
+    @classmethod
+    def of_piece(cls, trace: Trace, references: References, number: int, step: int) -> "Suspect":
+        corner, area = trace.cells.corner(number), trace.graph.pieces[number].area
+        return cls(trace, references, corner, area, (number,), step)
+
     @cached_property
     def text(self) -> str:
         return self.trace.cells.formula(self.corner) or ""

@@ -1,7 +1,6 @@
 """A workbook that xlgmm 0.1.0 wrote. Its steps have no names, so its fit is checked as a whole."""
 
 from dataclasses import replace
-from itertools import count, takewhile
 
 import numpy as np
 
@@ -9,20 +8,13 @@ from xlgmm.audit.claims import Claim, Strength
 from xlgmm.audit.explain.summary import shown
 from xlgmm.audit.findings import Report
 from xlgmm.audit.optimum import as_theta, of_likelihood
-from xlgmm.audit.own.fit import OwnFit
+from xlgmm.audit.own.fit import OwnFit, is_likelihood
 from xlgmm.audit.report.presentation import counted
 from xlgmm.audit.rules.convergence import LocalOptimum, NotConverged
 from xlgmm.audit.rules.misplaced import Misplaced
 from xlgmm.audit.rules.not_checked import NotChecked
 from xlgmm.audit.rules.stale_result import StaleResult
 from xlgmm.mixture import Mixture, Sample, em_step
-from xlgmm.sheet.model import Workbook
-
-
-def suffixes(book: Workbook) -> list[str]:
-    """What ends the defined names of each fit."""
-    numbered = takewhile(lambda end: f"has_fit{end}" in book.names, (f"_{n}" for n in count(1)))
-    return [""] if "has_fit" in book.names else list(numbered)
 
 
 def report_on(fit: OwnFit) -> tuple[Report, list[Claim]]:
@@ -40,7 +32,7 @@ def report_on(fit: OwnFit) -> tuple[Report, list[Claim]]:
     proper, likelihood = em_step(sample, model)
     place, means = fit.places("gmm_loglik")[0], fit.places("gmm_means")[:: fit.d]
     claims = list(StaleResult().among(cells, range(len(cells.pieces))))
-    if not np.isclose(cells.actual.number(place), likelihood, 1e-6, 1e-6 * sample.total):
+    if not is_likelihood(cells.actual.number(place), likelihood, sample):
         claims.append(Claim(Misplaced(), [place], expected=likelihood))
     optimum = of_likelihood(sample, model)
     claims += [*NotConverged().about(optimum, means), *LocalOptimum().about(optimum, means)]

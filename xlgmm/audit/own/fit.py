@@ -16,6 +16,10 @@ from xlgmm.sheet.arrays import Array
 from xlgmm.sheet.reader import plain_range
 
 
+def is_likelihood(found: float, likelihood: float, sample: Sample) -> bool:
+    return bool(np.isclose(found, likelihood, 1e-6, 1e-6 * sample.total))
+
+
 class OwnFit:
     """`suffix` ends its names. A name that is missing raises a KeyError."""
 

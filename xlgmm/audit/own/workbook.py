@@ -20,7 +20,7 @@ from xlgmm.audit.explain.summary import shown
 from xlgmm.audit.findings import Report
 from xlgmm.audit.optimum import as_theta, of_likelihood
 from xlgmm.audit.own import first_format
-from xlgmm.audit.own.fit import OwnFit
+from xlgmm.audit.own.fit import OwnFit, is_likelihood
 from xlgmm.audit.places import Place, places_in
 from xlgmm.audit.recognise.textbook import distance
 from xlgmm.audit.report.presentation import counted
@@ -43,8 +43,8 @@ _ROUNDING = 1e-6  # in deviations
 
 def check_own(book: Workbook, deadline: float) -> tuple[Report, list[Change], list[Array]] | None:
     """None if it is not such a workbook, or if its names or formulas cannot be followed."""
-    is_first = not _suffixes(book)
-    if not (suffixes := _suffixes(book) or first_format.suffixes(book)):
+    is_first = not (suffixes := _suffixes(book, "gmm_usable"))
+    if not (suffixes := suffixes or _suffixes(book, "has_fit")):
         return None
     cells = Cells(book, deadline)
     changed = OffRecord().among(cells, departures(book))
@@ -81,10 +81,10 @@ def check_own(book: Workbook, deadline: float) -> tuple[Report, list[Change], li
     return report, [change for claim in claims for change in claim.changes], data
 
 
-def _suffixes(book: Workbook) -> list[str]:
-    """What ends the defined names of each fit."""
-    numbered = takewhile(lambda end: f"gmm_usable{end}" in book.names, (f"_{n}" for n in count(1)))
-    return [""] if "gmm_usable" in book.names else list(numbered)
+def _suffixes(book: Workbook, name: str) -> list[str]:
+    """What ends the defined names of each fit that has that name."""
+    numbered = takewhile(lambda end: f"{name}{end}" in book.names, (f"_{n}" for n in count(1)))
+    return [""] if name in book.names else list(numbered)
 
 
 def _report(fit: OwnFit, on_record: bool) -> tuple[Report, list[Claim]]:
@@ -154,9 +154,7 @@ def _wrong_figures(fit: OwnFit) -> Iterator[Claim]:
     rule = Misplaced()
 
     def is_near(place: Place, likelihood: float) -> bool:
-        return bool(
-            np.isclose(fit.cells.actual.number(place), likelihood, 1e-6, 1e-6 * fit.sample.total)
-        )
+        return is_likelihood(fit.cells.actual.number(place), likelihood, fit.sample)
 
     for step, model in enumerate(fit.steps[:-1]):
         proper, likelihood = _after(fit, model)

@@ -39,14 +39,7 @@ class BinEdges(Rule):
                 & graph.upstream(trace.run.flow.bells)
                 & trace.run.feeders - graph.upstream(graph.owners(line.places))
             ):
-                one = Suspect(
-                    trace,
-                    References(cells.book),
-                    cells.corner(reader),
-                    graph.pieces[reader].area,
-                    (reader,),
-                    0,
-                )
+                one = Suspect.of_piece(trace, References(cells.book), reader, 0)
                 new = {
                     t: one.redirected(r, centre)
                     for t in slots(one.text)

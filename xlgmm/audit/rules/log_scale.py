@@ -29,8 +29,7 @@ class LogScale(Rule):
             return
         late = (n for n in trace.run.fed - trace.proven if trace.levels[n] == trace.last_step)
         for number in graph.in_order(late)[:_MOST_FORMULAS]:
-            corner, area = trace.cells.corner(number), graph.pieces[number].area
-            cell = Suspect(trace, references, corner, area, (number,), trace.last_step)
+            cell = Suspect.of_piece(trace, references, number, trace.last_step)
             for find, detail in (
                 (_unlogged, f"A new value needs {name} too."),
                 (_other_base, f"{name} is undone by {_UNDONE[name].format('x')}."),

@@ -29,8 +29,7 @@ class MixedClusters(Rule):
         for number in graph.in_order(n for n in late if trace.levels[n] == trace.last_step)[
             :_MOST_FORMULAS
         ]:
-            area, corner = graph.pieces[number].area, trace.cells.corner(number)
-            cell = Suspect(trace, references, corner, area, (number,), trace.last_step)
+            cell = Suspect.of_piece(trace, references, number, trace.last_step)
             roles = {token.span: role for token, role in cell.roles}
             slips = [
                 slip

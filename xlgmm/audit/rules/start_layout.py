@@ -68,9 +68,7 @@ def _exchanged(trace: Trace, places: dict[Role, Place]) -> list[Change]:
     }
     graph, references, changes = trace.graph, References(trace.cells.book), []
     for number in graph.in_order(trace.run.feeders) if set(moves) == set(moves.values()) else ():
-        cell = Suspect(
-            trace, references, trace.cells.corner(number), graph.pieces[number].area, (number,), 1
-        )
+        cell = Suspect.of_piece(trace, references, number, 1)
         reads = ((token, own) for token in slots(cell.text) if (own := cell.read(token)))
         new = {
             token: cell.redirected(own, place)

@@ -26,6 +26,7 @@ class UnusedWeights(Rule):
             for n in graph.in_order(trace.run.fed)
             if cells.corner(n).sheet not in cells.values.passes
         ]
+        references = References(cells.book)
         free = trace.course.m_steps[last].free.weights
         weights = {
             j: place
@@ -35,9 +36,7 @@ class UnusedWeights(Rule):
             if np.isclose(trace.world.number(place), free[j], 1e-8)
         }
         suspects = (
-            Suspect(
-                trace, References(cells.book), cells.corner(n), graph.pieces[n].area, (n,), last
-            )
+            Suspect.of_piece(trace, references, n, last)
             for n in real
             if n in trace.proven or trace.has_quantity(n, Quantity.SHARE, last)
         )

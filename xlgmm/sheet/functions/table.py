@@ -63,10 +63,6 @@ class Function:
     def most(self) -> int:
         return MAX_ARGUMENTS if self.repeated else len(self.signature)
 
-    @property
-    def elementwise(self) -> bool:
-        return {*self.signature, *self.repeated} <= ELEMENTWISE
-
     def takes(self, position: int) -> Takes:
         extra = position - len(self.signature)
         return self.signature[position] if extra < 0 else self.repeated[extra % len(self.repeated)]
