@@ -8,10 +8,10 @@ from xlgmm.audit.recognise.textbook import Theta
 from xlgmm.sheet.arrays import Array
 
 
-def crossings(theta: Theta) -> Array:
+def crossings(theta: Theta, with_plain: bool = True) -> Array:
     """For each two curves, with their weights and then without. Every root counts."""
     means, variances, found = theta.means[:, 0], theta.covariances[:, 0, 0], list[float]()
-    for weights in (theta.weights, np.ones(len(means))):
+    for weights in (theta.weights, np.ones(len(means)))[: 1 + with_plain]:
         for i, j in combinations(range(len(means)), 2):
             gap, odds = (
                 means[j] - means[i],

@@ -43,9 +43,11 @@ class _Found(NamedTuple):
     readings: list[Reading]
 
     @property
-    def score(self) -> tuple[int, bool, float]:
+    def score(self) -> tuple[int, bool, bool, float]:
         best = self.readings[-1]
-        return best.score[0], best.course.k > 1, max(one.score[1] for one in self.readings)
+        is_summed = not self.run.fed.isdisjoint(self.run.flow.sums)  # unlike a chart's curves
+        evidence = max(one.score[1] for one in self.readings)
+        return best.score[0], best.course.k > 1, is_summed, evidence
 
 
 def examine(cells: Cells, hints: Hints, nudges: bool = True) -> list[Trace]:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from xlgmm.sheet.address import (
     column_number,
     quote_sheet,
 )
-from xlgmm.sheet.formula import Span
+from xlgmm.sheet.formula import Call, FormulaError, Node, Operation, Span, parse
 
 _SHEET = r"(?:'(?:[^']|'')+'|[\w.]+)!"
 _TOKEN = re.compile(
@@ -112,6 +113,30 @@ def replaced(text: str, edits: Iterable[tuple[Span, str]]) -> str:
             pieces += [text[end:first], new]
             end = last
     return "".join(pieces) + text[end:]
+
+
+def differing_terms(old: str, new: str) -> Iterator[tuple[str, str]]:
+    """The smallest whole terms in which two formulas differ."""
+
+    def form(node: Node) -> object:
+        if isinstance(node, Call):
+            return node.name, len(node.arguments)
+        return node.operators if isinstance(node, Operation) else None
+
+    def within(one: Node, other: Node) -> Iterator[tuple[str, str]]:
+        texts = old[slice(*one.span)], new[slice(*other.span)]
+        if (
+            isinstance(one, Call | Operation)
+            and isinstance(other, Call | Operation)
+            and form(one) == form(other)
+        ):
+            for pair in zip(one.arguments, other.arguments, strict=True):
+                yield from within(*pair)
+        elif texts[0] != texts[1]:
+            yield texts
+
+    with suppress(FormulaError):
+        yield from within(parse(old), parse(new))
 
 
 def as_typed(text: str) -> str:

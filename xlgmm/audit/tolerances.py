@@ -6,6 +6,9 @@ SAME = 1e-9
 RAW_MOMENTS = 1e-14
 """Times (mean / deviation)²: what a variance loses if it is E[x²] less the mean squared."""
 
+LOOSEST = 1e-5
+"""Relative. Allow any more for that, and a sheet's thousands of numbers match by chance."""
+
 NOTHING = 1e-13
 """Of a quantity's unit. A share found as 1 less another is no more exact than this."""
 

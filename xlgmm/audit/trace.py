@@ -136,6 +136,11 @@ class Trace:
         )
 
     @cached_property
+    def in_steps(self) -> set[int]:
+        """The pieces that some step's parameters are made from."""
+        return self.graph.upstream(self.firsts(range(self.last_step + 1)))
+
+    @cached_property
     def start(self) -> StartCells:
         start = self.curves and self.curves.course.start
         return start_cells(self.run, self.world, start) if isinstance(start, Theta) else {}

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import combinations, product
 
 from xlgmm.audit.explain.suspect import Suspect
 from xlgmm.audit.formulas import Range, replaced, skeleton, slots, tokens
@@ -24,7 +24,7 @@ _FUNCTIONS = (
 )
 _SIGNS = ("+-*/^", ("<", ">", "<=", ">="))
 _WRAPS = ("SQRT({0})", "{1}^2", "{1}/2", "2*{1}", "-{1}", "1/{1}", "1-{1}", "LN({0})", "EXP({0})")
-_MOST_NODES = 400
+_MOST_NODES, _MOST_EXCHANGED = 400, 12
 _NEAR = (1, -1, 2, -2)
 
 
@@ -173,6 +173,16 @@ def moves(suspect: Suspect) -> Iterator[str]:
                 add((token.text, edge, by), other)
                 add((own.area.shape, edge, by), other)
     return _results(suspect.text, edits)
+
+
+def exchanges(suspect: Suspect) -> Iterator[str]:
+    """Two cells that have each other's places: everywhere in the formula, or once."""
+    own = [t for t in slots(suspect.text) if (read := suspect.read(t)) and read.area.size == 1]
+    texts = list(dict.fromkeys(token.text for token in own))[:_MOST_EXCHANGED]
+    for a, b in combinations(texts, 2):
+        yield suspect.with_tokens({t: a if t.text == b else b for t in own if t.text in (a, b)})
+    for one, other in combinations(own[-_MOST_EXCHANGED:], 2):
+        yield suspect.with_tokens({one: other.text, other: one.text})
 
 
 def variables(suspect: Suspect) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """A *mend* is a fault with its correction, if one was found: what a rule needs to name it."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -11,7 +12,7 @@ import numpy as np
 from xlgmm.audit.changes import Change
 from xlgmm.audit.claims import Claim
 from xlgmm.audit.explain.references import References
-from xlgmm.audit.formulas import Range, as_typed, slots, tokens
+from xlgmm.audit.formulas import Range, as_typed, differing_terms, skeleton, slots, tokens
 from xlgmm.audit.places import Place, closure
 from xlgmm.audit.recognise.data import FEWEST_POINTS
 from xlgmm.audit.recognise.numbers import Numbers
@@ -21,6 +22,7 @@ from xlgmm.audit.trace import Trace
 from xlgmm.sheet.arrays import Array
 
 _MOST_EDITS_TOLD = 2
+_MOST_QUOTED = 40  # characters
 
 
 class Swap(NamedTuple):
@@ -114,7 +116,8 @@ class Mend:
 
     @property
     def change_in_words(self) -> str:
-        for old, new, *roles in self.swaps:
+        is_in_place = skeleton(self.old or "") == skeleton(self.new or "")
+        for old, new, *roles in self.swaps if is_in_place else ():
             ours, theirs = (
                 f"{one._replace(sheet=None if old.sheet == new.sheet else one.sheet)}"
                 + f" ({role})"
@@ -122,12 +125,12 @@ class Mend:
                 for one, role in zip((old, new), roles, strict=True)
             )
             return f"It reads {ours} where it needs {theirs}."
-        typed = [
-            [as_typed(text)[1:].removesuffix("(") for text in pair]
-            for pair in dict.fromkeys(self.differences)
-        ]
+        pairs = list(dict.fromkeys(self.differences))
+        if any(re.search(r"^\(|\)", text) for pair in pairs for text in pair):
+            pairs = list(dict.fromkeys(differing_terms(self.old or "", self.new or "")))
+        typed = [[as_typed(text)[1:].removesuffix("(") for text in pair] for pair in pairs]
         edits = [(old, new) for old, new in typed if (old + new).strip("()")]
-        if not 0 < len(edits) <= _MOST_EDITS_TOLD:
+        if not 0 < len(edits) <= _MOST_EDITS_TOLD or max(map(len, edits[0])) > _MOST_QUOTED:
             return "Compare it with the fix."
         told = (
             f"has {old} where it needs {new}"

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, islice
+from typing import NamedTuple
 
 from xlgmm.audit.calculate.cells import Cells
 from xlgmm.audit.changes import Change, changed
@@ -19,6 +21,9 @@ from xlgmm.audit.rules import rules
 from xlgmm.audit.trace import Trace
 
 _MOST_MENDS, _MOST_RECONSIDERED = 40, 6
+_MOST_OPTIONS = 8  # ways to copy a correction, while none has helped
+_MOST_CORRECTIONS = 12  # for one claim; each has the whole workbook examined again
+_MOST_RIVALS, _BUDGET_FOR_A_BETTER = 3, 60_000
 _BUDGET_FOR_A_HUNCH, _BUDGET, _WHOLE_BUDGET = 25_000, 250_000, 700_000
 
 
@@ -75,6 +80,21 @@ class Examination:
         return held, -self.doubts, -len(self.failing)
 
 
+class _Amended(NamedTuple):
+    changes: list[Change]
+    after: Examination
+    is_likely: bool
+
+    @property
+    def is_decisive(self) -> bool:
+        """An unlikely correction that leaves doubts may only make up for a slip somewhere else."""
+        return self.is_likely or not self.after.doubts
+
+    @property
+    def merit(self) -> tuple[tuple[int, int, int], int]:
+        return self.after.score, -len(self.changes)
+
+
 class Mending:
     """`faults` are the errors, each with the rule that names it. `open` are the claims that
     could be neither borne out nor put aside. `last` is the workbook with every correction made."""
@@ -111,17 +131,20 @@ class Mending:
             if without.score >= self.last.score:
                 self.faults, self.last = others, without
 
-    def _causes(self) -> Iterator[tuple[Trace, Claim]]:
-        """The failing claims, without those that follow from an earlier one."""
-        spoilt = set[int]()
+    def _causes(self, with_rivals: bool = False) -> Iterator[tuple[Trace, Claim]]:
+        """The failing claims, without those that follow from an earlier one. A *rival* is another
+        account of what is wrong in the same step."""
+        spoilt, steps = set[int](), set[int]()
         for trace, claim in self.last.failing:
             own = trace.graph.owners(claim.places) or trace.graph.readers_of(claim.places[:9])
             if spoilt.isdisjoint(own):
                 yield trace, claim
                 if claim.strength.is_doubt:
-                    spoilt |= trace.graph.downstream(
-                        own | set(self._search(trace, claim).frontier if claim.progress else ())
-                    )
+                    frontier = self._search(trace, claim).frontier if claim.progress else []
+                    spoilt |= trace.graph.downstream(own | set(frontier))
+                    steps |= {claim.step} if claim.step else set()
+            elif with_rivals and claim.strength.is_doubt and claim.step in steps:
+                yield trace, claim
 
     def _search(self, trace: Trace, claim: Claim) -> Search:
         is_idle = not (claim.strength.is_doubt or self.last.doubts)
@@ -144,38 +167,52 @@ class Mending:
         return Mend(claim, places, step, [], trace, None)
 
     def _mend_one(self) -> bool:
-        for trace, claim in self._causes():
-            if (
-                key := (
-                    type(claim.rule).__name__,
-                    claim.places[0] if claim.places else Place("", 0, 0),
-                )
-            ) in self._given_up:
+        """Plain hunches come last, as most of them follow from a doubt."""
+        pressing = (pair for pair in self._causes(with_rivals=True) if _is_pressing(pair[1]))
+        hunches = (pair for pair in self._causes() if not _is_pressing(pair[1]))
+        found = list[tuple[Trace, Claim, _Amended]]()
+        for trace, claim in chain(pressing, hunches):
+            key = type(claim.rule).__name__, claim.places[0] if claim.places else Place("", 0, 0)
+            if key in self._given_up or (found and claim.step != found[0][1].step):
                 continue
             if claim.changes:
-                options = iter([claim.changes])
-            elif claim.progress:
-                budget = (search := self._search(trace, claim)).budget.left
-                correction = search.correction()
-                self._left -= budget - search.budget.left
-                options = options_for(trace, claim, correction) if correction else iter(())
+                best = self._best(claim, iter([claim.changes]), is_likely=True)
             else:
-                options = iter(())
-            if best := self._best(claim, options):
-                self._record(trace, claim, *best)
-                return True
-            self._given_up.add(key)
-        return False
+                best = self._searched(trace, claim, bool(found)) if claim.progress else None
+            if not best:
+                self._given_up |= set() if found else {key}
+                continue
+            found.append((trace, claim, best))
+            if best.is_decisive or len(found) == _MOST_RIVALS:
+                break
+        if found:
+            trace, claim, best = max(found, key=lambda one: one[2].merit)
+            self._record(trace, claim, best.changes, best.after)
+        return bool(found)
+
+    def _searched(self, trace: Trace, claim: Claim, has_a_rival: bool) -> _Amended | None:
+        search, found, work = self._search(trace, claim), list[_Amended](), trace.world.work
+        if has_a_rival:
+            search.budget.cut_to(_BUDGET_FOR_A_BETTER)
+        for correction in islice(search.corrections(), _MOST_CORRECTIONS):
+            is_likely = correction.is_likely or claim.step is None
+            if amended := self._best(claim, options_for(trace, claim, correction), is_likely):
+                found.append(amended)
+                if amended.is_decisive:
+                    break
+                search.budget.cut_to(_BUDGET_FOR_A_BETTER)
+        self._left -= trace.world.work - work
+        return max(found, key=lambda one: one.merit, default=None)
 
     def _best(
-        self, claim: Claim, options: Iterator[list[Change]]
-    ) -> tuple[list[Change], Examination] | None:
+        self, claim: Claim, options: Iterator[list[Change]], is_likely: bool
+    ) -> _Amended | None:
         """A correction counts once the whole workbook has been examined again with it."""
-        before, tried = self.last, list[tuple[list[Change], Examination]]()
+        before, tried = self.last, list[_Amended]()
         real = before.cells.real
         seen: set[tuple[Change, ...]] = {()}
         for option in options:
-            if tuple(option) in seen:
+            if tuple(option) in seen or (not tried and len(seen) > _MOST_OPTIONS):
                 continue
             seen.add(tuple(option))
             changes = list(
@@ -183,19 +220,11 @@ class Mending:
             )
             cells = Cells(changed(before.cells.book, changes), before.cells.deadline)
             after = Examination(cells, examine(cells, self._hints, self._nudges))
-            if after.reach < before.reach or not before.sound <= after.held:
-                continue
-            if claim.step and not before.reach and all(trace.k == 1 for trace in after.traces):
-                continue  # one bell and a sum are other work
-            if (
-                claim.strength.is_doubt
-                or after.doubts <= before.doubts
-                or after.score > before.score
-            ):
-                tried.append((changes, after))
+            if _bears_out(claim, before, after):
+                tried.append(_Amended(changes, after, is_likely))
                 if not after.doubts:
                     break
-        return max(tried, key=lambda pair: (pair[1].score, -len(pair[0])), default=None)
+        return max(tried, key=lambda one: one.merit, default=None)
 
     def _record(
         self, trace: Trace, claim: Claim, changes: list[Change], after: Examination
@@ -219,6 +248,23 @@ class Mending:
         )
         self.faults.append((_named(mend), mend))
         self.last = after
+
+
+def _is_pressing(claim: Claim) -> bool:
+    return claim.strength.is_doubt or bool(
+        claim.changes or claim.under or (claim.role and claim.step)
+    )
+
+
+def _bears_out(claim: Claim, before: Examination, after: Examination) -> bool:
+    if after.reach < before.reach or not before.sound <= after.held:
+        return False
+    if claim.step and not before.reach and all(trace.k == 1 for trace in after.traces):
+        return False  # one bell and a sum are other work
+    if claim.step is None or claim.changes:
+        is_no_worse = after.doubts <= before.doubts or after.score > before.score
+        return claim.strength.is_doubt or is_no_worse
+    return after.score[0] > before.score[0] or not after.doubts
 
 
 def _named(mend: Mend) -> Rule:

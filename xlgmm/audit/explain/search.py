@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import cache, cached_property
-from itertools import chain
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from xlgmm.audit.changes import Change
@@ -23,13 +23,23 @@ from xlgmm.sheet.address import Area
 
 _MOST_SUSPECTS, _MOST_SHAPES, _MOST_TYPED = 60, 7, 24
 _MOST_PARTS, _SHARES = 12, 8  # no round may take more than one share of the budget
+_OF_PEERS, _OF_RULES = 0, 1  # the first two rounds
 _Source = Callable[[Suspect], Iterable[str | Change]]
 
 
 class Correction(NamedTuple):
     attempts: list[Attempt]
     progress: float
-    is_from_peers: bool
+    round: int
+
+    @property
+    def is_from_peers(self) -> bool:
+        return self.round == _OF_PEERS
+
+    @property
+    def is_likely(self) -> bool:
+        """Whether it would be believed even if other faults remain."""
+        return self.is_from_peers or (self.round == _OF_RULES and self.progress >= 1)
 
 
 class Search:
@@ -50,7 +60,22 @@ class Search:
         )
         self.doubted = closure(own, lambda number: graph.needs[number] - self.trusted)
         self.doubted -= graph.upstream(graph.owners(trace.table.columns[0].line.places))
+        if claim.step is None:
+            self.doubted -= self._vouched_for() - own
         self._pool = cache(lambda one: pool_of(one, self.suspects[: 2 * _MOST_SHAPES]))
+
+    def _vouched_for(self) -> set[int]:
+        """An E step after the last is as right as its proven copies."""
+        trace, pieces = self.trace, self.graph.pieces
+        lines = trace.run.fed & trace.run.flow.pointwise
+        proven = {skeleton(pieces[n].filled.block.text) for n in lines & trace.proven}
+        return {
+            n
+            for n in self.doubted & lines
+            if skeleton(pieces[n].filled.block.text) in proven
+            and trace.is_explained(n)
+            and not self.graph.users[n] <= self.graph.owners(self.claim.places)
+        }
 
     @cached_property
     def unexplained(self) -> set[int]:
@@ -191,6 +216,7 @@ class Search:
                 lambda one: chain(self._anchors(one), edits.variables(one), edits.borrowings(one)),
             )
             yield leaders, edits.swaps
+            yield every, edits.exchanges
             yield every + self._parts(every), edits.moves
             yield leaders, edits.wraps
             yield every + self._parts(every), lambda one: edits.replacements(one, self._pool(one))
@@ -200,33 +226,59 @@ class Search:
     def _of_rules(self, suspect: Suspect) -> Iterator[str]:
         return (text for rule in self.rules for text in rule.corrections(suspect))
 
-    def correction(self) -> Correction | None:
-        """A change that gives its own cells a role is followed up at once, and the others last."""
+    def corrections(self) -> Iterator[Correction]:
+        """Those under which the claim holds, and the best that go part of the way. A change that
+        gives its own cells a role is followed up at once, and the others last."""
         assert self.claim.progress
-        start = self.claim.progress(self.trace.world)
-        best, share = Correction([], start, False), self.budget.left // _SHARES
-        least = start + 1e-9 if self.claim.strength.is_doubt else 1
-        waiting = list[Attempt]()
-
+        # Only a doubt is worth a correction that goes part of the way.
+        least = self.claim.progress(self.trace.world) + 1e-9 if self.claim.strength.is_doubt else 1
+        share, waiting, partial = self.budget.left // _SHARES, list[Attempt](), list[Correction]()
         # What comes after the fit, such as a cutoff, has no role and is judged by its claim alone.
         is_late = self.claim.step is None
-        for number, (suspects, source) in enumerate(self._rounds()):
+
+        def tried(round_: int, suspects: list[Suspect], source: _Source) -> Iterator[Correction]:
             for attempt in self._attempts(suspects, source, self.budget.left - share):
-                if number > 1 and not attempt.is_explained and not is_late:
+                if round_ <= _OF_RULES or attempt.is_explained or is_late:
+                    yield self._tried(attempt, round_)
+                else:
                     waiting.append(attempt)
-                elif (best := self._better(best, attempt, number == 0)).progress >= 1:
-                    return best
-            for attempts in self._by_one_rule(suspects) if number == 1 else ():
-                if (progress := self.trials.progress(attempts)) > best.progress:
-                    best = Correction(attempts, progress, False)
-            if best.progress >= 1 or (
-                best.progress >= least and (not number or self._clears_the_frontier(best))
-            ):
-                return best
-        for attempt in waiting:
-            if self.budget.left > 0 and (best := self._better(best, attempt, False)).progress >= 1:
-                break
-        return best if best.progress >= least else None
+            for attempts in self._by_one_rule(suspects) if round_ == _OF_RULES else ():
+                yield Correction(attempts, self.trials.progress(attempts), round_)
+
+        for round_, (suspects, source) in enumerate(self._rounds()):
+            found = list[Correction]()
+            for one in tried(round_, suspects, source):
+                if one.progress >= 1:
+                    yield one
+                else:
+                    found.append(one)
+            best = max(found, key=lambda one: one.progress, default=None)
+            if best and best.progress >= least:
+                if best.is_from_peers or self._clears_the_frontier(best):
+                    yield best
+                else:
+                    partial.append(best)
+            if round_ == _OF_RULES:
+                yield from self._guesses(found)
+        for attempt in takewhile(lambda _: self.budget.left > 0, waiting):
+            if (one := self._tried(attempt, _OF_RULES + 1)).progress >= 1:
+                yield one
+            elif one.progress >= least:
+                partial.append(one)
+        yield from sorted(partial, key=lambda one: -one.progress)[:1]
+
+    def _guesses(self, unavailing: list[Correction]) -> Iterator[Correction]:
+        """Wrong bells in every step can spoil the probe, so that mending one step shows nothing."""
+        if self.trace.reading.has_curves or not self.claim.strength.is_doubt:
+            return
+        by_form = {
+            skeleton(str(first.change.content)): one
+            for one in unavailing[::-1]
+            if (first := one.attempts[0]).suspect.pieces[0] in self.graph.bells
+        }
+        yield from sorted(
+            by_form.values(), key=lambda one: len(str(one.attempts[0].change.content))
+        )
 
     def _by_one_rule(self, suspects: list[Suspect]) -> Iterator[list[Attempt]]:
         """A mistake of method may stand in several formulas, such as a total and a share."""
@@ -266,17 +318,13 @@ class Search:
         first = correction.attempts[0]
         return first.is_explained and not set(first.pieces).isdisjoint(self.frontier)
 
-    def _better(self, best: Correction, attempt: Attempt, is_from_peers: bool) -> Correction:
+    def _tried(self, attempt: Attempt, round_: int) -> Correction:
         """The change alone, or with the same change to the other clusters' formulas."""
-        options = [[attempt]]
-        if not is_from_peers and (siblings := self._siblings(attempt)):
-            options.append([attempt, *siblings])
-        for attempts in options:
-            if (progress := self.trials.progress(attempts)) > best.progress:
-                best = Correction(attempts, progress, is_from_peers)
-            if best.progress >= 1:
-                break
-        return best
+        alone = Correction([attempt], self.trials.progress([attempt]), round_)
+        if alone.progress >= 1 or alone.is_from_peers or not (others := self._siblings(attempt)):
+            return alone
+        together = Correction([attempt, *others], self.trials.progress([attempt, *others]), round_)
+        return together if together.progress > alone.progress else alone
 
     def _siblings(self, attempt: Attempt) -> list[Attempt]:
         own, found = attempt.suspect, []

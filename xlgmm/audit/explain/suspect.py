@@ -74,6 +74,11 @@ class Suspect:
     def roles(self) -> list[tuple[Token, Role]]:
         return [(token, role) for token in slots(self.text) if (role := self.role_of(token))]
 
+    def fixed(self, sheet: str, area: Area) -> str:
+        """A reference to those cells that stays as it is when the formula is filled."""
+        real = self.trace.cells.values.passes.get(sheet, sheet)
+        return self.references.spell(Range(real, area, (True,) * 4), self.home)
+
     def spellings(self, sheet: str, area: Area) -> Iterator[str]:
         """A reference to those cells, with each choice of dollar signs that makes a difference."""
         tile = self.array or (1, 1)
@@ -82,8 +87,7 @@ class Suspect:
             for own, one in zip(self.area.shape, tile, strict=True)
         ]
         sheet = self.trace.cells.values.passes.get(sheet, sheet)
-        named = self.references.spell(Range(sheet, area, (True,) * 4), self.home)
-        if "$" not in named:
+        if "$" not in (named := self.fixed(sheet, area)):
             yield named
         usual = Counter(own.anchors[:2] for token in slots(self.text) if (own := self.read(token)))
         for rows, columns in sorted(

@@ -26,6 +26,9 @@ class Budget:
     def left(self) -> int:
         return self._end - self._world.work
 
+    def cut_to(self, functions: int) -> None:
+        self._end = min(self._end, self._world.work + functions)
+
 
 class Attempt(NamedTuple):
     suspect: Suspect

@@ -92,7 +92,14 @@ class Reader:
         reading, weights, widths = self.reading(table, start), start.weights, start.sds.prod(axis=1)
         typed = Numbers([self.world.numbers(self.run.inputs)])
         is_typed = typed.has(weights).all() and not np.allclose(weights, widths)
-        if is_typed or math.isclose(weights.sum(), 1) or not self._free(reading.course, 1):
+        if is_typed or math.isclose(weights.sum(), 1):
+            return reading
+        is_known = typed.has(weights)
+        if np.count_nonzero(~is_known) == 1 and (rest := 1 - weights[is_known].sum()) > 0:
+            meant = np.where(is_known, weights, rest)
+            if not table.counts and typed.has(rest):
+                return self.reading(table, start._replace(weights=meant))
+        if not self._free(reading.course, 1):
             return reading
         meant = weights / widths
         return self.reading(table, start._replace(weights=meant / meant.sum()))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlgmm.audit.tolerances import COLLAPSED, RAW_MOMENTS, SAME, SETTLED
+from xlgmm.audit.tolerances import COLLAPSED, LOOSEST, RAW_MOMENTS, SAME, SETTLED
 from xlgmm.sheet.arrays import Array
 from xlgmm.special import normal_tail
 
@@ -161,7 +161,7 @@ class Course:
     @cached_property
     def tolerance(self) -> float:
         ratio = np.abs(self.points.x).max(axis=0) / self.points.spread
-        return SAME + RAW_MOMENTS * float(5 * ratio.max()) ** 2
+        return min(SAME + RAW_MOMENTS * float(5 * ratio.max()) ** 2, LOOSEST)
 
 
 def is_collapsed(theta: Theta, points: Points) -> bool:

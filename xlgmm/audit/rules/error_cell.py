@@ -18,11 +18,25 @@ class ErrorCell(Rule):
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
         yield from (Claim(self, places) for places in _sources(trace, trace.proven, ()))
+        graph, lines = trace.graph, _lines_of_points(trace) - trace.proven
+        yield from (Claim(self, places) for places in _sources(trace, lines, ()))
+        for number in graph.in_order(n for n in trace.run.fed if graph.pieces[n].circular)[:1]:
+            yield Claim(self, graph.places(number), detail="It depends on itself.")
 
     def cautions(self, trace: Trace) -> Iterator[Claim]:
         """Outside the fit, #N/A only tells a chart to skip a point."""
         rest = _sources(trace, trace.run.fed - trace.proven, ("#N/A",))
         yield from (Claim(self, places, Strength.CAUTION) for places in rest)
+
+
+def _lines_of_points(trace: Trace) -> set[int]:
+    """A result for each point, without those that ask for #N/A to leave gaps in a chart."""
+    graph = trace.graph
+    return {
+        n
+        for n in trace.run.fed & trace.run.flow.pointwise
+        if trace.table.n in graph.pieces[n].area.shape and "NA" not in graph.functions(n)
+    }
 
 
 def _sources(trace: Trace, numbers: set[int], harmless: tuple[str, ...]) -> Iterator[list[Place]]:

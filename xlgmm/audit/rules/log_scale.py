@@ -12,7 +12,7 @@ from xlgmm.audit.formulas import replaced
 from xlgmm.audit.places import Place
 from xlgmm.audit.recognise.roles import Quantity
 from xlgmm.audit.trace import Trace
-from xlgmm.sheet.formula import Call, Literal, Node, Operation, Reference, Span
+from xlgmm.sheet.formula import Call, Literal, Node, Operation, Reference, Span, walk
 
 _BEYOND = 3  # ranges of the data, from their middle
 _MOST_FORMULAS = 200
@@ -51,12 +51,13 @@ def _logarithm(trace: Trace) -> str | None:
 def _unlogged(cell: Suspect, node: Node, name: str) -> Iterator[tuple[Span, str]]:
     is_normal = isinstance(node, Call) and node.name in NORMALS - {"LOGNORM.DIST"}
     for first in node.arguments[:1] if is_normal and isinstance(node, Call) else ():
-        if isinstance(first, Reference):
-            x = cell.trace.own_course.points.x[:, 0]
-            value = cell.trace.cells.actual.number(Place(first.sheet or cell.home, *first.area[:2]))
+        reads = [one for one in walk(first) if isinstance(one, Reference)]
+        if len(reads) == 1 and not any(isinstance(one, Call) for one in walk(first)):
+            x, (read,) = cell.trace.own_course.points.x[:, 0], reads
+            value = cell.trace.cells.actual.number(Place(read.sheet or cell.home, *read.area[:2]))
             logged = np.log(value) if name == "LN" else np.log10(value)
-            if abs(value - x.mean()) > _BEYOND * np.ptp(x) and x.min() <= logged <= x.max():
-                yield first.span, f"{name}({cell.text[slice(*first.span)]})"
+            if abs(value - x.mean()) > _BEYOND * np.ptp(x) > abs(logged - x.mean()) * _BEYOND:
+                yield first.span, f"{name}({cell.text[slice(*read.span)]})"
 
 
 def _other_base(cell: Suspect, node: Node, name: str) -> Iterator[tuple[Span, str]]:

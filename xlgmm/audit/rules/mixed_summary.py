@@ -33,13 +33,11 @@ class MixedSummary(Rule):
 
 def _tables(trace: Trace) -> Iterator[dict[Place, Role]]:
     """Cells side by side that repeat a parameter, and that no step reads."""
-    graph = trace.graph
-    used = graph.upstream(trace.firsts(range(trace.last_step + 1)))
     copies = {
         place: role
         for role, own in trace.holders.items()
         for place in own[1:]
-        if role.parameter and trace.cells.owner(place) not in used
+        if role.parameter and trace.cells.owner(place) not in trace.in_steps
     }
 
     def beside(place: Place) -> list[Place]:

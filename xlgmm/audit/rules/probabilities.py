@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from xlgmm.audit import labels
 from xlgmm.audit.calculate.graph import BELLS
 from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
@@ -10,7 +11,7 @@ from xlgmm.audit.recognise.numbers import Numbers, is_telling
 from xlgmm.audit.recognise.roles import Quantity
 from xlgmm.audit.tolerances import NOTHING
 from xlgmm.audit.trace import Trace
-from xlgmm.sheet.formula import Call, Node, Operation, Reference, walk
+from xlgmm.sheet.formula import Call, Literal, Node, Operation, Reference, walk
 
 _STEPS_BEHIND = 2  # a table may use the parameters of the last step or of the one before
 
@@ -25,7 +26,7 @@ class Probabilities(Rule):
             n
             for n in graph.in_order(trace.run.fed - trace.proven - flow.sums)
             if trace.has_quantity(n, Quantity.SHARE)
-            or (n in trace.unexplained and _is_a_ratio(trace, n))
+            or (n in trace.unexplained and (_is_a_ratio(trace, n) or _is_called_one(trace, n)))
         ]
         is_final = any(trace.levels[n] > last - _STEPS_BEHIND for n in tables)
         for number in (n for n in tables if not trace.has_quantity(n, Quantity.PLAIN_SHARE)):
@@ -52,7 +53,59 @@ class Probabilities(Rule):
 
             if places:
                 subject = "the new values' probabilities" if is_new else "the final probabilities"
-                yield Claim(self, places, Strength.HUNCH, progress, subject)
+                is_firm = _is_called_one(trace, number) and _needs_only_the_fit(trace, number)
+                strength = Strength.OPEN if is_firm and not is_stale else Strength.HUNCH
+                yield Claim(self, places, strength, progress, subject)
+
+
+def _late(trace: Trace, number: int) -> set[int]:
+    """The piece, and what it is made of since the last parameters."""
+    earlier = trace.in_steps | trace.run.flow.sums
+    return closure([number], lambda n: (trace.graph.needs[n] & trace.run.fed) - earlier)
+
+
+def _is_called_one(trace: Trace, number: int) -> bool:
+    """By its label, and made of densities, unlike the chance of passing a limit."""
+    graph, label = trace.graph, trace.cells.label(trace.cells.corner(number))
+    if not labels.PROBABILITY.search(label):
+        return False
+    own = _late(trace, number)
+    if any(trace.picks(n) or trace.is_labelling(n) for n in own & trace.unexplained):
+        return False
+    if any(trace.has_quantity(n, Quantity.SHARE) for n in own - {number}):
+        return False
+    trees = (graph.pieces[n].filled.tree for n in own & graph.bells)
+    calls = [n for tree in trees if tree for n in walk(tree) if isinstance(n, Call)]
+    bells = [call for call in calls if call.name in BELLS]
+    return bool(bells) and not any(map(_is_cumulative, bells))
+
+
+def _is_cumulative(bell: Call) -> bool:
+    if bell.name in ("EXP", "PHI"):
+        return False
+    flag = bell.arguments[-1] if bell.name != "NORMSDIST" and bell.arguments else None
+    is_false = isinstance(flag, Call) and flag.name == "FALSE"
+    return not (is_false or (isinstance(flag, Literal) and not flag.value))
+
+
+def _needs_only_the_fit(trace: Trace, number: int) -> bool:
+    """A typed share may be a prevalence of the user's own, in place of the weights."""
+    if trace.new_values is None and number not in trace.run.flow.pointwise:
+        return False
+    graph, cells = trace.graph, trace.cells
+    for n in _late(trace, number):
+        piece = graph.pieces[n]
+        nodes = list(walk(piece.filled.tree)) if piece.filled.tree else []
+        bells = [node for node in nodes if isinstance(node, Call) and node.name in BELLS]
+        inside = {id(part) for bell in bells for part in walk(bell)}
+        for node in (node for node in nodes if id(node) not in inside):
+            value: object = node.value if isinstance(node, Literal) else None
+            if isinstance(node, Reference):
+                place = Place(str(node.sheet), *piece.reach(node)[:2])
+                value = None if cells.owner(place) in trace.run.fed else cells.actual.value(place)
+            if type(value) is float and 0 < value < 100 and value not in (1, 2):
+                return False
+    return True
 
 
 def _is_a_ratio(trace: Trace, number: int) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from xlgmm.audit.changes import overlap
 from xlgmm.audit.claims import Rule
 from xlgmm.audit.explain.mend import Mend
 from xlgmm.audit.explain.suspect import Suspect
@@ -17,7 +18,8 @@ class ShortRange(Rule):
 
     def names(self, mend: Mend) -> bool:
         return _lacks_array_entry(mend) or any(
-            swap.old.area.size < swap.new.area.size for swap in mend.swaps
+            old.area.size < new.area.size and old.sheet == new.sheet and overlap(old.area, new.area)
+            for old, new, *_ in mend.swaps
         )
 
     def detail(self, mend: Mend) -> str:

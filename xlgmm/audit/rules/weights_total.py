@@ -1,14 +1,18 @@
 """Weights that do not add up to 1 cancel in the shares, but not in what is reported."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
+from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule
+from xlgmm.audit.places import Place
 from xlgmm.audit.recognise.reading import figure_pieces
 from xlgmm.audit.recognise.roles import WEIGHTS, Quantity
 from xlgmm.audit.tolerances import TYPED
 from xlgmm.audit.trace import Trace
+from xlgmm.sheet.arrays import Array
 
 _MOST_CELLS = 60
 
@@ -38,5 +42,12 @@ class WeightsTotal(Rule):
             is_alike = np.isclose(factors, factor, 1e-8, 0)
             if 0.5 < factor < 2 and is_alike.any(axis=0).all():
                 own = [places[at] for at in is_alike.argmax(axis=0)]
-                yield Claim(self, own, detail=f"They add up to {factor:.4g}.")
+                weights = trace.course.thetas[step].weights
+                progress = partial(_share_held, own, weights)
+                detail = f"They add up to {factor:.4g}."
+                yield Claim(self, own, progress=progress, detail=detail, step=step)
                 return
+
+
+def _share_held(places: list[Place], weights: Array, world: World) -> float:
+    return float(np.isclose(world.numbers(places), weights, 1e-8, 0).mean())

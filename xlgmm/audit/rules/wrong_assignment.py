@@ -2,21 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
 from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
 from xlgmm.audit.places import Place, closure
+from xlgmm.audit.recognise.textbook import shares_of
 from xlgmm.audit.trace import Trace
 from xlgmm.sheet.arrays import Array
 from xlgmm.sheet.formula import Literal, walk
 from xlgmm.sheet.model import Value
 
-_LOW, _HIGH = (
-    re.compile(words, re.IGNORECASE)
-    for words in (r"^(low|neg|small|short|young)", r"^(high|pos|large|big|long|tall|old)")
-)
 _NUMBERED = re.compile(r"(c|g|k|cl\w*|gr\w*|comp\w*|gauss\w*|dist\w*|pop\w*)?\W*(\d+)", re.I)
 
 
@@ -62,13 +60,9 @@ class WrongAssignment(Rule):
             ) -> float:
                 return float(_agrees([world.value(place) for place in places], right, trace))
 
-            yield Claim(
-                self,
-                places,
-                Strength.WITNESS if is_numbered else Strength.HUNCH,
-                progress,
-                "each point's cluster",
-            )
+            strength = Strength.OPEN if len(labels) == trace.k else Strength.HUNCH
+            strength = Strength.WITNESS if is_numbered else strength
+            yield Claim(self, places, strength, progress, "each point's cluster")
 
 
 def _compares_evidence(trace: Trace, number: int) -> bool:
@@ -90,7 +84,8 @@ def _number(label: object) -> int | None:
 
 
 def _partitions(trace: Trace, level: int) -> Iterator[Array]:
-    """The most probable clusters, with the weights and without, for each order of the data."""
+    """The most probable clusters, with the weights and without, for each order of the data.
+    A point with no share over a half has -1, as people differ on it."""
     own = trace.world.numbers(trace.table.columns[0].places)
     copies = (trace.world.numbers(line.places) for line in trace.table.columns[0].copies[:8])
     orders = [
@@ -99,19 +94,16 @@ def _partitions(trace: Trace, level: int) -> Iterator[Array]:
     ]
     trace.course.reaches(level + 1)
     for e in filter(None, [trace.course.e_steps.get(level + 1)]):
-        yield from (
-            logs.argmax(axis=0)[order]
-            for logs in (e.log_joints, e.log_densities)
-            for order in orders
-        )
+        for shares, order in product(map(shares_of, (e.log_joints, e.log_densities)), orders):
+            yield np.where(shares.max(axis=0) > 0.5, shares.argmax(axis=0), -1)[order]
 
 
 def _agrees(labels: list[Value], partitions: list[Array], trace: Trace) -> bool:
-    """Names may be any, unless they are numbers, or say which end they belong to."""
+    """Names may be any, unless they are numbers."""
     ranks = np.argsort(np.argsort(trace.course.thetas[trace.last_step].means[:, 0]))
     for clusters in partitions:
-        pairs = set(zip(labels, clusters.tolist(), strict=True))
-        if not len(pairs) == len(set(labels)) == len(set(clusters.tolist())):
+        pairs = {pair for pair in zip(labels, clusters.tolist(), strict=True) if pair[1] >= 0}
+        if not len(pairs) == len(dict(pairs)) == len({j for _, j in pairs}):
             continue
         if all(_number(label) for label, _ in pairs) and any(
             _number(label) != 1 for label, _ in pairs
@@ -121,10 +113,6 @@ def _agrees(labels: list[Value], partitions: list[Array], trace: Trace) -> bool:
                 for order in (range(trace.k), ranks)
             ):
                 return True
-        elif len(trace.table.columns) > 1 or not any(
-            (_LOW.match(str(label)) and ranks[j] == trace.k - 1)
-            or (_HIGH.match(str(label)) and not ranks[j])
-            for label, j in pairs
-        ):
+        else:
             return True
     return False

@@ -1,15 +1,28 @@
 """The wrong divisor."""
 
 import re
+from collections.abc import Iterator
 
 from xlgmm.audit.claims import Rule
 from xlgmm.audit.explain.mend import Mend
+from xlgmm.audit.explain.suspect import Suspect
+from xlgmm.audit.formulas import replaced
 from xlgmm.audit.recognise.roles import WEIGHTS, Quantity
+from xlgmm.sheet.formula import Name, Operation, Reference
 
 
 class WrongCount(Rule):
     kind, rank = "wrong-count", 71
     message = "The sum is divided by the wrong count."
+
+    def corrections(self, suspect: Suspect) -> Iterator[str]:
+        """All the points, or all but those that the divisor counts."""
+        for node in (node for node in suspect.nodes if isinstance(node, Operation)):
+            divisor = node.arguments[-1]
+            if node.operators[-1] == "/" and isinstance(divisor, Reference | Name):
+                old, total = suspect.text[slice(*divisor.span)], _total(suspect)
+                for new in (total, f"({total}-{old})"):
+                    yield replaced(suspect.text, [(divisor.span, new)])
 
     def names(self, mend: Mend) -> bool:
         if any(
@@ -25,7 +38,14 @@ class WrongCount(Rule):
             for old, _ in mend.differences
             if old and old in divisor and re.match(r"\d|COUNT|ROWS", old)
         ]
+        counts += [new for _, new in mend.differences if "COUNT(" in new]
         return bool(slash and counts and mend.role and mend.role.parameter)
 
     def detail(self, mend: Mend) -> str:
         return mend.change_in_words
+
+
+def _total(suspect: Suspect) -> str:
+    table = suspect.trace.table
+    sheet, area = (table.counts or table.columns[0]).ranges[0]
+    return f"{'SUM' if table.counts else 'COUNT'}({suspect.fixed(sheet, area)})"

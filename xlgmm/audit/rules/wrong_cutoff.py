@@ -1,7 +1,8 @@
 """A cutoff that a formula works out."""
 
-import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from statistics import NormalDist
 
 import numpy as np
@@ -12,21 +13,17 @@ from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
 from xlgmm.audit.crossings import crossings, nearest_crossing
 from xlgmm.audit.places import Place, closure
+from xlgmm.audit.recognise.roles import Quantity
 from xlgmm.audit.recognise.textbook import Theta
 from xlgmm.audit.trace import Trace
 from xlgmm.sheet.arrays import Array
+from xlgmm.sheet.formula import Call, Operation, walk
 
-_ROUGH, _LOOKED_UP = 1e-3, 0.35  # deviations: after some steps of a search, and on a grid
-_SEARCHES = COMPARISONS | {
-    "MIN",
-    "MINIFS",
-    "MAXIFS",
-    "INDEX",
-    "LOOKUP",
-    "XLOOKUP",
-    "VLOOKUP",
-    "FORECAST",
-}
+_EXACT, _ROUGH, _LOOKED_UP = 1e-7, 1e-3, 0.35  # deviations: by algebra, a search's steps, a grid
+_MOST_IN_ALGEBRA = 12  # formulas; more are the steps of a search
+_ROUNDINGS = {"ROUND", "ROUNDUP", "ROUNDDOWN", "INT", "TRUNC", "CEILING", "FLOOR"}
+_SEARCHES = COMPARISONS | {"MIN", "MINIFS", "MAXIFS", "INDEX", "FORECAST"}
+_SEARCHES |= {"LOOKUP", "XLOOKUP", "VLOOKUP"}
 
 
 class WrongCutoff(Rule):
@@ -34,85 +31,215 @@ class WrongCutoff(Rule):
     message = "This cutoff is not where the clusters' curves cross."
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
-        graph, flow = trace.graph, trace.run.flow
+        graph = trace.graph
         if len(trace.table.columns) > 1 or trace.k < 2:
             return
+        singles = trace.unexplained - trace.run.flow.pointwise
+        cells = [
+            _Cell(trace, number, place)
+            for number in graph.in_order(n for n in singles if graph.pieces[n].area.size <= trace.k)
+            if trace.levels[number] in trace.course.thetas and trace.responds(number).all()
+            for place in graph.places(number)
+        ]
         cutoffs = set[int]()
-        for number in graph.in_order(
-            n for n in trace.unexplained - flow.pointwise if graph.pieces[n].area.size < trace.k + 1
-        ):
-            theta = trace.course.thetas.get(trace.levels[number])
-            inner = closure([number], lambda n: graph.needs[n] & trace.unexplained)
-            if not inner.isdisjoint(cutoffs):  # as the ends of a grey zone are
+        for cell in (cell for cell in cells if cell.could_be_one):
+            if not cutoffs.isdisjoint(cell.inner - {cell.number}):  # as a grey zone's ends are
                 continue
-            names = frozenset().union(*map(graph.functions, inner))
-            for place in graph.places(number) if theta else ():
-                label = trace.cells.label(place)
-                is_named = bool(labels.CUTOFF.search(label)) and not _OTHER.search(label)
-                is_used = any(
-                    trace.is_labelling(n) and n in flow.pointwise for n in graph.users[number]
-                )
-                has_form = (
-                    not LOGARITHMS.isdisjoint(names)
-                    and not graph.users[number] & trace.unexplained - flow.pointwise
-                )
-                if not (
-                    theta and (is_named or is_used or has_form) and trace.responds(number).all()
-                ) or (
-                    not inner.isdisjoint(flow.sums - graph.bells) and _SEARCHES.isdisjoint(names)
-                ):
-                    continue
-                is_searched = not _SEARCHES.isdisjoint(names) and not graph.bells.isdisjoint(
-                    graph.upstream(inner) - trace.proven
-                )
-                slack = theta.sds.max() * (
-                    _LOOKED_UP if is_searched else _ROUGH if len(inner) > 12 else 1e-7
-                )
-                right, value = (
-                    np.r_[crossings(theta), _conventions(theta)],
-                    trace.world.number(place),
-                )
-
-                def progress(
-                    world: World, place: Place = place, right: Array = right, slack: float = slack
-                ) -> float:
-                    found = world.number(place)
-                    return float(
-                        (
-                            np.abs(
-                                np.subtract.outer([found, np.log(found), np.log10(found)], right)
-                            )
-                            <= slack
-                        ).any()
-                    )
-
-                x = trace.course.points.x
-                is_placed = any(
-                    x.min() - np.ptp(x) < v < x.max() + np.ptp(x) for v in (value, np.log(value))
-                )
-                is_firm = (is_named or is_used) and is_placed and not is_searched
-                today = (
-                    trace.own_course.thetas.get(trace.levels[number])
-                    if trace.own_course.reaches(trace.levels[number])
-                    else None
-                )
-                near = nearest_crossing(today, trace.cells.actual.number(place)) if today else None
-                if is_firm or progress(trace.world):
-                    cutoffs.add(number)
-                yield Claim(
-                    self,
-                    [place],
-                    Strength.WITNESS if is_firm else Strength.HUNCH,
-                    progress,
-                    "the cutoff",
-                    expected=near,
-                )
+            if cell.has_own_rule:
+                cutoffs.add(cell.number)
+                continue
+            if cell.is_firm or cell.progress(trace.world):
+                cutoffs.add(cell.number)
+            strength = cell.strength
+            yield Claim(
+                self, [cell.place], strength, cell.progress, "the cutoff", expected=cell.near
+            )
+        yield from _wrong_root(cells)
 
 
-_OTHER = re.compile(
-    r"mid|half|average|\bat\b|above|below|error|gap|diff|check|sensi|speci|\bz\b|ratio",
-    re.IGNORECASE,
-)
+class WrongRoot(Rule):
+    kind = WrongCutoff.kind
+    message = "The curves cross twice, and this is not the crossing between the means."
+
+
+def _wrong_root(cells: list["_Cell"]) -> Iterator[Claim]:
+    """Both roots may be shown, but the outer one may not stand alone or sort the points."""
+    has_inner = any(cell.is_inner_root for cell in cells)
+    outer = [cell for cell in cells if cell.is_outer_root and (cell.is_used or not has_inner)]
+    for cell in outer[:1] if not any(c.is_used and c.is_inner_root for c in cells) else ():
+        yield Claim(WrongRoot(), [cell.place], progress=cell.is_between, expected=cell.near)
+
+
+@dataclass(frozen=True)
+class _Cell:
+    """A single number made from the fit, which its label, its use or its form may show to be a
+    cutoff. `inner` are the formulas that it is made of."""
+
+    trace: Trace
+    number: int
+    place: Place
+
+    @cached_property
+    def inner(self) -> set[int]:
+        return closure([self.number], lambda n: self.trace.graph.needs[n] & self.trace.unexplained)
+
+    @cached_property
+    def _functions(self) -> frozenset[str]:
+        return frozenset().union(*map(self.trace.graph.functions, self.inner))
+
+    @cached_property
+    def _is_named(self) -> bool:
+        label = self.trace.cells.label(self.place)
+        return bool(labels.CUTOFF.search(label)) and not labels.NOT_A_CUTOFF.search(label)
+
+    @cached_property
+    def is_used(self) -> bool:
+        trace = self.trace
+        users = trace.graph.users[self.number] & trace.run.flow.pointwise
+        return any(map(trace.is_labelling, users))
+
+    @property
+    def _has_form(self) -> bool:
+        """Logarithms, with nothing made of the result; or a quadratic's root."""
+        trace = self.trace
+        is_last = not trace.graph.users[self.number] & trace.unexplained - trace.run.flow.pointwise
+        is_root = "SQRT" in trace.graph.functions(self.number)
+        return not LOGARITHMS.isdisjoint(self._functions) and (is_last or is_root)
+
+    @property
+    def _is_counted_with(self) -> bool:
+        """As the limit of a count of the data, or of a cluster's tail."""
+        graph, flow = self.trace.graph, self.trace.run.flow
+        return any(
+            n in flow.sums or any("NORM" in name for name in graph.functions(n))
+            for n in graph.users[self.number]
+        )
+
+    @property
+    def could_be_one(self) -> bool:
+        is_of_data = not self.inner.isdisjoint(self.trace.run.flow.sums - self.trace.graph.bells)
+        if is_of_data and _SEARCHES.isdisjoint(self._functions):
+            return False
+        return self._is_named or self.is_used or self._has_form or self._is_counted_with
+
+    @cached_property
+    def _is_searched(self) -> bool:
+        graph = self.trace.graph
+        has_curves = not graph.bells.isdisjoint(graph.upstream(self.inner) - self.trace.proven)
+        return has_curves and not _SEARCHES.isdisjoint(self._functions)
+
+    @property
+    def is_firm(self) -> bool:
+        if not (self._is_named or self.is_used) or self._is_searched:
+            return False
+        x, value = self.trace.course.points.x, self.trace.world.number(self.place)
+        is_placed = any(abs(v - x.mean()) < 1.5 * np.ptp(x) for v in (value, np.log(value)))
+        is_error = np.isnan(self._today_value) and self.near is not None
+        return is_placed or (
+            is_error and not isinstance(self.trace.graph.ideal.value(self.place), str)
+        )
+
+    @property
+    def strength(self) -> Strength:
+        if self.is_firm:
+            return Strength.WITNESS
+        return Strength.OPEN if self._is_a_quadratic_root and self.near else Strength.HUNCH
+
+    @property
+    def _is_a_quadratic_root(self) -> bool:
+        """Something plus or minus a square root, made of logarithms and two clusters' means."""
+        trace, tree = self.trace, self.trace.graph.pieces[self.number].filled.tree
+        sums = (n for n in walk(tree) if isinstance(n, Operation)) if tree else ()
+        terms = (term for one in sums if one.operators[0] in "+-" for term in one.arguments)
+        if not any(isinstance(term, Call) and term.name == "SQRT" for term in terms):
+            return False
+        read = trace.graph.upstream(self.inner) - trace.in_steps | {
+            need for n in self.inner for need in trace.graph.needs[n]
+        }
+        clusters = {
+            role.cluster
+            for role, own in trace.holders.items()
+            if role.quantity is Quantity.MEAN and not read.isdisjoint(trace.graph.owners(own))
+        }
+        return len(clusters) > 1 and not LOGARITHMS.isdisjoint(self._functions)
+
+    @property
+    def _theta(self) -> Theta:
+        return self.trace.course.thetas[self.trace.levels[self.number]]
+
+    @cached_property
+    def _today(self) -> Theta | None:
+        course, step = self.trace.own_course, self.trace.levels[self.number]
+        return course.thetas.get(step) if course.reaches(step) else None
+
+    @property
+    def _today_value(self) -> float:
+        return self.trace.graph.ideal.number(self.place)
+
+    @property
+    def near(self) -> float | None:
+        value = self._today_value
+        if self._today is None:
+            return None
+        return nearest_crossing(self._today, self._today.means.mean() if np.isnan(value) else value)
+
+    @cached_property
+    def _right(self) -> Array:
+        return np.r_[crossings(self._theta), _conventions(self._theta)]
+
+    def _is_among(self, value: float, right: Array) -> bool:
+        is_long = len(self.inner) > _MOST_IN_ALGEBRA
+        slack = _LOOKED_UP if self._is_searched else _ROUGH if is_long else _EXACT
+        gaps = np.subtract.outer(_on_each_scale(value), right)
+        is_rounded = not value % 1 and not _ROUNDINGS.isdisjoint(self._functions)
+        is_near = np.abs(gaps) <= slack * self._theta.sds.max()
+        return bool(is_near.any() or (is_rounded and (np.abs(gaps[0]) < 1).any()))
+
+    def progress(self, world: World) -> float:
+        return float(self._is_among(world.number(self.place), self._right))
+
+    def is_between(self, world: World) -> float:
+        roots = crossings(self._theta)
+        nearest = roots[np.argsort(np.abs(roots - self._theta.means.mean()))[: len(roots) // 2]]
+        return float(self._is_among(world.number(self.place), nearest))
+
+    @cached_property
+    def _today_roots(self) -> tuple[Array, Array]:
+        """Those between the means, and the others."""
+        if self._today is None or self._is_searched:
+            return np.empty(0), np.empty(0)
+        roots, means = crossings(self._today, with_plain=False), self._today.means
+        is_inner = (roots > means.min()) & (roots < means.max())
+        return roots[is_inner], roots[~is_inner]
+
+    @property
+    def is_inner_root(self) -> bool:
+        return self._is_among(self._today_value, self._today_roots[0])
+
+    @property
+    def is_outer_root(self) -> bool:
+        inner, outer = self._today_roots
+        return bool(len(inner)) and self._is_among(self._today_value, outer)
+
+    @property
+    def has_own_rule(self) -> bool:
+        """Whether it keeps its place among the clusters from today's data to the probe's."""
+        if self._today is None:
+            return False
+        now = _positions(self._today.sorted(), self._today_value)
+        then = _positions(self._theta.sorted(), self.trace.world.number(self.place))
+        return bool(np.isclose(now, then, _EXACT, _EXACT).any())
+
+
+def _on_each_scale(value: float) -> Array:
+    return np.array([value, np.log(value), np.log10(value)])
+
+
+def _positions(theta: Theta, value: float) -> Array:
+    """In deviations from each mean, as a share of the way between two, and from the mixture's."""
+    x, means = _on_each_scale(value)[:, None], theta.means[:, 0]
+    ways = (x - means[:-1]) / np.diff(means)
+    return np.hstack([(x - means) / theta.sds[:, 0], ways, x - theta.weights @ means])
 
 
 def _conventions(theta: Theta) -> Array:

@@ -11,6 +11,18 @@ from xlgmm.audit.recognise.roles import Role
 class WrongComponent(Rule):
     kind, rank, message = "wrong-component", 73, "The formula reads another cluster's cell."
 
+    def corrections(self, suspect: Suspect) -> Iterator[str]:
+        """One cell gives way to its like in another cluster."""
+        for first, role in {token.text: (token, role) for token, role in suspect.roles}.values():
+            own = suspect.read(first)
+            for j in range(suspect.trace.k) if own and role.cluster is not None else ():
+                for place in suspect.cells_with(role._replace(cluster=j))[: j != role.cluster]:
+                    assert own
+                    new = suspect.redirected(own, place)
+                    yield suspect.with_tokens(
+                        {token: new for token, _ in suspect.roles if token.text == first.text}
+                    )
+
     def names(self, mend: Mend) -> bool:
         return any(old.cluster != new.cluster for old, new in _alike(mend))
 

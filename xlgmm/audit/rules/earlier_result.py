@@ -1,0 +1,108 @@
+"""A result that rests on an earlier step, or on the start, as if the fit had ended there."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+from xlgmm.audit import labels
+from xlgmm.audit.calculate.world import World
+from xlgmm.audit.claims import Claim, Rule, Strength
+from xlgmm.audit.explain.references import References
+from xlgmm.audit.explain.suspect import Suspect
+from xlgmm.audit.formulas import Token, skeleton, slots
+from xlgmm.audit.places import Place
+from xlgmm.audit.recognise.roles import Quantity, Role
+from xlgmm.audit.trace import Trace
+
+_MOST_FORMULAS = 200
+
+
+class EarlierResult(Rule):
+    kind, rank = "wrong-iteration", 29
+    message = "This result does not come from the last step."
+
+    def claims(self, trace: Trace) -> Iterator[Claim]:
+        if trace.last_step > 1 and not (trace.has_stopping_rule or trace.cells.values.passes):
+            yield from self._repeats(trace)
+            yield from self._readers(trace)
+
+    def _repeats(self, trace: Trace) -> Iterator[Claim]:
+        """A cell that gives one step's figure again, where no others give the other steps'."""
+        graph, repeats, latest = trace.graph, defaultdict(list), dict[Role, Role]()
+        for role in sorted(trace.holders, key=lambda role: role.step):
+            if role.parameter or role.quantity is Quantity.LIKELIHOOD:
+                latest[key := role._replace(step=0)] = role
+                repeats[key] += [(role, place) for place in trace.holders[role][1:]]
+        for key, own in repeats.items():
+            loose = [(r, p) for r, p in own if trace.cells.owner(p) not in trace.in_steps]
+            for role, place in loose:
+                lines = {p: r.step for r, p in loose if _are_in_line(p, place)}
+                if len(set(lines.values())) > 1 or trace.holds(place, latest[key]):
+                    continue
+                number = graph.owners([place]).pop()
+                if _is_meant_as_final(trace, number, place, role.step, latest[key].step):
+                    progress = partial(_holds, trace, place, latest[key])
+                    yield Claim(self, [place], Strength.HUNCH, progress)
+
+    def _readers(self, trace: Trace) -> Iterator[Claim]:
+        """A formula of an earlier step's parameters that has no like for the later steps."""
+        graph, references, last = trace.graph, References(trace.cells.book), trace.last_step
+        roles = {
+            place: role
+            for role, own in (*trace.start.items(), *trace.holders.items())
+            if role.parameter and trace.moves(role._replace(step=1))
+            for place in own
+        }
+        means = [p for p, r in roles.items() if r.quantity is Quantity.MEAN and r.step < last - 1]
+        readers = graph.readers_of(means) - trace.in_steps - trace.run.flow.pointwise
+        later = {_shape(trace, n) for n in trace.run.fed if trace.levels[n] >= last - 1}
+        for number in graph.in_order(n for n in readers if _shape(trace, n) not in later)[
+            :_MOST_FORMULAS
+        ]:
+            cell = Suspect.of_piece(trace, references, number, last)
+            step = trace.levels.get(number, 0)
+            if graph.is_link(number) and step:
+                continue
+            if not _is_meant_as_final(trace, number, cell.corner, step, last):
+                continue
+            if new := _at_the_last_step(cell, roles):
+                change = cell.change(cell.with_tokens(new))
+                yield Claim(self, change.places, Strength.HUNCH, changes=[change])
+
+
+def _holds(trace: Trace, place: Place, role: Role, world: World) -> float:
+    return float(trace.holds(place, role, world))
+
+
+def _shape(trace: Trace, number: int) -> str:
+    return skeleton(trace.graph.pieces[number].filled.block.text)
+
+
+def _are_in_line(one: Place, other: Place) -> bool:
+    return one.sheet == other.sheet and (one.row == other.row or one.column == other.column)
+
+
+def _is_meant_as_final(trace: Trace, number: int, place: Place, step: int, last: int) -> bool:
+    """The start and the first step are often shown for their own sake, and the last but one may
+    be where the final table comes from. Otherwise only a comparison wants an earlier step."""
+    graph, label = trace.graph, trace.cells.label(place)
+    following = graph.downstream([number])
+    if labels.EARLIER.search(label) or any(trace.levels.get(n, 0) > step for n in following):
+        return False
+    said = [label, *(trace.cells.label(trace.cells.corner(n)) for n in sorted(following)[:20])]
+    if labels.FINAL.search(label) or 1 < step < last - 1:
+        return True
+    is_a_call = any(labels.CUTOFF.search(text) or labels.CALL.search(text) for text in said)
+    return step < last - 1 and is_a_call and not any(map(labels.EARLIER.search, said))
+
+
+def _at_the_last_step(cell: Suspect, roles: dict[Place, Role]) -> dict[Token, str]:
+    """Nothing, unless each parameter has a cell there."""
+    new = {}
+    for token in slots(cell.text):
+        read = cell.read(token)
+        if read and (role := roles.get(Place(str(read.sheet), *read.area[:2]))):
+            if not (places := cell.trace.holders.get(role._replace(step=cell.step))):
+                return {}
+            new[token] = cell.redirected(read, places[0])
+    return new
