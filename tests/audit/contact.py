@@ -15,11 +15,12 @@ class Score(NamedTuple):
 
 
 def score(layout, slip):
-    """A correct sheet must pass with its own n and k. A slip must be located."""
+    """A correct sheet must pass with its own n, and k if it has one fit. A slip must be located."""
     draft = layout.build(slip)
     report = audit(draft.book())
     if slip is None:
-        return Score(report, (report.verdict, report.n, report.k) == ("pass", draft.n, draft.k), 0)
+        has_size = report.n == draft.n and (report.k == draft.k or report.fits > 1)
+        return Score(report, report.verdict == "pass" and has_size, 0)
     guilty = {
         (key[0], *cell)
         for key in layout.changed_by(slip)

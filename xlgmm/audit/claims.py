@@ -69,6 +69,9 @@ class Rule:
     is_method: ClassVar[bool] = False
     """Whether it is one finding wherever it occurs, and not one for each formula."""
 
+    is_additional: ClassVar[bool] = False
+    """Whether its hunches stand even about cells that another rule finds right."""
+
     def claims(self, trace: Trace) -> Iterable[Claim]:
         return ()
 

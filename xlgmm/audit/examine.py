@@ -45,7 +45,8 @@ class _Found(NamedTuple):
     @property
     def score(self) -> tuple[int, bool, bool, float]:
         best = self.readings[-1]
-        is_summed = not self.run.fed.isdisjoint(self.run.flow.sums)  # unlike a chart's curves
+        totals = (self.run.graph.pieces[n].area for n in self.run.fed & self.run.flow.sums)
+        is_summed = any(area.size == 1 for area in totals)  # unlike a chart's curves
         evidence = max(one.score[1] for one in self.readings)
         return best.score[0], best.course.k > 1, is_summed, evidence
 

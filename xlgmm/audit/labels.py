@@ -8,9 +8,10 @@ CUTOFF = re.compile(r"cut.?off|threshold|boundary|cross|intersect|seuil|grenz|um
 NOT_A_CUTOFF = re.compile(
     r"mid|half|average|\bat\b|above|below|error|gap|diff|check|sensi|speci|\bz\b|ratio", re.I
 )
-PROBABILITY = re.compile(
-    r"prob(?!.*dens)|posterior|chance|respons[ia]b|member|γ|gamma|\bPr?\s?[([](?!x\b)", re.I
+POSTERIOR = re.compile(
+    r"posterior|chance|respons[ia]b|member|γ|gamma|\bPr?\s?[([](?![xy]\b|data|obs)", re.I
 )
+PROBABILITY = re.compile(rf"{POSTERIOR.pattern}|prob(?!.*dens)", re.I)
 CALL = re.compile(rf"{PROBABILITY.pattern}|\bclass|\bcall|verdict", re.I)
 FINAL = re.compile(r"final|\blast\b|converged|\bfitted", re.I)
 EARLIER = re.compile(

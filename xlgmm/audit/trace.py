@@ -104,9 +104,9 @@ class Trace:
 
         has_loops = any("LAMBDA" in graph.functions(number) for number in self.run.fed)
         found, step, last = dict[Role, list[Place]](), 0, 0
-        while step <= last + (
-            _STEPS_IN_A_FORMULA if has_loops else _STEPS_AHEAD
-        ) and self.course.reaches(step):
+        ahead = _STEPS_IN_A_FORMULA if has_loops else _STEPS_AHEAD
+        # A weight that dies away can go on matching some cell long after the sheet's steps end.
+        while step <= min(last, max(graph.depth)) + ahead and self.course.reaches(step):
             own = self.figures(step)
             for role, hits in zip(
                 own, values.indexes(list(own.values()), self.slack(own)), strict=True

@@ -23,6 +23,7 @@ from xlgmm.audit.trace import Trace
 _MOST_MENDS, _MOST_RECONSIDERED = 40, 6
 _MOST_OPTIONS = 8  # ways to copy a correction, while none has helped
 _MOST_CORRECTIONS = 12  # for one claim; each has the whole workbook examined again
+_COST_OF_AN_EXAMINATION = 1_500
 _MOST_RIVALS, _BUDGET_FOR_A_BETTER = 3, 60_000
 _BUDGET_FOR_A_HUNCH, _BUDGET, _WHOLE_BUDGET = 25_000, 250_000, 700_000
 
@@ -43,7 +44,11 @@ class Examination:
         failing = [(trace, claim) for trace, claim in self.claims if not claim.holds(trace.world)]
         failed = {claim for _, claim in failing}
         right = {place for _, claim in self.claims if claim not in failed for place in claim.places}
-        return [(t, c) for t, c in failing if c.strength.is_doubt or not right.issuperset(c.places)]
+        return [
+            (t, c)
+            for t, c in failing
+            if c.strength.is_doubt or c.rule.is_additional or not right.issuperset(c.places)
+        ]
 
     @property
     def doubts(self) -> int:
@@ -104,6 +109,7 @@ class Mending:
         self.first = self.last = Examination(cells, examine(cells, hints, nudges))
         self.faults: list[tuple[Rule, Mend]] = []
         self.open: list[Claim] = []
+        self._examined = 0
         self._given_up: set[tuple[str, Place]] = set()
 
     def run(self) -> "Mending":
@@ -134,7 +140,7 @@ class Mending:
     def _causes(self, with_rivals: bool = False) -> Iterator[tuple[Trace, Claim]]:
         """The failing claims, without those that follow from an earlier one. A *rival* is another
         account of what is wrong in the same step."""
-        spoilt, steps = set[int](), set[int]()
+        spoilt, steps = set[int](), set[int | None]()
         for trace, claim in self.last.failing:
             own = trace.graph.owners(claim.places) or trace.graph.readers_of(claim.places[:9])
             if spoilt.isdisjoint(own):
@@ -142,7 +148,8 @@ class Mending:
                 if claim.strength.is_doubt:
                     frontier = self._search(trace, claim).frontier if claim.progress else []
                     spoilt |= trace.graph.downstream(own | set(frontier))
-                    steps |= {claim.step} if claim.step else set()
+                    # What looks like a first step may be Solver's objective.
+                    steps |= {claim.step, None} if not trace.last_step else {claim.step or -1}
             elif with_rivals and claim.strength.is_doubt and claim.step in steps:
                 yield trace, claim
 
@@ -196,7 +203,10 @@ class Mending:
             search.budget.cut_to(_BUDGET_FOR_A_BETTER)
         for correction in islice(search.corrections(), _MOST_CORRECTIONS):
             is_likely = correction.is_likely or claim.step is None
-            if amended := self._best(claim, options_for(trace, claim, correction), is_likely):
+            examined = self._examined
+            amended = self._best(claim, options_for(trace, claim, correction), is_likely)
+            trace.world.work += (self._examined - examined) * _COST_OF_AN_EXAMINATION
+            if amended:
                 found.append(amended)
                 if amended.is_decisive:
                     break
@@ -220,6 +230,7 @@ class Mending:
             )
             cells = Cells(changed(before.cells.book, changes), before.cells.deadline)
             after = Examination(cells, examine(cells, self._hints, self._nudges))
+            self._examined += 1
             if _bears_out(claim, before, after):
                 tried.append(_Amended(changes, after, is_likely))
                 if not after.doubts:

@@ -42,6 +42,13 @@ class Correction(NamedTuple):
         return self.is_from_peers or (self.round == _OF_RULES and self.progress >= 1)
 
 
+def _is_slight(correction: Correction) -> bool:
+    """A formula may be written anew only if that mends all that is claimed."""
+    return correction.is_from_peers or all(
+        is_recognisable(one.suspect.text, str(one.change.content)) for one in correction.attempts
+    )
+
+
 class Search:
     def __init__(self, trace: Trace, claim: Claim, rules: list[Rule], budget: Budget) -> None:
         self.trace, self.graph, self.claim, self.rules, self.budget = (
@@ -60,6 +67,10 @@ class Search:
         )
         self.doubted = closure(own, lambda number: graph.needs[number] - self.trusted)
         self.doubted -= graph.upstream(graph.owners(trace.table.columns[0].line.places))
+        if claim.step == 1 and trace.reading.has_curves:  # any start is valid
+            start = graph.owners(place for cells in trace.start.values() for place in cells)
+            self.trusted = graph.upstream(start & graph.downstream(trace.run.flow.sums))
+            self.doubted -= self.trusted
         if claim.step is None:
             self.doubted -= self._vouched_for() - own
         self._pool = cache(lambda one: pool_of(one, self.suspects[: 2 * _MOST_SHAPES]))
@@ -252,7 +263,7 @@ class Search:
                     yield one
                 else:
                     found.append(one)
-            best = max(found, key=lambda one: one.progress, default=None)
+            best = max(filter(_is_slight, found), key=lambda one: one.progress, default=None)
             if best and best.progress >= least:
                 if best.is_from_peers or self._clears_the_frontier(best):
                     yield best
@@ -263,7 +274,7 @@ class Search:
         for attempt in takewhile(lambda _: self.budget.left > 0, waiting):
             if (one := self._tried(attempt, _OF_RULES + 1)).progress >= 1:
                 yield one
-            elif one.progress >= least:
+            elif one.progress >= least and _is_slight(one):
                 partial.append(one)
         yield from sorted(partial, key=lambda one: -one.progress)[:1]
 
@@ -275,6 +286,7 @@ class Search:
             skeleton(str(first.change.content)): one
             for one in unavailing[::-1]
             if (first := one.attempts[0]).suspect.pieces[0] in self.graph.bells
+            and len(slots(first.suspect.text)) == len(slots(str(first.change.content)))
         }
         yield from sorted(
             by_form.values(), key=lambda one: len(str(one.attempts[0].change.content))

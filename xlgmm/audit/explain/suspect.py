@@ -137,7 +137,8 @@ class Suspect:
     def cells_with(self, role: Role) -> list[Place]:
         """The nearest first."""
         own = self.trace.holders.get(role) or self.trace.start.get(role, [])
-        own = own or ([place] if (place := self.trace.laid_out.get(role)) else [])
+        if (place := self.trace.laid_out.get(role)) and place not in own:
+            return [place]
         return sorted(own, key=self.distance_to)
 
     def distance_to(self, place: Place) -> tuple[bool, int]:

@@ -54,15 +54,17 @@ class Opening:
     @cached_property
     def scalars(self) -> Array:
         """The single numbers that it begins with: those in cells first."""
-        graph, found = self.run.graph, self.world.numbers(self.run.inputs).tolist()
+        graph, typed = self.run.graph, self.world.numbers(self.run.inputs).tolist()
         trees = (graph.pieces[number].filled.tree for number in graph.in_order(self.run.feeders))
         literals = (n.value for tree in trees if tree for n in walk(tree) if isinstance(n, Literal))
-        known = dict.fromkeys(found + [value for value in literals if type(value) is float])
+        known = dict.fromkeys(typed + [value for value in literals if type(value) is float])
         is_early, n = True, len(self.run.flow.columns[0].places)
         for name, given, result in self.seen:
             is_early &= name not in BELLS
             is_few = result.size <= MOST_CLUSTERS and max(result.shape, default=0) < n
-            if is_few and result.dtype == np.float64 and name not in BELLS:
+            if is_few and name == "EXP" and np.isin(arrays.numbers(given[0]), typed).all():
+                known |= dict.fromkeys(result.ravel().tolist())  # a start may be kept as logarithms
+            elif is_few and result.dtype == np.float64 and name not in BELLS:
                 parts = (part.ravel()[:MOST_CLUSTERS].tolist() for part in given)
                 if is_early or all(value in known for part in parts for value in part):
                     known |= dict.fromkeys(result.ravel().tolist())
@@ -203,7 +205,8 @@ class Opening:
         weights = typed * np.exp(widths * are_heights)
         joints = np.log(weights)[..., None] + Expectation(sample, plain).log_densities[:, None]
         is_seen = self._agreeing(np.exp(joints)) | self._agreeing(joints)
-        is_seen &= ~np.isclose(weights, np.exp(widths), 1e-4)  # that would only be a bare bell
+        for bare in (widths, widths - plain.means.shape[1] * LOG_TAU / 2):
+            is_seen &= ~np.isclose(weights, np.exp(bare), 1e-4)  # only a bell without its width
         return [row[seen] for row, seen in zip(weights, is_seen, strict=True)]
 
     def _weighted(self, sample: Points, plain: Theta) -> tuple[bool, Theta]:

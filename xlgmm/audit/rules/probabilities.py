@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from xlgmm.audit import labels
+from xlgmm.audit import judge, labels
 from xlgmm.audit.calculate.graph import BELLS
 from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
@@ -22,11 +22,14 @@ class Probabilities(Rule):
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
         graph, flow, last = trace.graph, trace.run.flow, trace.last_step
+        if not judge.is_certified(trace):  # the steps are still to be mended
+            return
         tables = [
             n
             for n in graph.in_order(trace.run.fed - trace.proven - flow.sums)
             if trace.has_quantity(n, Quantity.SHARE)
-            or (n in trace.unexplained and (_is_a_ratio(trace, n) or _is_called_one(trace, n)))
+            or (n in trace.unexplained and _is_a_ratio(trace, n))
+            or _is_called_one(trace, n)
         ]
         is_final = any(trace.levels[n] > last - _STEPS_BEHIND for n in tables)
         for number in (n for n in tables if not trace.has_quantity(n, Quantity.PLAIN_SHARE)):
@@ -67,7 +70,8 @@ def _late(trace: Trace, number: int) -> set[int]:
 def _is_called_one(trace: Trace, number: int) -> bool:
     """By its label, and made of densities, unlike the chance of passing a limit."""
     graph, label = trace.graph, trace.cells.label(trace.cells.corner(number))
-    if not labels.PROBABILITY.search(label):
+    is_last = not graph.users[number] and labels.POSTERIOR.search(label)
+    if not (labels.PROBABILITY.search(label) if number in trace.unexplained else is_last):
         return False
     own = _late(trace, number)
     if any(trace.picks(n) or trace.is_labelling(n) for n in own & trace.unexplained):

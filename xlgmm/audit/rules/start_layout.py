@@ -31,21 +31,27 @@ class StartLayout(Rule):
         meant = with_values(
             start, {role: trace.world.number(place) for role, place in places.items()}
         )
-        step, course = (
-            min(1, trace.last_step),
-            Course(trace.course.points, meant, trace.course.variant),
-        )
-        if not places or distance(start, meant) < 1e-7 or not course.reaches(step):
+        step = min(1, trace.last_step)
+        if not places or distance(start, meant) < 1e-7:
             return
-        right = figures_of(course, step, trace.reading.scale)
+        # Solver may have each curve's height in place of its weight.
+        by_height = meant._replace(weights=start.weights * (meant.sds / start.sds).prod(axis=1))
+        courses = [
+            Course(trace.course.points, one, trace.course.variant)
+            for one in (meant, by_height)[: 1 if step else 2]
+        ]
+        rights = [
+            figures_of(one, step, trace.reading.scale) for one in courses if one.reaches(step)
+        ]
         held = {
-            own[0]: right[role]
+            own[0]: [right[role] for right in rights]
             for role, own in trace.holders.items()
-            if role.step == step and (role.parameter or not step) and role in right
+            if role.step == step and (role.parameter or not step) and rights and role in rights[0]
         }
 
         def progress(world: World) -> float:
-            return float(np.isclose(world.numbers(held), list(held.values()), 1e-7, 0).mean())
+            is_right = np.isclose(world.numbers(held)[:, None], list(held.values()), 1e-7, 0)
+            return float(is_right.mean(axis=0).max())
 
         if held:
             yield Claim(

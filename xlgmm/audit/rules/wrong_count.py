@@ -8,7 +8,7 @@ from xlgmm.audit.explain.mend import Mend
 from xlgmm.audit.explain.suspect import Suspect
 from xlgmm.audit.formulas import replaced
 from xlgmm.audit.recognise.roles import WEIGHTS, Quantity
-from xlgmm.sheet.formula import Name, Operation, Reference
+from xlgmm.sheet.formula import Literal, Operation
 
 
 class WrongCount(Rule):
@@ -19,7 +19,7 @@ class WrongCount(Rule):
         """All the points, or all but those that the divisor counts."""
         for node in (node for node in suspect.nodes if isinstance(node, Operation)):
             divisor = node.arguments[-1]
-            if node.operators[-1] == "/" and isinstance(divisor, Reference | Name):
+            if node.operators[-1] == "/" and not isinstance(divisor, Literal | Operation):
                 old, total = suspect.text[slice(*divisor.span)], _total(suspect)
                 for new in (total, f"({total}-{old})"):
                     yield replaced(suspect.text, [(divisor.span, new)])

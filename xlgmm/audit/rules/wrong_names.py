@@ -10,6 +10,7 @@ from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
 from xlgmm.audit.places import Move, Place
 from xlgmm.audit.recognise.roles import Quantity
+from xlgmm.audit.recognise.textbook import Expectation
 from xlgmm.audit.trace import Trace
 
 _LOW = re.compile(r"(low|neg|small|short|young)", re.IGNORECASE)
@@ -19,25 +20,30 @@ _SHORTEST_NAME = 3
 
 
 class WrongNames(Rule):
-    kind, rank = "wrong-assignment", 46
+    kind, rank, is_additional = "wrong-assignment", 46, True
     message = "The points of one cluster are given another's name."
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
         graph, e_step = trace.graph, trace.course.e_steps.get(trace.last_step + 1)
-        if not e_step or not (lines := _lines_beside_the_data(trace)):
+        if not e_step or trace.k < 2 or not (lines := _lines_beside_the_data(trace)):
             return
-        # Each cluster's typical point: the nearest to its mean, if that is surely its own.
-        typical = {
-            j: at
-            for j, at in enumerate(e_step.distances.argmin(axis=1).tolist())
-            if e_step.shares[j, at] > 0.6
-        }
+        typical = _typical_points(e_step)
         names = _headers(trace)
         for number in graph.in_order(lines):
             places = {j: graph.places(number)[at] for j, at in typical.items()}
             progress = partial(_are_rightly_named, trace, places, names)
             if not progress(trace.world):
                 yield Claim(self, graph.places(number), Strength.HUNCH, progress)
+
+
+def _typical_points(e_step: Expectation) -> dict[int, int]:
+    """For each cluster, the point that is most surely its own. An end cluster's is on its own side,
+    since a wide curve wins again beyond a narrow one."""
+    sides, shares = e_step.deviations[..., 0], e_step.shares.copy()
+    if e_step.deviations.shape[2] == 1:
+        lowest, *_, highest = np.argsort(e_step.theta.means[:, 0])
+        shares[lowest, sides[highest] > 0] = shares[highest, sides[lowest] < 0] = 0
+    return {j: int(own.argmax()) for j, own in enumerate(shares) if own.max() > 0.5}
 
 
 def _lines_beside_the_data(trace: Trace) -> list[int]:
