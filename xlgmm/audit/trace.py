@@ -171,7 +171,9 @@ class Trace:
                     own[:1], (p for p in own if not any(map(self.picks, graph.owners([p]))))
                 )
         # In the last step, one formula may serve all the clusters and be right for only some.
-        found = ancestry(graph, seeds, lambda n: self.levels.get(n, -2) >= self.last_step - 1)
+        found = ancestry(
+            graph, seeds, lambda n: self.levels.get(n, -2) >= self.last_step - 1, cache(self._used)
+        )
         arrays_of_figures = {n for n in graph.owners(seeds) if graph.pieces[n].filled.block.array}
         return {
             number
@@ -180,6 +182,16 @@ class Trace:
             or (mask is not None and mask[self.responds(number)].all())
             or self.is_explained(number)
         }
+
+    def _used(self, number: int) -> set[int]:
+        """A sum with criteria reads cells that it leaves out, and so vouches for none that are
+        unknown."""
+        needs, fed = self.graph.needs[number], self.run.fed
+        names = self.graph.functions(number)
+        is_selective = any(name.endswith(("IF", "IFS")) or name in COMPARISONS for name in names)
+        if not (is_selective and number in self.run.flow.sums):
+            return needs
+        return {n for n in needs if n not in fed or self.is_explained(n)}
 
     def picks(self, number: int) -> bool:
         names = self.graph.functions(number)

@@ -6,20 +6,26 @@ import numpy as np
 
 from xlgmm.audit.calculate.graph import Graph
 from xlgmm.audit.changes import overlap
-from xlgmm.audit.places import Place
+from xlgmm.audit.places import Place, closure
+from xlgmm.sheet.address import Area
 from xlgmm.sheet.arrays import Array
 
 
 def ancestry(
-    graph: Graph, places: Iterable[Place], is_divisible: Callable[[int], bool]
+    graph: Graph,
+    places: Iterable[Place],
+    is_divisible: Callable[[int], bool],
+    needs: Callable[[int], set[int]],
 ) -> dict[int, Array | None]:
-    """For each piece, which of its cells lead to those places; None if all do."""
+    """For each piece, which of its cells lead to those places; None if all do. `needs` gives the
+    pieces to follow from each."""
     masks, whole = dict[int, Array](), set[int]()
-    stack = [(place.sheet, place.area) for place in places]
+    stack: list[tuple[str, Area, int | None]] = [(p.sheet, p.area, None) for p in places]
     seen = set(stack)
     while stack:
-        sheet, area = stack.pop()
-        for number in graph.cells.owners_in(sheet, area):
+        sheet, area, reader = stack.pop()
+        owners = graph.cells.owners_in(sheet, area)
+        for number in owners if reader is None else owners & needs(reader):
             piece = graph.pieces[number]
             if piece.filled.block.array or not is_divisible(number):
                 whole.add(number)
@@ -28,7 +34,9 @@ def ancestry(
                 top, left = part.top - piece.area.top, part.left - piece.area.left
                 mask[top : top + part.shape[0], left : left + part.shape[1]] = True
                 own = piece._replace(area=part)
-                reads = {(str(node.sheet), own.reach(node)) for node in piece.filled.references}
+                reads = {
+                    (str(node.sheet), own.reach(node), number) for node in piece.filled.references
+                }
                 stack += reads - seen
                 seen |= reads
-    return {**masks, **dict.fromkeys(graph.upstream(whole))}
+    return {**masks, **dict.fromkeys(closure(whole, needs))}

@@ -52,7 +52,7 @@ class _Copies:
         self._edited = self._formulas(edited)
         self._later = self._formulas(graph.downstream(edited))
         near = run.fed | graph.downstream(graph.upstream(run.opening) & run.flow.sums)
-        lines = self._formulas({n for n in near if graph.pieces[n].area.size >= run.flow.many})
+        lines = self._formulas((near & run.flow.pointwise) - run.flow.sums)
         kinds = {one in lines for one in self._edited}
         self.all = [
             one

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations, product
 
 from xlgmm.audit.explain.suspect import Suspect
-from xlgmm.audit.formulas import Range, replaced, skeleton, slots, tokens
+from xlgmm.audit.formulas import Range, is_recognisable, replaced, skeleton, slots, tokens
 from xlgmm.audit.places import Move
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.formula import Call, Literal, Name, Node, Operation, Reference, Span, parse, walk
@@ -126,7 +126,8 @@ def swaps(suspect: Suspect) -> Iterator[str]:
                     )
                     yield (shape, at, "turned"), node.span, joined
 
-    return _results(text, (edit for pair in _nodes(suspect) for edit in edits(*pair)))
+    texts = _results(text, (edit for pair in _nodes(suspect) for edit in edits(*pair)))
+    return (new for new in texts if is_recognisable(text, new))
 
 
 def wraps(suspect: Suspect) -> Iterator[str]:
@@ -143,6 +144,7 @@ def wraps(suspect: Suspect) -> Iterator[str]:
         if not isinstance(node, Literal) and (source := text[slice(*node.span)])
         if not by_name or isinstance(node, Reference | Name)
         for form in _WRAPS
+        if not (source.startswith("EXP(") and form in _WRAPS[:2])  # mend the exponent instead
     )
     return _results(text, edits)
 

@@ -110,11 +110,14 @@ class Mending:
         self.faults: list[tuple[Rule, Mend]] = []
         self.open: list[Claim] = []
         self._examined = 0
+        self._on_trial: list[tuple[int, int, Examination]] = []
+        """For each unlikely correction: its step, and the faults and the workbook before it."""
         self._given_up: set[tuple[str, Place]] = set()
 
     def run(self) -> "Mending":
         while len(self.faults) < _MOST_MENDS and self._mend_one():
             pass
+        self._drop_the_fruitless()
         self._drop_the_needless()
         for trace, claim in self._causes():
             mend = self._unmended(trace, claim)
@@ -126,6 +129,14 @@ class Mending:
             elif claim.strength is Strength.OPEN:
                 self.open.append(replace(claim, places=mend.places))
         return self
+
+    def _drop_the_fruitless(self) -> None:
+        """An unlikely correction is kept only if its step was mended in the end."""
+        doubted = [c.step for _, c in self.last.failing if c.strength.is_doubt and c.step]
+        for step, count, before in self._on_trial:
+            if doubted and min(doubted) <= step:
+                self.faults, self.last = self.faults[:count], before
+                return
 
     def _drop_the_needless(self) -> None:
         """A correction that went part of the way may turn out to be a wrong turn."""
@@ -139,7 +150,7 @@ class Mending:
 
     def _causes(self, with_rivals: bool = False) -> Iterator[tuple[Trace, Claim]]:
         """The failing claims, without those that follow from an earlier one. A *rival* is another
-        account of what is wrong in the same step."""
+        account of what is wrong, in the same step or the next."""
         spoilt, steps = set[int](), set[int | None]()
         for trace, claim in self.last.failing:
             own = trace.graph.owners(claim.places) or trace.graph.readers_of(claim.places[:9])
@@ -149,13 +160,16 @@ class Mending:
                     frontier = self._search(trace, claim).frontier if claim.progress else []
                     spoilt |= trace.graph.downstream(own | set(frontier))
                     # What looks like a first step may be Solver's objective.
-                    steps |= {claim.step, None} if not trace.last_step else {claim.step or -1}
+                    steps |= {None} if not trace.last_step else set()
+                    steps |= {claim.step, claim.step + 1} if claim.step else set()
             elif with_rivals and claim.strength.is_doubt and claim.step in steps:
                 yield trace, claim
 
     def _search(self, trace: Trace, claim: Claim) -> Search:
-        is_idle = not (claim.strength.is_doubt or self.last.doubts)
-        budget = Budget(min(self._left, _BUDGET_FOR_A_HUNCH if is_idle else _BUDGET), trace.world)
+        is_sound = not any(one.strength.is_doubt and one.step for _, one in self.last.failing)
+        most = _BUDGET_FOR_A_HUNCH if is_sound else _BUDGET_FOR_A_BETTER
+        most = _BUDGET if claim.strength.is_doubt or (claim.under and not is_sound) else most
+        budget = Budget(min(self._left, most), trace.world)
         return Search(trace.under(claim.under) if claim.under else trace, claim, rules(), budget)
 
     def _unmended(self, trace: Trace, claim: Claim) -> Mend:
@@ -174,11 +188,14 @@ class Mending:
         return Mend(claim, places, step, [], trace, None)
 
     def _mend_one(self) -> bool:
-        """Plain hunches come last, as most of them follow from a doubt."""
-        pressing = (pair for pair in self._causes(with_rivals=True) if _is_pressing(pair[1]))
-        hunches = (pair for pair in self._causes() if not _is_pressing(pair[1]))
+        """The steps come before the results. Of each, hunches come last, as most of them follow
+        from a doubt."""
+        causes = chain.from_iterable(
+            (pair for pair in self._causes(with_rivals=not turn) if _turn(*pair) == turn)
+            for turn in range(4)
+        )
         found = list[tuple[Trace, Claim, _Amended]]()
-        for trace, claim in chain(pressing, hunches):
+        for trace, claim in causes:
             key = type(claim.rule).__name__, claim.places[0] if claim.places else Place("", 0, 0)
             if key in self._given_up or (found and claim.step != found[0][1].step):
                 continue
@@ -194,6 +211,8 @@ class Mending:
                 break
         if found:
             trace, claim, best = max(found, key=lambda one: one[2].merit)
+            if not best.is_decisive and claim.step:
+                self._on_trial.append((claim.step, len(self.faults), self.last))
             self._record(trace, claim, best.changes, best.after)
         return bool(found)
 
@@ -261,15 +280,18 @@ class Mending:
         self.last = after
 
 
-def _is_pressing(claim: Claim) -> bool:
-    return claim.strength.is_doubt or bool(
-        claim.changes or claim.under or (claim.role and claim.step)
-    )
+def _turn(trace: Trace, claim: Claim) -> int:
+    is_late = claim.step is None and trace.last_step + len(trace.holders) > 0
+    if claim.changes or (claim.role and claim.step):
+        return 0
+    return 2 * is_late + (not claim.strength.is_doubt)
 
 
 def _bears_out(claim: Claim, before: Examination, after: Examination) -> bool:
     if after.reach < before.reach or not before.sound <= after.held:
         return False
+    if len(after.cells.values.refusals) > len(before.cells.values.refusals):
+        return False  # what cannot be calculated raises no doubts
     if claim.step and not before.reach and all(trace.k == 1 for trace in after.traces):
         return False  # one bell and a sum are other work
     if claim.step is None or claim.changes:

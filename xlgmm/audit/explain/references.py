@@ -98,12 +98,9 @@ class References:
                             self._coordinates(base), self._coordinates(other), strict=True
                         )
                     ]
-                    moved = [
-                        a + b
-                        for a, b in zip(
-                            self._coordinates(own), [*shifts[:3], *shifts[1:3]], strict=True
-                        )
-                    ]
+                    if own.area.shape != base.area.shape:  # only its like grows as it does
+                        shifts[3:] = shifts[1:3]
+                    moved = [a + b for a, b in zip(self._coordinates(own), shifts, strict=True)]
                     same = self._made(own, moved, to.sheet)
                 edits.append((token.span, same or token.text))
             yield replaced(new, edits)

@@ -42,13 +42,6 @@ class Correction(NamedTuple):
         return self.is_from_peers or (self.round == _OF_RULES and self.progress >= 1)
 
 
-def _is_slight(correction: Correction) -> bool:
-    """A formula may be written anew only if that mends all that is claimed."""
-    return correction.is_from_peers or all(
-        is_recognisable(one.suspect.text, str(one.change.content)) for one in correction.attempts
-    )
-
-
 class Search:
     def __init__(self, trace: Trace, claim: Claim, rules: list[Rule], budget: Budget) -> None:
         self.trace, self.graph, self.claim, self.rules, self.budget = (
@@ -203,6 +196,7 @@ class Search:
         peers = Peers(self.trace, self.references)
         yield (
             self.suspects
+            + self._producers()
             + self._parts(self.suspects)
             + self._typed() * (self.claim.strength is not Strength.FAINT),
             lambda one: peers.formulas(one.corner),
@@ -235,14 +229,22 @@ class Search:
             yield leaders * may_rewrite, lambda one: rewrites(one, self._pool(one))
 
     def _of_rules(self, suspect: Suspect) -> Iterator[str]:
-        return (text for rule in self.rules for text in rule.corrections(suspect))
+        """The step before is right, so only the form of its results can be at fault."""
+        is_doubted = suspect.pieces[0] in self.doubted
+        rules = (rule for rule in self.rules if is_doubted or rule.is_method)
+        return (text for rule in rules for text in rule.corrections(suspect))
+
+    @property
+    def _takes_parts(self) -> bool:
+        """Whether a correction that goes part of the way is worth having."""
+        is_a_line = self.claim.step is None and len(self.claim.places) >= self.trace.run.flow.many
+        return self.claim.strength.is_doubt and not is_a_line
 
     def corrections(self) -> Iterator[Correction]:
         """Those under which the claim holds, and the best that go part of the way. A change that
         gives its own cells a role is followed up at once, and the others last."""
         assert self.claim.progress
-        # Only a doubt is worth a correction that goes part of the way.
-        least = self.claim.progress(self.trace.world) + 1e-9 if self.claim.strength.is_doubt else 1
+        least = self.claim.progress(self.trace.world) + 1e-9 if self._takes_parts else 1
         share, waiting, partial = self.budget.left // _SHARES, list[Attempt](), list[Correction]()
         # What comes after the fit, such as a cutoff, has no role and is judged by its claim alone.
         is_late = self.claim.step is None
@@ -263,7 +265,7 @@ class Search:
                     yield one
                 else:
                     found.append(one)
-            best = max(filter(_is_slight, found), key=lambda one: one.progress, default=None)
+            best = max(found, key=lambda one: one.progress, default=None)
             if best and best.progress >= least:
                 if best.is_from_peers or self._clears_the_frontier(best):
                     yield best
@@ -274,7 +276,7 @@ class Search:
         for attempt in takewhile(lambda _: self.budget.left > 0, waiting):
             if (one := self._tried(attempt, _OF_RULES + 1)).progress >= 1:
                 yield one
-            elif one.progress >= least and _is_slight(one):
+            elif one.progress >= least:
                 partial.append(one)
         yield from sorted(partial, key=lambda one: -one.progress)[:1]
 

@@ -79,6 +79,13 @@ class Suspect:
         real = self.trace.cells.values.passes.get(sheet, sheet)
         return self.references.spell(Range(real, area, (True,) * 4), self.home)
 
+    @property
+    def number_of_points(self) -> str:
+        """A formula for it."""
+        table = self.trace.table
+        sheet, area = (table.counts or table.columns[0]).ranges[0]
+        return f"{'SUM' if table.counts else 'COUNT'}({self.fixed(sheet, area)})"
+
     def spellings(self, sheet: str, area: Area) -> Iterator[str]:
         """A reference to those cells, with each choice of dollar signs that makes a difference."""
         tile = self.array or (1, 1)

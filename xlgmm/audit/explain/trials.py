@@ -1,5 +1,6 @@
 """Trying a correction on the probe, without changing the workbook."""
 
+import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -9,22 +10,27 @@ from xlgmm.audit.calculate.world import World
 from xlgmm.audit.changes import Change, overlap
 from xlgmm.audit.claims import Claim
 from xlgmm.audit.explain.suspect import Suspect
+from xlgmm.audit.recognise.roles import Quantity
 from xlgmm.audit.trace import Trace
 from xlgmm.sheet import arrays
 from xlgmm.sheet.schedule import Piece
 
+_SECONDS_TO_REPORT = 20
 _COST_OF_A_FORMULA, _MOST_ROUNDS = 12, 30
 
 
 class Budget:
-    """Counted in functions that are worked out, so that a result does not depend on the machine."""
+    """Counted in functions that are worked out, so that a result does not depend on the machine.
+    On a very slow one it ends before the time limit, to leave time for a report."""
 
     def __init__(self, functions: int, world: World) -> None:
         self._end, self._world = world.work + functions, world
 
     @property
     def left(self) -> int:
-        return self._end - self._world.work
+        deadline = self._world.deadline
+        is_late = deadline is not None and time.monotonic() > deadline - _SECONDS_TO_REPORT
+        return 0 if is_late else self._end - self._world.work
 
     def cut_to(self, functions: int) -> None:
         self._end = min(self._end, self._world.work + functions)
@@ -45,6 +51,15 @@ class Trials:
         self._scope = self.graph.upstream(claim.watched | self.graph.owners(claim.places))
         firsts = trace.firsts(range(trace.last_step + 1))
         self._sound = set(filter(trace.is_explained, firsts - self.graph.owners(claim.places)))
+        self._means = {
+            role: own[0]
+            for role, own in trace.holders.items()
+            if role.quantity is Quantity.MEAN
+            and role.step == claim.step
+            and claim.strength.is_doubt
+            and claim.under is None
+            and own[0] not in claim.places
+        }
         self._following: dict[Suspect, set[int]] = {}
 
     def _after(self, suspect: Suspect) -> set[int]:
@@ -109,7 +124,9 @@ class Trials:
         with world.restoring(pieces):
             if any(piece.circular for piece in pieces):
                 _calculate_in_any_order(world, [piece._replace(circular=False) for piece in pieces])
-            return self.claim.progress(world.calculate(pieces))
+            world.calculate(pieces)
+            is_harmless = all(self.trace.holds(place, role) for role, place in self._means.items())
+            return self.claim.progress(world) * is_harmless
 
 
 def _calculate_in_any_order(world: World, pieces: list[Piece]) -> None:

@@ -16,6 +16,7 @@ from xlgmm.sheet.formula import Call, Literal, Node, Operation, Reference, Span,
 
 _BEYOND = 3  # ranges of the data, from their middle
 _MOST_FORMULAS = 200
+_BASES = {"LN": "LN", "LOG10": "LOG10", "LOG": "LOG10"}
 _UNDONE = {"LN": "EXP({})", "LOG10": "10^({})"}
 
 
@@ -27,11 +28,20 @@ class LogScale(Rule):
         graph, references = trace.graph, References(trace.cells.book)
         if not (name := _logarithm(trace)):
             return
-        late = (n for n in trace.run.fed - trace.proven if trace.levels[n] == trace.last_step)
-        for number in graph.in_order(late)[:_MOST_FORMULAS]:
+        needs = f"A new value needs {name} too."
+        late = graph.in_order(
+            n for n in trace.run.fed - trace.proven if trace.levels[n] == trace.last_step
+        )[:_MOST_FORMULAS]
+        inputs = {need for n in graph.bells.intersection(late) for need in graph.needs[n]}
+        for number in graph.in_order(inputs - trace.run.fed - trace.in_steps):
+            cell = Suspect.of_piece(trace, references, number, trace.last_step)
+            if cell.tree and (edits := list(_other_logarithm(cell.tree, name))):
+                change = cell.change(replaced(cell.text, edits))
+                yield Claim(self, change.places, changes=[change], detail=needs)
+        for number in late:
             cell = Suspect.of_piece(trace, references, number, trace.last_step)
             for find, detail in (
-                (_unlogged, f"A new value needs {name} too."),
+                (_unlogged, needs),
                 (_other_base, f"{name} is undone by {_UNDONE[name].format('x')}."),
             ):
                 if edits := [e for node in cell.nodes for e in find(cell, node, name)]:
@@ -44,13 +54,20 @@ def _logarithm(trace: Trace) -> str | None:
     number = trace.cells.owner(trace.table.columns[0].places[0])
     tree = None if number is None else trace.graph.pieces[number].filled.tree
     if isinstance(tree, Call) and len(tree.arguments) == 1:
-        return {"LN": "LN", "LOG10": "LOG10", "LOG": "LOG10"}.get(tree.name)
+        return _BASES.get(tree.name)
     return None
+
+
+def _other_logarithm(node: Node, name: str) -> Iterator[tuple[Span, str]]:
+    is_single = isinstance(node, Call) and len(node.arguments) == 1
+    if isinstance(node, Call) and is_single and _BASES.get(node.name, name) != name:
+        yield (node.span[0], node.span[0] + len(node.name)), name
 
 
 def _unlogged(cell: Suspect, node: Node, name: str) -> Iterator[tuple[Span, str]]:
     is_normal = isinstance(node, Call) and node.name in NORMALS - {"LOGNORM.DIST"}
     for first in node.arguments[:1] if is_normal and isinstance(node, Call) else ():
+        yield from _other_logarithm(first, name)
         reads = [one for one in walk(first) if isinstance(one, Reference)]
         if len(reads) == 1 and not any(isinstance(one, Call) for one in walk(first)):
             x, (read,) = cell.trace.own_course.points.x[:, 0], reads

@@ -161,9 +161,12 @@ def _repeated(trace: Trace) -> Iterator[_Miss]:
         is_chosen = any(
             trace.picks(n) and n not in trace.run.flow.pointwise for n in second - first
         )
-        if (
-            first == second or not trace.run.flow.bells.isdisjoint(second - first)
-        ) and not is_chosen:
+        flow = trace.run.flow
+        bells = sum(
+            flow.many if n in flow.sums else graph.pieces[n].area.size
+            for n in (second - first) & flow.bells
+        )
+        if (first == second or bells >= flow.many) and not is_chosen:
             # The first step may be shown twice, as a worked example.
             strength = Strength.OPEN if role.step > 1 else Strength.HUNCH
             yield alike[1], role._replace(step=role.step + 1), strength

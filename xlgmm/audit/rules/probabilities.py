@@ -6,6 +6,7 @@ from xlgmm.audit import judge, labels
 from xlgmm.audit.calculate.graph import BELLS
 from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
+from xlgmm.audit.explain.suspect import Suspect
 from xlgmm.audit.places import Place, closure
 from xlgmm.audit.recognise.numbers import Numbers, is_telling
 from xlgmm.audit.recognise.roles import Quantity
@@ -58,7 +59,17 @@ class Probabilities(Rule):
                 subject = "the new values' probabilities" if is_new else "the final probabilities"
                 is_firm = _is_called_one(trace, number) and _needs_only_the_fit(trace, number)
                 strength = Strength.OPEN if is_firm and not is_stale else Strength.HUNCH
+                is_over_one = (graph.ideal.numbers(places) > 1 + 1e-9).any()
+                if is_firm and is_over_one and "100" not in graph.pieces[number].filled.block.text:
+                    strength = Strength.WITNESS
                 yield Claim(self, places, strength, progress, subject)
+
+    def corrections(self, suspect: Suspect) -> Iterator[str]:
+        """The odds, where the probability is wanted."""
+        tree, text = suspect.tree, suspect.text
+        if isinstance(tree, Operation) and tree.operators[-1] == "/":
+            part, rest = text[: text.index("/", tree.arguments[-2].span[1])], tree.arguments[-1]
+            yield f"{part}/({part}+{text[slice(*rest.span)]})"
 
 
 def _late(trace: Trace, number: int) -> set[int]:

@@ -11,7 +11,7 @@ from xlgmm.audit.trace import Trace
 
 
 class SharesTotal(Rule):
-    kind, rank = "mismatch", 8
+    kind, rank = "mismatch", 16
     message = "Each point's responsibilities do not add up to 1."
 
     def claims(self, trace: Trace) -> Iterator[Claim]:

@@ -20,7 +20,7 @@ class WrongCount(Rule):
         for node in (node for node in suspect.nodes if isinstance(node, Operation)):
             divisor = node.arguments[-1]
             if node.operators[-1] == "/" and not isinstance(divisor, Literal | Operation):
-                old, total = suspect.text[slice(*divisor.span)], _total(suspect)
+                old, total = suspect.text[slice(*divisor.span)], suspect.number_of_points
                 for new in (total, f"({total}-{old})"):
                     yield replaced(suspect.text, [(divisor.span, new)])
 
@@ -43,9 +43,3 @@ class WrongCount(Rule):
 
     def detail(self, mend: Mend) -> str:
         return mend.change_in_words
-
-
-def _total(suspect: Suspect) -> str:
-    table = suspect.trace.table
-    sheet, area = (table.counts or table.columns[0]).ranges[0]
-    return f"{'SUM' if table.counts else 'COUNT'}({suspect.fixed(sheet, area)})"
