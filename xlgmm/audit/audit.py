@@ -73,8 +73,9 @@ def _check(book: Workbook, hints: Hints, deadline: float) -> Outcome:
         mending = Mending(cells, hints).run()
         if mending.open or any(not mend.changes for _, mend in mending.faults):
             # Other starting values may have upset something that only looked like one.
-            plain = Mending(cells, hints, nudges=False)
+            plain = Mending(Cells(book, deadline), hints, nudges=False)
             mending = plain.run() if plain.first.traces and not plain.first.doubts else mending
+            cells = mending.first.cells
         if mending.faults or any(map(judge.is_certified, mending.last.traces)):
             return _outcome(cells, mending)
         traces = [trace for trace in mending.last.traces if trace.k > 1]

@@ -39,7 +39,7 @@ class _Copies:
     """`all` have a corrected formula's skeleton, and are lines of points if it is one."""
 
     def __init__(self, trace: Trace, local: list[Change]) -> None:
-        self._trace, self._references = trace, References(trace.cells.book)
+        self._trace, self._references = trace, References(trace.cells.book, trace.run.flow.data)
         graph, cells, run = trace.graph, trace.cells, trace.run
         self._models: dict[str, list[Change]] = defaultdict(list)
         for change in local:

@@ -54,6 +54,10 @@ class Examination:
     def doubts(self) -> int:
         return sum(claim.strength.is_doubt for _, claim in self.failing)
 
+    @property
+    def has_sound_steps(self) -> bool:
+        return not any(claim.strength.is_doubt and claim.step for _, claim in self.failing)
+
     @cached_property
     def sound(self) -> set[Place]:
         """Cells that work out the first means or objective. No correction may spoil them."""
@@ -96,8 +100,11 @@ class _Amended(NamedTuple):
         return self.is_likely or not self.after.doubts
 
     @property
-    def merit(self) -> tuple[tuple[int, int, int], int]:
-        return self.after.score, -len(self.changes)
+    def merit(self) -> tuple[int, ...]:
+        """While a step is in doubt, nothing shows that copies beyond it were mended rightly."""
+        held, *rest = self.after.score
+        is_sound = self.after.has_sound_steps
+        return held, is_sound, *(rest if is_sound else ()), -len(self.changes)
 
 
 class Mending:
@@ -166,7 +173,7 @@ class Mending:
                 yield trace, claim
 
     def _search(self, trace: Trace, claim: Claim) -> Search:
-        is_sound = not any(one.strength.is_doubt and one.step for _, one in self.last.failing)
+        is_sound = self.last.has_sound_steps
         most = _BUDGET_FOR_A_HUNCH if is_sound else _BUDGET_FOR_A_BETTER
         most = _BUDGET if claim.strength.is_doubt or (claim.under and not is_sound) else most
         budget = Budget(min(self._left, most), trace.world)
@@ -295,8 +302,8 @@ def _bears_out(claim: Claim, before: Examination, after: Examination) -> bool:
     if claim.step and not before.reach and all(trace.k == 1 for trace in after.traces):
         return False  # one bell and a sum are other work
     if claim.step is None or claim.changes:
-        is_no_worse = after.doubts <= before.doubts or after.score > before.score
-        return claim.strength.is_doubt or is_no_worse
+        is_no_worse = bool(claim.changes) and after.doubts <= before.doubts
+        return claim.strength.is_doubt or is_no_worse or after.score > before.score
     return after.score[0] > before.score[0] or not after.doubts
 
 

@@ -1,7 +1,7 @@
 """References in one workbook's formulas, whether they are spelled out or named."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from xlgmm.audit.formulas import Range, as_range, replaced, skeleton, slots, tokens
 from xlgmm.audit.places import Place
@@ -12,7 +12,8 @@ _WHOLE_NUMBER = re.compile(r"(?<![\d.])(\d+)(?![\d.])")
 
 
 class References:
-    def __init__(self, book: Workbook) -> None:
+    def __init__(self, book: Workbook, data: Container[Place] = ()) -> None:
+        self._data = data
         self._sheets = [sheet.name for sheet in book.sheets]
         named = {name: as_range(text) for name, text in book.names.items()}
         self._ranges = {
@@ -87,7 +88,7 @@ class References:
                 own, same = self.read(token.text, at.sheet), dict(pairs).get(token.text)
                 if is_in_place and token.text == pairs[index][0]:
                     same = pairs[index][1]
-                elif own and same is None:
+                elif own and same is None and not self._is_the_data(own):
                     ranked = sorted(bases, key=lambda pair: self._remoteness(own, pair[0]))
                     if is_in_place and (first := read[index][0]) and (second := read[index][1]):
                         ranked.insert(0, (first, second))
@@ -104,6 +105,9 @@ class References:
                     same = self._made(own, moved, to.sheet)
                 edits.append((token.span, same or token.text))
             yield replaced(new, edits)
+
+    def _is_the_data(self, one: Range) -> bool:
+        return all(one.anchors) and Place(str(one.sheet), *one.area[:2]) in self._data
 
     def _remoteness(self, one: Range, other: Range) -> tuple[bool, bool, int]:
         gap = abs(one.area.top - other.area.top) + abs(one.area.left - other.area.left)

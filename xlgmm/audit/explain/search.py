@@ -51,7 +51,7 @@ class Search:
             rules,
             budget,
         )
-        self.references = References(trace.cells.book)
+        self.references = References(trace.cells.book, trace.run.flow.data)
         self.trials = Trials(trace, claim)
         self.step = trace.last_step + 1 if claim.step is None else claim.step
         graph, own = self.graph, self.graph.owners(claim.places)
@@ -65,20 +65,24 @@ class Search:
             self.trusted = graph.upstream(start & graph.downstream(trace.run.flow.sums))
             self.doubted -= self.trusted
         if claim.step is None:
-            self.doubted -= self._vouched_for() - own
+            self.doubted -= self._vouched_for(own)
+            if claim.strength is not Strength.WITNESS:  # other inputs can give any result
+                self.doubted &= trace.run.fed | own
         self._pool = cache(lambda one: pool_of(one, self.suspects[: 2 * _MOST_SHAPES]))
 
-    def _vouched_for(self) -> set[int]:
-        """An E step after the last is as right as its proven copies."""
+    def _vouched_for(self, own: set[int]) -> set[int]:
+        """An E step after the last is as right as its proven copies, and right enough to sort the
+        points by."""
         trace, pieces = self.trace, self.graph.pieces
         lines = trace.run.fed & trace.run.flow.pointwise
+        known = set(filter(trace.is_explained, self.doubted & lines - own))
+        if all(map(trace.is_labelling, own)):
+            return known
         proven = {skeleton(pieces[n].filled.block.text) for n in lines & trace.proven}
         return {
             n
-            for n in self.doubted & lines
-            if skeleton(pieces[n].filled.block.text) in proven
-            and trace.is_explained(n)
-            and not self.graph.users[n] <= self.graph.owners(self.claim.places)
+            for n in known
+            if skeleton(pieces[n].filled.block.text) in proven and not self.graph.users[n] <= own
         }
 
     @cached_property

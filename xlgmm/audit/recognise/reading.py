@@ -97,7 +97,7 @@ class Reader:
         is_known = typed.has(weights)
         if np.count_nonzero(~is_known) == 1 and (rest := 1 - weights[is_known].sum()) > 0:
             meant = np.where(is_known, weights, rest)
-            if not table.counts and typed.has(rest):
+            if typed.has(rest):
                 return self.reading(table, start._replace(weights=meant))
         if not self._free(reading.course, 1):
             return reading

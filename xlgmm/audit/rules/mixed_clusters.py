@@ -20,7 +20,7 @@ _Slip = tuple[Rule, Span, str]
 
 
 class MixedClusters(Rule):
-    kind, rank = "wrong-component", 41
+    kind, rank = "wrong-component", 37
     message = "One cluster's mean is used with another cluster's weight or standard deviation."
 
     def claims(self, trace: Trace) -> Iterator[Claim]:

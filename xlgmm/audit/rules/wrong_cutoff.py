@@ -120,7 +120,8 @@ class _Cell:
         is_of_data = not self.inner.isdisjoint(self.trace.run.flow.sums - self.trace.graph.bells)
         if is_of_data and _SEARCHES.isdisjoint(self._functions):
             return False
-        return self._is_named or self.is_used or self._has_form or self._is_counted_with
+        is_likely = self._has_form or self._is_counted_with
+        return self._is_named or self.is_used or (is_likely and bool(self._clusters))
 
     @cached_property
     def _is_searched(self) -> bool:
@@ -148,20 +149,26 @@ class _Cell:
     @property
     def _is_a_quadratic_root(self) -> bool:
         """Something plus or minus a square root, made of logarithms and two clusters' means."""
-        trace, tree = self.trace, self.trace.graph.pieces[self.number].filled.tree
+        tree = self.trace.graph.pieces[self.number].filled.tree
         sums = (n for n in walk(tree) if isinstance(n, Operation)) if tree else ()
         terms = (term for one in sums if one.operators[0] in "+-" for term in one.arguments)
         if not any(isinstance(term, Call) and term.name == "SQRT" for term in terms):
             return False
-        read = trace.graph.upstream(self.inner) - trace.in_steps | {
-            need for n in self.inner for need in trace.graph.needs[n]
-        }
-        clusters = {
+        return len(self._clusters) > 1 and not LOGARITHMS.isdisjoint(self._functions)
+
+    @cached_property
+    def _clusters(self) -> set[int | None]:
+        """Those whose means it is made from, other than through the data's densities."""
+        trace, graph = self.trace, self.trace.graph
+        summed = trace.run.flow.sums & trace.run.flow.pointwise
+        read = closure(
+            self.inner, lambda n: () if n in trace.proven or n in summed else graph.needs[n]
+        )
+        return {
             role.cluster
             for role, own in trace.holders.items()
-            if role.quantity is Quantity.MEAN and not read.isdisjoint(trace.graph.owners(own))
+            if role.quantity is Quantity.MEAN and not read.isdisjoint(graph.owners(own))
         }
-        return len(clusters) > 1 and not LOGARITHMS.isdisjoint(self._functions)
 
     @property
     def _theta(self) -> Theta:
@@ -219,7 +226,8 @@ class _Cell:
     @property
     def is_outer_root(self) -> bool:
         inner, outer = self._today_roots
-        return bool(len(inner)) and self._is_among(self._today_value, outer)
+        is_exact = np.isclose(self._today_value, outer, _EXACT, 0).any()
+        return bool(len(inner) and is_exact)
 
     @property
     def has_own_rule(self) -> bool:
