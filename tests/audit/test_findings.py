@@ -192,9 +192,10 @@ def test_a_cutoff_from_the_quadratic():
     assert "the cutoff" in audit(changed(compact(), cells).book()).checked
     assert findings(changed(compact(), cells)) == []
     assert findings(changed(compact(), {"I1": "=(B8+D8)/2"})) == []
-    assert findings(changed(compact(), {"H1": "cutoff", "I1": "=(B8+D8)/2"})) == [
-        ("wrong-cutoff", "Sheet1!I1")
-    ]
+    midpoint = changed(compact(), {"H1": "cutoff", "I1": "=(B8+D8)/2"})
+    assert findings(midpoint) == [("wrong-cutoff", "Sheet1!I1")]
+    outer = {"H4": "cutoff", "I4": cells["I4"].replace("+SQRT", "-SQRT")}
+    assert findings(changed(compact(), cells | outer)) == [("wrong-cutoff", "Sheet1!I4")]
     slip = {"I3": cells["I3"].replace("-2*LN", "+2*LN")}
     assert findings(changed(compact(), cells | slip)) == [("wrong-cutoff", "Sheet1!I3")]
 

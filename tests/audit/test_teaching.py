@@ -53,6 +53,25 @@ def test_data_that_the_sheet_takes_logarithms_of():
     assert xlgmm.verify(draft.save("logs.xlsx"), expect=raw).data_match
 
 
+def test_returns_from_the_prices_that_were_set():
+    draft, prices = layouts.pasted_back(), np.cumsum([100, *DATA]).round(2)
+    draft.put("M9:M29", prices)
+    draft.put("A10:A29", "=M10-M9")
+    assert xlgmm.verify(draft.save("returns.xlsx"), expect=prices).data_match
+    assert xlgmm.verify("returns.xlsx", expect=prices + 1).data_match is False
+
+
+def test_a_column_that_was_sorted_alone():
+    draft = layouts.two_columns()
+    x, y = ([draft.cells[key] for key in draft.keys(f"{c}14:{c}43")] for c in "AB")
+    Path("set.csv").write_text("x,y\n" + "".join(f"{a},{b}\n" for a, b in zip(x, y, strict=True)))
+    options = {"expect": "set.csv", "column": ["x", "y"]}
+    assert xlgmm.verify(draft.save("same.xlsx"), **options).data_match
+    draft.put("B14:B43", sorted(y))
+    first = xlgmm.verify(draft.save("sorted.xlsx"), **options).findings[0]
+    assert first.kind == "wrong-data" and "same rows" in first.message
+
+
 def test_other_units_count_only_if_the_sheet_has_the_data_themselves(homework):
     draft, raw = layouts.pasted_back(), [round(100 * x + 7) for x in DATA]
     draft.put("M10:M29", raw)

@@ -112,7 +112,7 @@ def _outcome(cells: Cells, mending: Mending) -> Outcome:
     traces = [
         t for t in last.traces if judge.is_certified(t) or t.last_step or t in spoken_of
     ] or last.traces
-    trace, points = traces[0], traces[0].own_course.points
+    trace, points = traces[0], traces[0].today.points
     final, correct = summary.sheet_fit(trace, cells), summary.correct_fit(trace)
     is_mended = all(mend.changes or mend.claim.step is None for _, mend in faults)
     causes = wording.causes(faults)
@@ -138,7 +138,7 @@ def _outcome(cells: Cells, mending: Mending) -> Outcome:
         len(traces),
     )
     changes = [change for _, mend in faults for change in mend.changes]
-    return Outcome(report, changes, [array for one in traces for array in one.given_data])
+    return Outcome(report, changes, [array for one in traces for array in one.today.data()])
 
 
 def _cautions(trace: Trace) -> list[Claim]:

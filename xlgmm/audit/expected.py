@@ -46,13 +46,18 @@ def with_data_check(
     # A sheet may fit the logarithms of the data.
     small = [form for form in forms if np.all(np.abs(form) < _LARGEST_LOGARITHM)]
     forms += [np.power(base, form) for base in _BASES for form in small]
+    matched = []
     for name, values in expected.columns.items():
         differences = (_difference(values, form) for form in forms)
         closest = min(differences, key=lambda one: len(one.missing) + len(one.extra))
+        matched += [] if closest.missing or closest.extra else [(values, closest.held)]
         if (closest.missing or closest.extra) and not _is_rescaled(values, forms, book):
             source = f"column {name!r} of " * (len(expected.columns) > 1) + expected.source
             cells = list(_cells_of_extras(book, closest))[:_MOST_CELLS]
             errors.append(Finding("error", "wrong-data", cells, _message(source, values, closest)))
+    if len(matched) == len(expected.columns) > 1 and not _are_paired_alike(matched):
+        said = f"The sheet has the values of {expected.source}, but not in the same rows together."
+        errors.append(Finding("error", "wrong-data", [], said))
     if errors:
         return replace(report, verdict="fail", findings=errors + report.findings, data_match=False)
     said = f"The data are those of {expected.source}."
@@ -71,6 +76,14 @@ def _difference(wanted: Array, held: Array) -> _Difference:
         else:
             extra.append(right.pop())
     return _Difference(left + missing[::-1], right + extra[::-1], held)
+
+
+def _are_paired_alike(columns: list[tuple[Array, Array]]) -> bool:
+    """Each column as it was set and as it is held. One that was sorted alone breaks the rows up."""
+    if len({len(wanted) for wanted, _ in columns}) > 1:
+        return True
+    wanted, held = (np.column_stack(side) for side in zip(*columns, strict=True))
+    return np.allclose(wanted[np.lexsort(wanted.T)], held[np.lexsort(held.T)], _SAME, 0)
 
 
 def _is_rescaled(wanted: Array, forms: Sequence[Array], book: Workbook) -> bool:

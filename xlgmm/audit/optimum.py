@@ -53,13 +53,13 @@ def of_likelihood(sample: Sample, final: Mixture) -> Optimum:
 
 @lru_cache(maxsize=1)
 def optimum_of(trace: Trace) -> Optimum | None:
-    course, last = trace.own_course, trace.last_step
+    course, last = trace.today.course, trace.last_step
     if not course.reaches(last + 1) or not (final := course.thetas[last]).is_usable:
         return None
     points, variant = course.points, course.variant
     forms = [role.part[0] for role in trace.holders if role.quantity is Quantity.SQUARED_ERROR]
     if forms and not last:
-        return _of_squares(points, final, trace.own_scale, forms[0] if forms[0] < 3 else 0)
+        return _of_squares(points, final, trace.today.scale, forms[0] if forms[0] < 3 else 0)
     if variant != Variant(variant.shape) or (points.bin and last):
         further = Course(points, final, variant)
         further.reaches(_MOST_STEPS)

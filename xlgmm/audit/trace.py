@@ -24,8 +24,9 @@ from xlgmm.audit.recognise.roles import (
     lines_of,
 )
 from xlgmm.audit.recognise.runs import Run
-from xlgmm.audit.recognise.start_cells import StartCells, as_laid_out, start_cells, with_values
-from xlgmm.audit.recognise.textbook import Course, Expectation, Points, Theta
+from xlgmm.audit.recognise.start_cells import StartCells, as_laid_out, start_cells
+from xlgmm.audit.recognise.textbook import Expectation, Points, Theta
+from xlgmm.audit.today import Today
 from xlgmm.audit.tolerances import NOTHING
 from xlgmm.sheet import arrays
 from xlgmm.sheet.arrays import Array
@@ -41,20 +42,14 @@ class Trace:
     proves all that it is made from."""
 
     def __init__(
-        self, run: Run, world: World, reading: Reading, own: Reading, curves: Reading | None
+        self, run: Run, world: World, reading: Reading, today: Reading, curves: Reading | None
     ) -> None:
-        """`own` reads today's data. `curves` is the start that the opening's curves give."""
+        """`today` reads today's data. `curves` is the start that the opening's curves give."""
         self.run, self.graph, self.cells, self.world = run, run.graph, run.graph.cells, world
-        self.reading, self.course, self.table, self._own, self.curves = (
-            reading,
-            reading.course,
-            reading.table,
-            own,
-            curves,
-        )
+        self.reading, self.course, self.table = reading, reading.course, reading.table
+        self._today, self.curves = today, curves
         self.k = self.course.k
         self.figures = cache(self._figures)
-        self.own_figures = cache(self._own_figures)
         self.is_labelling = cache(self._is_labelling)
         self.lines = cache(self._lines)
         self.is_explained = cache(self._is_explained)
@@ -65,7 +60,7 @@ class Trace:
         self.last_step = max((role.step for role in moving), default=0)
 
     def under(self, reading: Reading) -> "Trace":
-        return Trace(self.run, self.world, reading, self._own, self.curves)
+        return Trace(self.run, self.world, reading, self._today, self.curves)
 
     def moves(self, role: Role) -> bool:
         return role.step > 0 and not is_fixed(role, self.course.variant)
@@ -380,36 +375,6 @@ class Trace:
         with world.restoring(pieces := self.graph.pieces_for(change)):
             return world.calculate(pieces).value(change.corner) if pieces else None
 
-    @property
-    def given_data(self) -> Iterator[Array]:
-        """Today's values, as the fit takes them and as the lines before that have them."""
-        table, counts = self.table, self.own_course.points.counts
-        times = counts.astype(np.intp) if not (counts % 1).any() and counts.sum() < 1e7 else 1
-        for column, x in zip(table.columns, self.own_course.points.x.T, strict=True):
-            yield from (x.repeat(times), x, column.sorted)
-
-    @property
-    def own_scale(self) -> float:
-        return self._own.scale
-
-    def _own_figures(self, step: int) -> dict[Role, float]:
-        is_reached = self.own_course.reaches(step) and step in self.own_course.thetas
-        return figures_of(self.own_course, step, self.own_scale) if is_reached else {}
-
-    def own_figure(self, role: Role) -> float | None:
-        return self.own_figures(role.step).get(role)
-
     @cached_property
-    def own_course(self) -> Course:
-        """EM on today's data, from today's start."""
-        own, start = self._own.course, self.course.start
-        if isinstance(start, Theta):
-            known = start
-            if isinstance(own.start, Theta) and own.k == self.k:
-                ranks = np.argsort(np.argsort(start.means[:, 0], kind="stable"))
-                known = Theta(*(part[ranks] for part in own.start.sorted()))
-            ideal = self.graph.ideal
-            start = with_values(known, {r: ideal.number(own[-1]) for r, own in self.start.items()})
-        else:
-            start = own.start
-        return Course(own.points, start, self.course.variant)
+    def today(self) -> Today:
+        return Today(self.graph, self._today, self.reading, self.start)

@@ -36,7 +36,7 @@ def with_likelihood(theta: Theta | None, points: Points) -> Parameters | None:
 
 def correct_fit(trace: Trace) -> Theta | None:
     """Plain EM from the sheet's start for as many steps as it takes, or for Solver the optimum."""
-    course = trace.own_course
+    course = trace.today.course
     if not trace.steps and (optimum := optimum_of(trace)):
         return optimum.theta
     course.reaches(trace.steps)
@@ -45,7 +45,7 @@ def correct_fit(trace: Trace) -> Theta | None:
 
 def sheet_fit(trace: Trace, cells: Cells) -> Theta | None:
     """What the workbook as it was given has in the cells of the last step."""
-    course = trace.own_course
+    course = trace.today.course
     course.reaches(trace.steps)
     if not (base := course.thetas.get(min(trace.steps, len(course.m_steps)))):
         return None

@@ -86,7 +86,7 @@ def of_cause(
         expected = right if isinstance(right, float | str) else None
     elif mend.places[0] == claim.places[0]:
         role = claim.role
-        expected = mend.before.own_figure(role) if role else claim.expected
+        expected = mend.before.today.figure(role) if role else claim.expected
     else:
         expected = None
     is_telling = role and role.is_telling

@@ -19,7 +19,7 @@ class Collapsed(Rule):
     )
 
     def cautions(self, trace: Trace) -> Iterator[Claim]:
-        if not trace.own_course.reaches(trace.last_step + 1):
+        if not trace.today.course.reaches(trace.last_step + 1):
             yield Claim(self, trace.final_means, Strength.CAUTION)
 
 
@@ -28,8 +28,8 @@ class SameStart(Rule):
     message = "Two clusters start alike, so EM can never separate them. Give them other means."
 
     def cautions(self, trace: Trace) -> Iterator[Claim]:
-        if theta := trace.own_course.thetas.get(1):
-            rows = np.hstack([theta.means, theta.sds]) / np.tile(trace.own_course.points.spread, 2)
+        if theta := trace.today.course.thetas.get(1):
+            rows = np.hstack([theta.means, theta.sds]) / np.tile(trace.today.points.spread, 2)
             if len(np.unique(rows.round(9), axis=0)) < trace.k:
                 yield Claim(
                     self,

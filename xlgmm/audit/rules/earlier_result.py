@@ -18,7 +18,7 @@ _MOST_FORMULAS = 200
 
 
 class EarlierResult(Rule):
-    kind, rank = "wrong-iteration", 29
+    kind, rank, is_additional = "wrong-iteration", 29, True
     message = "This result does not come from the last step."
 
     def claims(self, trace: Trace) -> Iterator[Claim]:

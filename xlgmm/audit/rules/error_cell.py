@@ -18,10 +18,8 @@ class ErrorCell(Rule):
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
         yield from (Claim(self, places) for places in _sources(trace, trace.proven, ()))
-        graph, lines = trace.graph, _lines_of_points(trace) - trace.proven
+        lines = _lines_of_points(trace) - trace.proven
         yield from (Claim(self, places) for places in _sources(trace, lines, ()))
-        for number in graph.in_order(n for n in trace.run.fed if graph.pieces[n].circular)[:1]:
-            yield Claim(self, graph.places(number), detail="It depends on itself.")
 
     def cautions(self, trace: Trace) -> Iterator[Claim]:
         """Outside the fit, #N/A only tells a chart to skip a point."""

@@ -17,7 +17,7 @@ class GoesAstray(Rule):
     message = "This formula has the right form, but goes astray on these data."
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
-        course, world = trace.own_course, trace.graph.ideal
+        course, world = trace.today.course, trace.graph.ideal
         held = sorted(
             (
                 (r, own[0])
@@ -29,7 +29,7 @@ class GoesAstray(Rule):
         for role, place in held:
             if not course.reaches(role.step + 1) or role.step not in course.thetas:
                 return  # near a collapse, rounding decides
-            found, right = world.value(place), trace.own_figures(role.step)
+            found, right = world.value(place), trace.today.figures(role.step)
             if isinstance(found, CellError) or (trace.has_stopping_rule and role.step > 1):
                 return
             others = [right.get(role._replace(cluster=j), np.nan) for j in (None, *range(trace.k))]

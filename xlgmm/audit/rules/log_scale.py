@@ -70,7 +70,7 @@ def _unlogged(cell: Suspect, node: Node, name: str) -> Iterator[tuple[Span, str]
         yield from _other_logarithm(first, name)
         reads = [one for one in walk(first) if isinstance(one, Reference)]
         if len(reads) == 1 and not any(isinstance(one, Call) for one in walk(first)):
-            x, (read,) = cell.trace.own_course.points.x[:, 0], reads
+            x, (read,) = cell.trace.today.points.x[:, 0], reads
             value = cell.trace.cells.actual.number(Place(read.sheet or cell.home, *read.area[:2]))
             logged = np.log(value) if name == "LN" else np.log10(value)
             if abs(value - x.mean()) > _BEYOND * np.ptp(x) > abs(logged - x.mean()) * _BEYOND:

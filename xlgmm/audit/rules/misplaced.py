@@ -135,7 +135,7 @@ def _strength(
 
 
 def _is_pasted(trace: Trace, place: Place, role: Role) -> bool:
-    right = trace.own_figure(role)
+    right = trace.today.figure(role)
     return right is not None and math.isclose(
         trace.cells.actual.number(place), right, rel_tol=TYPED
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
+from xlgmm.audit import judge
 from xlgmm.audit.calculate.graph import BELLS, NORMALS
 from xlgmm.audit.claims import Claim, Rule
 from xlgmm.audit.explain.references import References
@@ -25,7 +26,7 @@ class MixedClusters(Rule):
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
         graph, references = trace.graph, References(trace.cells.book)
-        late = trace.unexplained - graph.upstream(trace.run.flow.sums & trace.run.flow.pointwise)
+        late = trace.unexplained if judge.is_certified(trace) else set()
         for number in graph.in_order(n for n in late if trace.levels[n] == trace.last_step)[
             :_MOST_FORMULAS
         ]:

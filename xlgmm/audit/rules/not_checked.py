@@ -43,3 +43,13 @@ class NotChecked(Rule):
     def among(self, cells: Cells) -> list[Claim]:
         refusals = sorted(cells.values.refusals, key=lambda one: not one.piece.circular)
         return [self.about(refusal) for refusal in refusals[:_MOST_REFUSALS]]
+
+
+class CircularResult(Rule):
+    kind, rank, message = NotChecked.kind, 87, NotChecked.message
+
+    def claims(self, trace: Trace) -> Iterator[Claim]:
+        for refusal in (one for one in trace.cells.values.refusals if one.piece.circular):
+            place = Place(refusal.piece.filled.sheet, *refusal.piece.area[:2])
+            if trace.cells.owner(place) in trace.run.fed:
+                yield NotChecked().about(refusal)

@@ -14,6 +14,7 @@ from xlgmm.audit.tolerances import NOTHING
 from xlgmm.audit.trace import Trace
 from xlgmm.sheet.formula import Call, Literal, Node, Operation, Reference, walk
 
+_OF_A_DENSITY = (0.5, 1, 2)
 _STEPS_BEHIND = 2  # a table may use the parameters of the last step or of the one before
 
 
@@ -55,9 +56,12 @@ class Probabilities(Rule):
                 found = world.numbers(places)
                 return float(right.has(found, NOTHING).mean() * is_telling(found).any())
 
-            if places:
+            # A typed share may be a prevalence of the user's own, in place of the weights.
+            typed = list(_typed_factors(trace, number)) if number in trace.unexplained else []
+            if places and min(typed, default=1) >= 1:
                 subject = "the new values' probabilities" if is_new else "the final probabilities"
-                is_firm = _is_called_one(trace, number) and _needs_only_the_fit(trace, number)
+                is_firm = _is_called_one(trace, number) and not typed
+                is_firm &= trace.new_values is not None or number in flow.pointwise
                 strength = Strength.OPEN if is_firm and not is_stale else Strength.HUNCH
                 is_over_one = (graph.ideal.numbers(places) > 1 + 1e-9).any()
                 if is_firm and is_over_one and "100" not in graph.pieces[number].filled.block.text:
@@ -103,10 +107,9 @@ def _is_cumulative(bell: Call) -> bool:
     return not (is_false or (isinstance(flag, Literal) and not flag.value))
 
 
-def _needs_only_the_fit(trace: Trace, number: int) -> bool:
-    """A typed share may be a prevalence of the user's own, in place of the weights."""
-    if trace.new_values is None and number not in trace.run.flow.pointwise:
-        return False
+def _typed_factors(trace: Trace, number: int) -> Iterator[float]:
+    """The numbers outside its bells that neither the fit nor its start gives."""
+    start = {place for own in trace.start.values() for place in own}
     graph, cells = trace.graph, trace.cells
     for n in _late(trace, number):
         piece = graph.pieces[n]
@@ -117,10 +120,10 @@ def _needs_only_the_fit(trace: Trace, number: int) -> bool:
             value: object = node.value if isinstance(node, Literal) else None
             if isinstance(node, Reference):
                 place = Place(str(node.sheet), *piece.reach(node)[:2])
-                value = None if cells.owner(place) in trace.run.fed else cells.actual.value(place)
-            if type(value) is float and 0 < value < 100 and value not in (1, 2):
-                return False
-    return True
+                is_given = place in start or cells.owner(place) in trace.run.fed
+                value = None if is_given else cells.actual.value(place)
+            if type(value) is float and 0 < value < 100 and value not in _OF_A_DENSITY:
+                yield value
 
 
 def _is_a_ratio(trace: Trace, number: int) -> bool:

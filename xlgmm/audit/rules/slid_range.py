@@ -21,7 +21,11 @@ class SlidRange(Rule):
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
         graph, references = trace.graph, References(trace.cells.book)
-        sums = (trace.unexplained & trace.run.flow.sums) - graph.upstream(trace.run.flow.bells)
+        sums = (
+            (trace.run.fed & trace.run.flow.sums)
+            - trace.proven
+            - graph.upstream(trace.run.flow.bells)
+        )
         for number in graph.in_order(sums)[:_MOST_FORMULAS]:
             block = graph.pieces[number].filled.block
             corner = Place(graph.pieces[number].filled.sheet, *block.area[:2])

@@ -50,7 +50,7 @@ def _sought(trace: Trace) -> Iterator[tuple[Place, float, float]]:
         level = trace.levels[number]
         if (
             "-" not in graph.functions(number)
-            or not trace.own_course.reaches(level)
+            or not trace.today.course.reaches(level)
             or level not in trace.course.thetas
         ):
             continue
@@ -64,7 +64,7 @@ def _sought(trace: Trace) -> Iterator[tuple[Place, float, float]]:
         for place in sorted(
             p for p in reads - trace.run.flow.data - set(trace.run.inputs) if cells.owner(p) is None
         ):
-            x, theta = cells.actual.number(place), trace.own_course.thetas[level]
+            x, theta = cells.actual.number(place), trace.today.course.thetas[level]
             e = Expectation(Points(np.array([[x]]), np.ones(1)), trace.course.thetas[level])
             gaps = [
                 np.subtract.outer(*[f(logs[:, 0])] * 2)

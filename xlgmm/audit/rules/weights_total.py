@@ -26,7 +26,7 @@ class WeightsTotal(Rule):
         if trace.last_step > 1 and held.isdisjoint(WEIGHTS) and trace.k > 1:
             yield from self._scaled(trace)
         elif not trace.last_step and Quantity.LIKELIHOOD in held:
-            total = trace.own_course.thetas[0].weights.sum()
+            total = trace.today.course.thetas[0].weights.sum()
             cells = [own[-1] for role, own in trace.start.items() if role.quantity in WEIGHTS]
             if abs(total - 1) > TYPED and cells:
                 cells.sort(key=lambda place: trace.cells.owner(place) is None)

@@ -62,7 +62,7 @@ class WrongCriterion(Rule):
             for step in steps
             for likelihood in _likelihoods(trace.figures(step))
         )
-        today = _likelihoods(trace.own_figures(level))[:1] if len(places) == 1 else []
+        today = _likelihoods(trace.today.figures(level))[:1] if len(places) == 1 else []
         is_named = _LABELS[name].search(trace.cells.label(places[0]))
         return Claim(
             self,

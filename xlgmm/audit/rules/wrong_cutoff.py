@@ -176,8 +176,7 @@ class _Cell:
 
     @cached_property
     def _today(self) -> Theta | None:
-        course, step = self.trace.own_course, self.trace.levels[self.number]
-        return course.thetas.get(step) if course.reaches(step) else None
+        return self.trace.today.theta(self.trace.levels[self.number])
 
     @property
     def _today_value(self) -> float:
@@ -231,7 +230,7 @@ class _Cell:
 
     @property
     def has_own_rule(self) -> bool:
-        """Whether it keeps its place among the clusters from today's data to the probe's."""
+        """Whether it lies as many deviations from a mean in the probe as it does today."""
         if self._today is None:
             return False
         now = _positions(self._today.sorted(), self._today_value)
@@ -244,10 +243,8 @@ def _on_each_scale(value: float) -> Array:
 
 
 def _positions(theta: Theta, value: float) -> Array:
-    """In deviations from each mean, as a share of the way between two, and from the mixture's."""
-    x, means = _on_each_scale(value)[:, None], theta.means[:, 0]
-    ways = (x - means[:-1]) / np.diff(means)
-    return np.hstack([(x - means) / theta.sds[:, 0], ways, x - theta.weights @ means])
+    """In deviations from each mean."""
+    return (_on_each_scale(value)[:, None] - theta.means[:, 0]) / theta.sds[:, 0]
 
 
 def _conventions(theta: Theta) -> Array:

@@ -2,59 +2,59 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
-from xlgmm.audit.calculate.world import World
-from xlgmm.audit.claims import Claim, Rule, Strength
-from xlgmm.audit.places import Move, Place
+from xlgmm.audit.changes import Change
+from xlgmm.audit.claims import Claim, Rule
+from xlgmm.audit.formulas import replaced, tokens
+from xlgmm.audit.places import Move
 from xlgmm.audit.recognise.roles import Quantity
-from xlgmm.audit.recognise.textbook import Expectation
+from xlgmm.audit.recognise.textbook import Expectation, Theta
 from xlgmm.audit.trace import Trace
 
 _LOW = re.compile(r"(low|neg|small|short|young)", re.IGNORECASE)
 _HIGH = re.compile(r"(high|pos|large|big|long|tall|old)", re.IGNORECASE)
+_OPPOSITES = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _HEADER_REACH = 5  # cells above a mean, or to its left
 _SHORTEST_NAME = 3
+_SURE = 0.8  # the share that a cluster must have in the point nearest to its mean
 
 
 class WrongNames(Rule):
-    kind, rank, is_additional = "wrong-assignment", 46, True
-    message = "The points of one cluster are given another's name."
+    kind, rank = "wrong-assignment", 46
+    message = "Two clusters' points are given each other's names."
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
-        graph, e_step = trace.graph, trace.course.e_steps.get(trace.last_step + 1)
-        if not e_step or trace.k < 2 or not (lines := _lines_beside_the_data(trace)):
+        graph, lines = trace.graph, _lines_of_names(trace)
+        if not lines or not (theta := trace.today.theta(trace.last_step)):
             return
-        typical = _typical_points(e_step)
-        names = _headers(trace)
+        e_step, headers = Expectation(trace.today.points, theta), _headers(trace)
+        nearest = e_step.distances.argmin(axis=1).tolist()
+        typical = {j: at for j, at in enumerate(nearest) if e_step.shares[j, at] > _SURE}
         for number in graph.in_order(lines):
-            places = {j: graph.places(number)[at] for j, at in typical.items()}
-            progress = partial(_are_rightly_named, trace, places, names)
-            if not progress(trace.world):
-                yield Claim(self, graph.places(number), Strength.HUNCH, progress)
+            places = graph.places(number)
+            names = {j: graph.ideal.value(places[at]) for j, at in typical.items()}
+            meant = {j: _cluster_named(name, headers, theta) for j, name in names.items()}
+            for j, other in meant.items():
+                # A strict cutoff may leave one cluster's point with the other's name, but not both.
+                if other is not None and other > j and meant.get(other) == j:
+                    text = _exchanged(trace, number, str(names[j]), str(names[other]))
+                    change = Change(places[0].sheet, graph.pieces[number].area, text or "")
+                    yield Claim(self, places, changes=[change] if text else [])
 
 
-def _typical_points(e_step: Expectation) -> dict[int, int]:
-    """For each cluster, the point that is most surely its own. An end cluster's is on its own side,
-    since a wide curve wins again beyond a narrow one."""
-    sides, shares = e_step.deviations[..., 0], e_step.shares.copy()
-    if e_step.deviations.shape[2] == 1:
-        lowest, *_, highest = np.argsort(e_step.theta.means[:, 0])
-        shares[lowest, sides[highest] > 0] = shares[highest, sides[lowest] < 0] = 0
-    return {j: int(own.argmax()) for j, own in enumerate(shares) if own.max() > 0.5}
-
-
-def _lines_beside_the_data(trace: Trace) -> list[int]:
-    graph, last = trace.graph, trace.last_step
+def _lines_of_names(trace: Trace) -> list[int]:
+    """Those that stand row for row beside the data, or beside a copy in the same order."""
+    graph, column = trace.graph, trace.table.columns[0]
+    in_order = (np.array_equal(line.values, column.line.values) for line in column.copies)
     return [
         n
         for n in (trace.run.fed & trace.run.flow.pointwise) - trace.proven
         if sorted(graph.pieces[n].area.shape) == [1, trace.table.n]
-        and trace.levels[n] >= last - 1
+        and trace.levels[n] >= trace.last_step - 1
         and trace.is_labelling(n)
-    ]
+    ] * all(in_order)
 
 
 def _headers(trace: Trace) -> list[str]:
@@ -71,23 +71,27 @@ def _headers(trace: Trace) -> list[str]:
     ]
 
 
-def _cluster_named(trace: Trace, label: object, headers: list[str]) -> int | None:
+def _cluster_named(name: object, headers: list[str], theta: Theta) -> int | None:
     """By the sheet's own headers, or else by a word for one end."""
-    if not isinstance(label, str) or len(label) < _SHORTEST_NAME:
+    if not isinstance(name, str) or len(name) < _SHORTEST_NAME:
         return None
-    word = re.compile(rf"(?<![\w-])(?<!not ){re.escape(label)}", re.IGNORECASE)
+    word = re.compile(rf"(?<![\w-])(?<!not ){re.escape(name)}", re.IGNORECASE)
     if owners := [j for j, header in enumerate(headers) if word.search(header)]:
         return owners[0] if len(owners) == 1 else None
-    order = np.argsort(trace.course.thetas[trace.last_step].means[:, 0]).tolist()
-    if len(trace.table.columns) > 1 or trace.k > 2:
+    if theta.means.shape != (2, 1):
         return None
-    return order[0] if _LOW.match(label) else order[-1] if _HIGH.match(label) else None
+    low, high = np.argsort(theta.means[:, 0]).tolist()
+    return low if _LOW.match(name) else high if _HIGH.match(name) else None
 
 
-def _are_rightly_named(
-    trace: Trace, places: dict[int, Place], headers: list[str], world: World
-) -> float:
-    """A strict cutoff may leave one cluster's point with the other's name, but not both."""
-    named = {j: _cluster_named(trace, world.value(p), headers) for j, p in places.items()}
-    wrong = [j for j, own in named.items() if own not in (None, j)]
-    return float(not wrong or (len(wrong) == 1 and named.get(named[wrong[0]] or 0) is not None))
+def _exchanged(trace: Trace, number: int, one: str, other: str) -> str | None:
+    """The formula with its only comparison turned round, or else with the two names exchanged."""
+    if trace.graph.pieces[number].filled.block.array:
+        return None
+    text = trace.cells.formula(trace.cells.corner(number)) or ""
+    signs = [token for token in tokens(text) if token.text in _OPPOSITES]
+    if len(signs) == 1:
+        return replaced(text, [(signs[0].span, _OPPOSITES[signs[0].text])])
+    names = {f'"{one}"': f'"{other}"', f'"{other}"': f'"{one}"'}
+    edits = [(token.span, names[token.text]) for token in tokens(text) if token.text in names]
+    return replaced(text, edits) if len(edits) > 1 else None
