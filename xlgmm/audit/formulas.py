@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
+from xlgmm.audit.places import Place
 from xlgmm.sheet.address import (
     MAX_COLUMNS,
     MAX_ROWS,
@@ -63,6 +64,11 @@ class Range(NamedTuple):
         return f"{quote_sheet(self.sheet) + '!' if self.sheet else ''}{first}" + f":{last}" * (
             first != last
         )
+
+    @property
+    def corner(self) -> Place:
+        """Of a range that names its sheet."""
+        return Place(str(self.sheet), *self.area[:2])
 
     def moved(self, rows: int, columns: int) -> "Range":
         return self._replace(

@@ -109,14 +109,14 @@ def swaps(suspect: Suspect) -> Iterator[str]:
             parts, shape = [enclosed(text, one) for one in node.arguments], skeleton(source)
             for at, (sign, left) in enumerate(zip(node.operators, node.arguments, strict=False)):
                 spot = text.index(sign, left.span[1])
-                for other in (o for own in _SIGNS if sign in own for o in own if o != sign):
-                    yield (shape, at, other), (spot, spot + len(sign)), other
                 end = (
                     node.span[1]
                     if at + 1 == len(node.operators)
                     else text.index(node.operators[at + 1], node.arguments[at + 1].span[1])
                 )
                 yield (shape, at, "dropped"), (spot, end), ""
+                for other in (o for own in _SIGNS if sign in own for o in own if o != sign):
+                    yield (shape, at, other), (spot, spot + len(sign)), other
                 if not at:
                     yield (shape, "first dropped"), (node.span[0], spot + len(sign)), ""
                 if sign in "/-":

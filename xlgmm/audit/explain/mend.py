@@ -71,7 +71,7 @@ class Mend:
         for one, other in zip(slots(self.old), slots(self.new), strict=True):
             old, new = references.read(one.text, home), references.read(other.text, home)
             if old and new and old != new:
-                roles = [trace.role_at(Place(str(own.sheet), *own.area[:2])) for own in (old, new)]
+                roles = [trace.role_at(own.corner) for own in (old, new)]
                 found.append(Swap(old, new, *roles))
         return found
 
@@ -96,11 +96,7 @@ class Mend:
             for t in slots(self.new or "")
             if t.text not in old
         )
-        roles = (
-            (self.after or self.before).role_at(Place(str(one.sheet), *one.area[:2]))
-            for one in ranges
-            if one
-        )
+        roles = ((self.after or self.before).role_at(one.corner) for one in ranges if one)
         return [] if self.swaps else [role for role in roles if role]
 
     @property

@@ -302,7 +302,7 @@ def _bears_out(claim: Claim, before: Examination, after: Examination) -> bool:
     if claim.step and not before.reach and all(trace.k == 1 for trace in after.traces):
         return False  # one bell and a sum are other work
     if claim.step is None or claim.changes:
-        is_no_worse = bool(claim.changes) and after.doubts <= before.doubts
+        is_no_worse = bool(claim.changes) and after.score[:2] >= before.score[:2]
         return claim.strength.is_doubt or is_no_worse or after.score > before.score
     return after.score[0] > before.score[0] or not after.doubts
 

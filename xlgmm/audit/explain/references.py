@@ -107,7 +107,7 @@ class References:
             yield replaced(new, edits)
 
     def _is_the_data(self, one: Range) -> bool:
-        return all(one.anchors) and Place(str(one.sheet), *one.area[:2]) in self._data
+        return all(one.anchors) and one.corner in self._data
 
     def _remoteness(self, one: Range, other: Range) -> tuple[bool, bool, int]:
         gap = abs(one.area.top - other.area.top) + abs(one.area.left - other.area.left)

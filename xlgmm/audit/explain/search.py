@@ -219,7 +219,7 @@ class Search:
             may_rewrite = self.claim.strength.is_doubt
             # A sum that is written out has a slip in every term, or in one that its peers lack.
             long = [one for one in leaders if len(slots(one.text)) > self.trace.table.n]
-            yield long * may_rewrite, lambda one: rewrites(one, self._pool(one))
+            yield long * may_rewrite, self._rewrites
             yield (
                 every,
                 lambda one: chain(self._anchors(one), edits.variables(one), edits.borrowings(one)),
@@ -230,7 +230,10 @@ class Search:
             yield leaders, edits.wraps
             yield every + self._parts(every), lambda one: edits.replacements(one, self._pool(one))
             yield leaders, lambda one: edits.insertions(one, self._pool(one))
-            yield leaders * may_rewrite, lambda one: rewrites(one, self._pool(one))
+            yield leaders * may_rewrite, self._rewrites
+
+    def _rewrites(self, suspect: Suspect) -> Iterator[str]:
+        return rewrites(suspect, self._pool(suspect))
 
     def _of_rules(self, suspect: Suspect) -> Iterator[str]:
         """The step before is right, so only the form of its results can be at fault."""
@@ -255,7 +258,8 @@ class Search:
 
         def tried(round_: int, suspects: list[Suspect], source: _Source) -> Iterator[Correction]:
             for attempt in self._attempts(suspects, source, self.budget.left - share):
-                if round_ <= _OF_RULES or attempt.is_explained or is_late:
+                is_apt = round_ <= _OF_RULES or source == self._rewrites
+                if is_apt or attempt.is_explained or is_late:
                     yield self._tried(attempt, round_)
                 else:
                     waiting.append(attempt)
@@ -286,7 +290,8 @@ class Search:
 
     def _guesses(self, unavailing: list[Correction]) -> Iterator[Correction]:
         """Wrong bells in every step can spoil the probe, so that mending one step shows nothing."""
-        if self.trace.reading.has_curves or not self.claim.strength.is_doubt:
+        is_read = self.trace.reading.has_curves and self.trace.holders
+        if is_read or not self.claim.strength.is_doubt:
             return
         by_form = {
             skeleton(str(first.change.content)): one
@@ -320,7 +325,8 @@ class Search:
     ) -> Iterator[Attempt]:
         for suspect in suspects:
             for new in dict.fromkeys(source(suspect)):
-                if self.budget.left <= max(reserve, 0):
+                # Rewrites are few, and are the last resort.
+                if self.budget.left <= max(reserve, 0) and source != self._rewrites:
                     return
                 change = suspect.change(new) if isinstance(new, str) else new
                 if not self.claim.strength.is_doubt and not is_recognisable(

@@ -68,7 +68,7 @@ class Suspect:
     def role_of(self, token: Token) -> Role | None:
         """That of the first cell that the token names."""
         found = self.read(token)
-        return self.trace.role_at(Place(str(found.sheet), *found.area[:2])) if found else None
+        return self.trace.role_at(found.corner) if found else None
 
     @cached_property
     def roles(self) -> list[tuple[Token, Role]]:

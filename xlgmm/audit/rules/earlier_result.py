@@ -25,10 +25,15 @@ class EarlierResult(Rule):
         if trace.last_step > 1 and not (trace.has_stopping_rule or trace.cells.values.passes):
             yield from self._repeats(trace)
             yield from self._readers(trace)
+            yield from self._classes(trace)
 
     def _repeats(self, trace: Trace) -> Iterator[Claim]:
         """A cell that gives one step's figure again, where no others give the other steps'."""
-        graph, repeats, latest = trace.graph, defaultdict(list), dict[Role, Role]()
+        graph, repeats, latest = (
+            trace.graph,
+            defaultdict[Role, list[tuple[Role, Place]]](list),
+            dict[Role, Role](),
+        )
         for role in sorted(trace.holders, key=lambda role: role.step):
             if role.parameter or role.quantity is Quantity.LIKELIHOOD:
                 latest[key := role._replace(step=0)] = role
@@ -69,6 +74,29 @@ class EarlierResult(Rule):
                 change = cell.change(cell.with_tokens(new))
                 yield Claim(self, change.places, Strength.HUNCH, changes=[change])
 
+    def _classes(self, trace: Trace) -> Iterator[Claim]:
+        """The only classes that the sheet gives its points."""
+        graph, last, move = trace.graph, trace.last_step, trace.step_move
+        lines = list(filter(trace.is_labelling, trace.run.fed - trace.in_steps))
+        if not move or not lines or max(trace.levels[n] for n in lines) >= last - 1:
+            return
+        for number in graph.in_order(lines)[:1]:
+            cell = Suspect.of_piece(trace, References(trace.cells.book), number, last)
+            if labels.EARLIER.search(trace.cells.label(cell.corner)):
+                continue
+            for steps in (last - trace.levels[number], last - trace.levels[number] - 1):
+                new = {
+                    token: cell.redirected(read, place)
+                    for token, role in cell.roles
+                    if (read := cell.read(token))
+                    and (place := trace.cells.moved(read.corner, move.times(steps)))
+                    and trace.role_at(place) == role._replace(step=role.step + steps)
+                }
+                if new and len(new) == len(cell.roles):
+                    change = cell.change(cell.with_tokens(new))
+                    yield Claim(self, change.places, Strength.HUNCH, changes=[change])
+                    break
+
 
 def _holds(trace: Trace, place: Place, role: Role, world: World) -> float:
     return float(trace.holds(place, role, world))
@@ -101,7 +129,7 @@ def _at_the_last_step(cell: Suspect, roles: dict[Place, Role]) -> dict[Token, st
     new = {}
     for token in slots(cell.text):
         read = cell.read(token)
-        if read and (role := roles.get(Place(str(read.sheet), *read.area[:2]))):
+        if read and (role := roles.get(read.corner)):
             if not (places := cell.trace.holders.get(role._replace(step=cell.step))):
                 return {}
             new[token] = cell.redirected(read, places[0])

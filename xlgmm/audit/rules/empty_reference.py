@@ -7,7 +7,6 @@ from xlgmm.audit.claims import Claim, Rule
 from xlgmm.audit.explain.mend import Mend
 from xlgmm.audit.explain.references import References
 from xlgmm.audit.formulas import slots
-from xlgmm.audit.places import Place
 from xlgmm.audit.trace import Trace
 
 
@@ -28,7 +27,7 @@ class EmptyReference(Rule):
             text, data = trace.cells.formula(place) or "", trace.table.columns[0].line
             for token in slots(text) if max(area.shape) == trace.table.n else ():
                 own = references.read(token.text, place.sheet)
-                if own and trace.cells.actual.value(Place(str(own.sheet), *own.area[:2])) is None:
+                if own and trace.cells.actual.value(own.corner) is None:
                     new = references.spell(
                         own._replace(sheet=data.places[0].sheet, area=data.places[0].area),
                         place.sheet,
@@ -38,10 +37,6 @@ class EmptyReference(Rule):
                     break
 
     def names(self, mend: Mend) -> bool:
-        olds = (
-            Place(str(swap.old.sheet), *swap.old.area[:2])
-            for swap in mend.swaps
-            if swap.old.area.size == 1
-        )
+        olds = (swap.old.corner for swap in mend.swaps if swap.old.area.size == 1)
         is_empty = any(mend.before.cells.actual.value(place) is None for place in olds)
         return is_empty or mend.before.cells.actual.value(mend.places[0]) is None

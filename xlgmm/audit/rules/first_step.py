@@ -30,9 +30,8 @@ class FirstStep(Rule):
         terms = {need for number in trace.run.opening for need in graph.needs[number]}
         terms -= graph.owners(place for own in trace.start.values() for place in own)
         terms = {n for n in terms if not graph.is_link(n) and not trace.reading.has_curves}
-        for number in graph.in_order(
-            first & (trace.run.feeders | terms | (summed - trace.run.fed))
-        ):
+        own = {n for n in summed - trace.run.fed if graph.users[n] & trace.run.fed <= first}
+        for number in graph.in_order(first & (trace.run.feeders | terms | own)):
             place, piece = cells.corner(number), graph.pieces[number]
             old, new = cells.formula(place) or "", peers.extrapolated(place, move, move.times(2))
             if not new or not _is_a_slip(trace, old, new, place):
@@ -51,9 +50,7 @@ def _breaks_the_start(
     """Whether a mean would be read as a weight, or the like. A first block may differ."""
     kinds = {p: r.parameter[0] for r, own in trace.start.items() for p in own if r.parameter}
     ranges = ([references.read(token.text, home) for token in slots(text)] for text in texts)
-    old, new = (
-        [one and kinds.get(Place(str(one.sheet), *one.area[:2])) for one in own] for own in ranges
-    )
+    old, new = ([one and kinds.get(one.corner) for one in own] for own in ranges)
     return len(old) == len(new) and any(a and b and a != b for a, b in zip(old, new, strict=True))
 
 
@@ -67,7 +64,7 @@ def _is_a_slip(trace: Trace, old: str, new: str, place: Place) -> bool:
     references = References(trace.cells.book)
     for token in (t for t in slots(new) if t.text.replace("$", "") not in ours):
         own = references.read(token.text, place.sheet)
-        first = own and Place(str(own.sheet), *own.area[:2])
+        first = own and own.corner
         if not first or type(trace.cells.actual.value(first)) is not float:
             return False
     if trace.reading.has_curves and _breaks_the_start(trace, references, (old, new), place.sheet):

@@ -70,7 +70,7 @@ def _could_be_one(trace: Trace, number: int) -> bool:
     logged = {n for n in inner if not LOGARITHMS.isdisjoint(graph.functions(n))}
     if number not in flow.sums:  # the logarithm of a sum
         return number in logged and bool(graph.needs[number] & flow.sums & trace.unexplained)
-    if not logged:
+    if logged.isdisjoint(flow.pointwise) or "COUNTIF" in graph.functions(number):
         counts = trace.table.counts
         is_compared = counts and number in graph.downstream(graph.readers(counts.ranges))
         return (

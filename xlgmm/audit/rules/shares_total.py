@@ -6,13 +6,29 @@ import numpy as np
 
 from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
+from xlgmm.audit.explain.suspect import Suspect
+from xlgmm.audit.formulas import replaced
 from xlgmm.audit.recognise.roles import Quantity
 from xlgmm.audit.trace import Trace
+from xlgmm.sheet.formula import Call
 
 
 class SharesTotal(Rule):
     kind, rank = "mismatch", 16
     message = "Each point's responsibilities do not add up to 1."
+
+    def corrections(self, suspect: Suspect) -> Iterator[str]:
+        """Each row's total, in place of the whole table's."""
+        text = suspect.text
+        sums = [n for n in suspect.nodes if isinstance(n, Call) and n.name == "SUM"]
+        for node in sums if suspect.array and suspect.trace.table.n in suspect.array else ():
+            table = text[node.span[0] + len("SUM(") : node.span[1] - 1]
+            ones = ";".join("1" * min(suspect.area.shape))
+            for totals in (
+                f"MMULT({table},{{{ones}}})",
+                f"MMULT({{{ones.replace(';', ',')}}},{table})",
+            ):
+                yield replaced(text, [(node.span, totals)])
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
         graph, n = trace.graph, trace.table.n

@@ -79,7 +79,7 @@ def _exchanged(trace: Trace, places: dict[Role, Place]) -> list[Change]:
         new = {
             token: cell.redirected(own, place)
             for token, own in reads
-            if (place := moves.get(Place(str(own.sheet), *own.area[:2])))
+            if (place := moves.get(own.corner))
         }
         changes += [cell.change(cell.with_tokens(new))] * bool(new)
     return changes

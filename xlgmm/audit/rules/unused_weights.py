@@ -60,7 +60,7 @@ def _with(suspect: Suspect, weights: dict[int, Place]) -> Iterator[str]:
     }
     for token in slots(suspect.text):
         own = suspect.read(token)
-        if own and (j := starts.get(Place(str(own.sheet), *own.area[:2]))) is not None:
+        if own and (j := starts.get(own.corner)) is not None:
             new[token] = suspect.redirected(own, weights[j])
     if new:
         yield suspect.with_tokens(new)

@@ -88,8 +88,8 @@ def _partitions(trace: Trace, level: int) -> Iterator[Array]:
     A point with no share over a half has -1, as people differ on it."""
     own = trace.world.numbers(trace.table.columns[0].places)
     copies = (trace.world.numbers(line.places) for line in trace.table.columns[0].copies[:8])
-    orders = [
-        slice(None),
+    orders: list[Array] = [
+        np.arange(len(own)),
         *(np.argsort(own)[np.argsort(np.argsort(x))] for x in copies if len(x) == len(own)),
     ]
     trace.course.reaches(level + 1)

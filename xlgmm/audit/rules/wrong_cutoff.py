@@ -18,8 +18,10 @@ from xlgmm.audit.recognise.textbook import Theta
 from xlgmm.audit.trace import Trace
 from xlgmm.sheet.arrays import Array
 from xlgmm.sheet.formula import Call, Operation, walk
+from xlgmm.sheet.model import CellError
 
 _EXACT, _ROUGH, _LOOKED_UP = 1e-7, 1e-3, 0.35  # deviations: by algebra, a search's steps, a grid
+_REACH = 1.5  # ranges of the data, from their mean
 _MOST_IN_ALGEBRA = 12  # formulas; more are the steps of a search
 _ROUNDINGS = {"ROUND", "ROUNDUP", "ROUNDDOWN", "INT", "TRUNC", "CEILING", "FLOOR"}
 _SEARCHES = COMPARISONS | {"MIN", "MINIFS", "MAXIFS", "INDEX", "FORECAST"}
@@ -90,7 +92,8 @@ class _Cell:
     @cached_property
     def _is_named(self) -> bool:
         label = self.trace.cells.label(self.place)
-        return bool(labels.CUTOFF.search(label)) and not labels.NOT_A_CUTOFF.search(label)
+        is_other = labels.NOT_A_CUTOFF.search(label) or labels.PROBABILITY.search(label)
+        return bool(labels.CUTOFF.search(label)) and not is_other
 
     @cached_property
     def is_used(self) -> bool:
@@ -133,27 +136,37 @@ class _Cell:
     def is_firm(self) -> bool:
         if not (self._is_named or self.is_used) or self._is_searched:
             return False
-        x, value = self.trace.course.points.x, self.trace.world.number(self.place)
-        is_placed = any(abs(v - x.mean()) < 1.5 * np.ptp(x) for v in (value, np.log(value)))
-        is_error = np.isnan(self._today_value) and self.near is not None
-        return is_placed or (
-            is_error and not isinstance(self.trace.graph.ideal.value(self.place), str)
-        )
+        has_quadratic = any(_has_a_root(self.trace, number) for number in self.inner)
+        if has_quadratic and self._is_like_a_crossing:
+            x, value = self.trace.course.points.x, self.trace.world.number(self.place)
+            is_placed = (np.abs(_on_each_scale(value) - x.mean()) < _REACH * np.ptp(x)).any()
+            is_error = isinstance(self.trace.graph.ideal.value(self.place), CellError)
+            return bool(is_placed or (is_error and self.near is not None))
+        return self._moves_with_the_means
+
+    @property
+    def _moves_with_the_means(self) -> bool:
+        """As any point on the data's axis does, and a count or a probability does not."""
+        trace, graph, step = self.trace, self.trace.graph, self._theta.sds.max()
+        moved = {
+            place: trace.world.number(place) + step
+            for role, own in trace.holders.items()
+            if role.quantity is Quantity.MEAN
+            for place in own
+        }
+        world = trace.world.holding(moved).calculate(graph.to_calculate(self.inner))
+        before, after = (_on_each_scale(one.number(self.place)) for one in (trace.world, world))
+        return bool(np.isclose(after - before, step, _ROUGH).any())
 
     @property
     def strength(self) -> Strength:
         if self.is_firm:
             return Strength.WITNESS
-        return Strength.OPEN if self._is_a_quadratic_root and self.near else Strength.HUNCH
+        is_root = _has_a_root(self.trace, self.number) and self._is_like_a_crossing
+        return Strength.OPEN if is_root and self.near else Strength.HUNCH
 
     @property
-    def _is_a_quadratic_root(self) -> bool:
-        """Something plus or minus a square root, made of logarithms and two clusters' means."""
-        tree = self.trace.graph.pieces[self.number].filled.tree
-        sums = (n for n in walk(tree) if isinstance(n, Operation)) if tree else ()
-        terms = (term for one in sums if one.operators[0] in "+-" for term in one.arguments)
-        if not any(isinstance(term, Call) and term.name == "SQRT" for term in terms):
-            return False
+    def _is_like_a_crossing(self) -> bool:
         return len(self._clusters) > 1 and not LOGARITHMS.isdisjoint(self._functions)
 
     @cached_property
@@ -236,6 +249,15 @@ class _Cell:
         now = _positions(self._today.sorted(), self._today_value)
         then = _positions(self._theta.sorted(), self.trace.world.number(self.place))
         return bool(np.isclose(now, then, _EXACT, _EXACT).any())
+
+
+def _has_a_root(trace: Trace, number: int) -> bool:
+    """Something plus or minus a square root."""
+    tree = trace.graph.pieces[number].filled.tree
+    sums = (node for node in walk(tree) if isinstance(node, Operation)) if tree else ()
+    terms = (term for one in sums if one.operators[0] in "+-" for term in one.arguments)
+    parts = (part for term in terms for part in walk(term))
+    return any(isinstance(part, Call) and part.name == "SQRT" for part in parts)
 
 
 def _on_each_scale(value: float) -> Array:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import permutations
 
 import numpy as np
 
@@ -36,12 +37,13 @@ class WrongNames(Rule):
             places = graph.places(number)
             names = {j: graph.ideal.value(places[at]) for j, at in typical.items()}
             meant = {j: _cluster_named(name, headers, theta) for j, name in names.items()}
-            for j, other in meant.items():
+            for j, other in permutations(typical, 2):
                 # A strict cutoff may leave one cluster's point with the other's name, but not both.
-                if other is not None and other > j and meant.get(other) == j:
+                if meant[j] == other and meant[other] in (j, None) and names[j] != names[other]:
                     text = _exchanged(trace, number, str(names[j]), str(names[other]))
                     change = Change(places[0].sheet, graph.pieces[number].area, text or "")
                     yield Claim(self, places, changes=[change] if text else [])
+                    break
 
 
 def _lines_of_names(trace: Trace) -> list[int]:
