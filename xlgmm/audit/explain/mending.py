@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
+from xlgmm.audit import judge
 from xlgmm.audit.calculate.cells import Cells
 from xlgmm.audit.changes import Change, changed
 from xlgmm.audit.claims import Claim, Rule, Strength
@@ -76,6 +77,10 @@ class Examination:
             for own in trace.holders.values()
             for place in own
         }
+
+    @property
+    def clusters(self) -> int:
+        return max((trace.k for trace in self.traces), default=0)
 
     @property
     def reach(self) -> int:
@@ -288,9 +293,11 @@ class Mending:
 
 
 def _turn(trace: Trace, claim: Claim) -> int:
-    is_late = claim.step is None and trace.last_step + len(trace.holders) > 0
     if claim.changes or (claim.role and claim.step):
         return 0
+    is_late = claim.step is None
+    if not trace.holders:  # with no steps to follow, it is likelier to be Solver's than a lone step
+        is_late = bool(claim.step) and not trace.goes_on(trace.run.opening)
     return 2 * is_late + (not claim.strength.is_doubt)
 
 
@@ -299,12 +306,16 @@ def _bears_out(claim: Claim, before: Examination, after: Examination) -> bool:
         return False
     if len(after.cells.values.refusals) > len(before.cells.values.refusals):
         return False  # what cannot be calculated raises no doubts
-    if claim.step and not before.reach and all(trace.k == 1 for trace in after.traces):
+    if after.clusters < min(before.clusters, 2) or (
+        claim.step and not before.reach and after.clusters < 2
+    ):
         return False  # one bell and a sum are other work
-    if claim.step is None or claim.changes:
-        is_no_worse = bool(claim.changes) and after.score[:2] >= before.score[:2]
-        return claim.strength.is_doubt or is_no_worse or after.score > before.score
-    return after.score[0] > before.score[0] or not after.doubts
+    if claim.changes:
+        return claim.strength.is_doubt or after.score[:2] >= before.score[:2]
+    if claim.step is None:
+        return after.score > before.score
+    is_certified = all(map(judge.is_certified, after.traces))
+    return after.score[0] > before.score[0] or (is_certified and not after.doubts)
 
 
 def _named(mend: Mend) -> Rule:

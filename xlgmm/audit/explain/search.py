@@ -42,6 +42,10 @@ class Correction(NamedTuple):
         return self.is_from_peers or (self.round == _OF_RULES and self.progress >= 1)
 
 
+def _read(formula: str) -> list[str]:
+    return [token.text for token in slots(formula)]
+
+
 class Search:
     def __init__(self, trace: Trace, claim: Claim, rules: list[Rule], budget: Budget) -> None:
         self.trace, self.graph, self.claim, self.rules, self.budget = (
@@ -200,7 +204,7 @@ class Search:
         peers = Peers(self.trace, self.references)
         yield (
             self.suspects
-            + self._producers()
+            + self._producers() * (self.claim.step is not None)
             + self._parts(self.suspects)
             + self._typed() * (self.claim.strength is not Strength.FAINT),
             lambda one: peers.formulas(one.corner),
@@ -233,7 +237,9 @@ class Search:
             yield leaders * may_rewrite, self._rewrites
 
     def _rewrites(self, suspect: Suspect) -> Iterator[str]:
-        return rewrites(suspect, self._pool(suspect))
+        """Only of the first wrong formula: a later one would merely go round it."""
+        is_first = not self.frontier or not set(suspect.pieces).isdisjoint(self.frontier)
+        return rewrites(suspect, self._pool(suspect)) if is_first else iter(())
 
     def _of_rules(self, suspect: Suspect) -> Iterator[str]:
         """The step before is right, so only the form of its results can be at fault."""
@@ -297,7 +303,7 @@ class Search:
             skeleton(str(first.change.content)): one
             for one in unavailing[::-1]
             if (first := one.attempts[0]).suspect.pieces[0] in self.graph.bells
-            and len(slots(first.suspect.text)) == len(slots(str(first.change.content)))
+            and _read(first.suspect.text) == _read(str(first.change.content))
         }
         yield from sorted(
             by_form.values(), key=lambda one: len(str(one.attempts[0].change.content))
