@@ -71,10 +71,14 @@ def _check(book: Workbook, hints: Hints, deadline: float) -> Outcome:
     if may_have_bells(book):
         cells = Cells(book, deadline)
         mending = Mending(cells, hints).run()
-        if mending.open or any(not mend.changes for _, mend in mending.faults):
+        if not mending.last.has_sound_steps or not mending.last.reach and mending.last.doubts:
             # Other starting values may have upset something that only looked like one.
             plain = Mending(Cells(book, deadline), hints, nudges=False)
-            mending = plain.run() if plain.first.traces and not plain.first.doubts else mending
+            mending = (
+                plain.run()
+                if plain.first.reach >= max(mending.first.reach, 0) and not plain.first.doubts
+                else mending
+            )
             cells = mending.first.cells
         if mending.faults or any(map(judge.is_certified, mending.last.traces)):
             return _outcome(cells, mending)

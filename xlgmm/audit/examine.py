@@ -54,7 +54,9 @@ class _Found(NamedTuple):
 def examine(cells: Cells, hints: Hints, nudges: bool = True) -> list[Trace]:
     graph = Graph(cells)
     traces = [trace for found in _runs(graph, hints) if (trace := _traced(found, hints, nudges))]
-    mixtures = [trace for trace in traces if trace.k > 1]
+    fits = set[int]().union(*(trace.run.fed for trace in traces if trace.holders))
+    # New values that are scored with a fit's parameters are no run of their own.
+    mixtures = [t for t in traces if t.k > 1 and (t.holders or not t.run.opening <= fits)]
     return sorted(mixtures or traces[:1], key=lambda trace: -trace.last_step)
 
 

@@ -12,7 +12,7 @@ def is_certified(trace: Trace) -> bool:
     """Whether the sheet, given a probe's data and start, works out what the textbook does: every
     cluster's new mean (or weight, if the means are fixed), or for Solver the objective. No
     further steps may be left unexplained."""
-    if trace.goes_on(trace.unexplained & trace.run.flow.bells):
+    if trace.has_broken_chain:
         return False
     if not trace.last_step:
         return any(role.quantity in OBJECTIVES for role in trace.holders)

@@ -19,7 +19,7 @@ EARLIER = re.compile(
 )
 LIKELIHOOD = re.compile(r"log.?lik|\bLL\b|\b(log|ln) ?\(?L\b", re.I)
 _SPREADS = {
-    Quantity.VARIANCE: re.compile(r"var|²|\^2|sigma ?2|\bs2|方差", re.I),
+    Quantity.VARIANCE: re.compile(r"var|²|\^2|sigma ?2|\bs2|方差|(?-i:Σ)", re.I),
     Quantity.SD: re.compile(r"\bsd|std|dev|sigma|σ|vol", re.I),
 }
 

@@ -27,12 +27,14 @@ class Today:
                 ranks = np.argsort(np.argsort(known.means[:, 0], kind="stable"))
                 known = Theta(*(part[ranks] for part in start.sorted()))
             start = with_values(known, {r: graph.ideal.number(own[-1]) for r, own in cells.items()})
+        self._k = probed.course.k
         self.course = Course(self.points, start, probed.course.variant)
         self.figures = cache(self._figures)
 
     def theta(self, step: int) -> Theta | None:
-        """None if a cluster collapses first."""
-        return self.course.thetas.get(step) if self.course.reaches(step) else None
+        """None if a cluster collapses first, or today's numbers read as other clusters."""
+        is_reached = self.course.k == self._k and self.course.reaches(step)
+        return self.course.thetas.get(step) if is_reached else None
 
     def _figures(self, step: int) -> dict[Role, float]:
         return figures_of(self.course, step, self.scale) if self.theta(step) else {}

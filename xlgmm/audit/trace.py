@@ -58,6 +58,8 @@ class Trace:
         self.held = {role.parameter for role in self.holders if role.parameter}
         moving = [role for role in self.holders if role.parameter and self.moves(role)]
         self.last_step = max((role.step for role in moving), default=0)
+        if self.holders and self.last_step <= 1:  # Solver, or pasting back, makes the start the fit
+            self.run = run.with_readers_of(place for own in self.start.values() for place in own)
 
     def under(self, reading: Reading) -> "Trace":
         return Trace(self.run, self.world, reading, self._today, self.curves)
@@ -123,6 +125,9 @@ class Trace:
             abs(value - right) <= self.course.tolerance * abs(right) + self.slack([role])[0]
         )
 
+    def share_held(self, roles: dict[Place, Role], world: World) -> float:
+        return float(np.mean([self.holds(place, role, world) for place, role in roles.items()]))
+
     def firsts(self, steps: Iterable[int]) -> set[int]:
         """The pieces that work out those steps' parameters."""
         wanted = set(steps)
@@ -139,6 +144,16 @@ class Trace:
     def start(self) -> StartCells:
         start = self.curves and self.curves.course.start
         return start_cells(self.run, self.world, start) if isinstance(start, Theta) else {}
+
+    @cached_property
+    def parameter_cells(self) -> dict[Place, Role]:
+        both = (*self.start.items(), *self.holders.items())
+        return {place: role for role, own in both if role.parameter for place in own}
+
+    @cached_property
+    def has_broken_chain(self) -> bool:
+        """Whether further steps follow those that are held."""
+        return self.goes_on(self.unexplained & self.run.flow.bells)
 
     @cached_property
     def laid_out(self) -> dict[Role, Place]:

@@ -14,7 +14,7 @@ from xlgmm.audit.places import Place
 from xlgmm.audit.recognise.roles import Quantity, Role
 from xlgmm.audit.trace import Trace
 from xlgmm.sheet.address import Area
-from xlgmm.sheet.formula import Call, FormulaError, Node, parse, walk
+from xlgmm.sheet.formula import Call, FormulaError, Node, Span, parse, walk
 
 _MOST_SPELLINGS = 64
 
@@ -113,12 +113,24 @@ class Suspect:
         return replaced(self.text, [(token.span, text) for token, text in new.items()])
 
     def with_each_bell(self, cells_of: Callable[[int], list[Place]], form: str) -> Iterator[str]:
-        """Each density in the formula joined, as `form` says, with its own cluster's cell."""
+        """Each density in the formula, and then those of each cluster alone, joined as `form` says
+        with its own cluster's cell."""
         sites = [(t.span, r.cluster) for t, r in self.roles if r.quantity is Quantity.DENSITY]
         for node in self.nodes:
             if isinstance(node, Call) and node.name in BELLS:
                 inside = (r for t, r in self.roles if node.span[0] <= t.span[0] < node.span[1])
                 sites += [(node.span, own.cluster) for own in inside if own.cluster is not None][:1]
+        clusters = dict.fromkeys(cluster for _, cluster in sites)
+        yield from self._joined(sites, cells_of, form)
+        for cluster in clusters if len(clusters) > 1 else ():
+            yield from self._joined([one for one in sites if one[1] == cluster], cells_of, form)
+
+    def _joined(
+        self,
+        sites: list[tuple[Span, int | None]],
+        cells_of: Callable[[int], list[Place]],
+        form: str,
+    ) -> Iterator[str]:
         cells = [cells_of(cluster or 0)[:1] for _, cluster in sites]
         others = (cells_of(0) or cells_of(1))[:1] if self.trace.k == 2 else []
         forms = ["{}" if own else "(1-{})" for own in cells]  # one weight may be 1 less the other

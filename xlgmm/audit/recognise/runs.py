@@ -1,6 +1,7 @@
 """The shape of a run of EM in the graph, before any value is looked at."""
 
 from collections.abc import Iterable
+from copy import copy
 from functools import cached_property
 
 from xlgmm.audit.calculate.graph import Graph
@@ -58,6 +59,13 @@ class Run:
     def __init__(self, flow: Flow, opening: set[int]) -> None:
         self.flow, self.graph, self.opening = flow, flow.graph, opening
         self.fed = self.graph.downstream(opening)
+
+    def with_readers_of(self, start: Iterable[Place]) -> "Run":
+        """The same run, where what is made from its start also counts as fed by it."""
+        other = copy(self)
+        readers = self.graph.readers_of(start) - self.graph.upstream(self.opening)
+        other.fed = self.fed | self.graph.downstream(readers)
+        return other
 
     @cached_property
     def feeders(self) -> set[int]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from xlgmm.audit import labels
-from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
 from xlgmm.audit.explain.references import References
 from xlgmm.audit.explain.suspect import Suspect
@@ -46,18 +45,13 @@ class EarlierResult(Rule):
                     continue
                 number = graph.owners([place]).pop()
                 if _is_meant_as_final(trace, number, place, role.step, latest[key].step):
-                    progress = partial(_holds, trace, place, latest[key])
+                    progress = partial(trace.share_held, {place: latest[key]})
                     yield Claim(self, [place], Strength.HUNCH, progress)
 
     def _readers(self, trace: Trace) -> Iterator[Claim]:
         """A formula of an earlier step's parameters that has no like for the later steps."""
         graph, references, last = trace.graph, References(trace.cells.book), trace.last_step
-        roles = {
-            place: role
-            for role, own in (*trace.start.items(), *trace.holders.items())
-            if role.parameter and trace.moves(role._replace(step=1))
-            for place in own
-        }
+        roles = {p: r for p, r in trace.parameter_cells.items() if trace.moves(r._replace(step=1))}
         means = [p for p, r in roles.items() if r.quantity is Quantity.MEAN and r.step < last - 1]
         readers = graph.readers_of(means) - trace.in_steps - trace.run.flow.pointwise
         later = {_shape(trace, n) for n in trace.run.fed if trace.levels[n] >= last - 1}
@@ -96,10 +90,6 @@ class EarlierResult(Rule):
                     change = cell.change(cell.with_tokens(new))
                     yield Claim(self, change.places, Strength.HUNCH, changes=[change])
                     break
-
-
-def _holds(trace: Trace, place: Place, role: Role, world: World) -> float:
-    return float(trace.holds(place, role, world))
 
 
 def _shape(trace: Trace, number: int) -> str:

@@ -4,11 +4,9 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby, product
 
-import numpy as np
-
-from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
 from xlgmm.audit.formulas import skeleton
 from xlgmm.audit.labels import spread_named
@@ -49,11 +47,7 @@ class Misplaced(Rule):
             strengths = {misses[place][1] for place in roles}
             first = min(roles, key=lambda place: trace.graph.depth[trace.cells.owner(place) or 0])
 
-            def progress(world: World, roles: dict[Place, Role] = roles) -> float:
-                return float(
-                    np.mean([trace.holds(place, role, world) for place, role in roles.items()])
-                )
-
+            progress = partial(trace.share_held, roles)
             yield Claim(
                 self,
                 [first, *(place for place in roles if place != first)],

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import product
 
-from xlgmm.audit import judge
 from xlgmm.audit.calculate.graph import BELLS, NORMALS
 from xlgmm.audit.claims import Claim, Rule
 from xlgmm.audit.explain.references import References
@@ -26,7 +25,7 @@ class MixedClusters(Rule):
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
         graph, references = trace.graph, References(trace.cells.book)
-        late = trace.unexplained if judge.is_certified(trace) else set()
+        late = set() if trace.has_broken_chain else trace.unexplained
         for number in graph.in_order(n for n in late if trace.levels[n] == trace.last_step)[
             :_MOST_FORMULAS
         ]:

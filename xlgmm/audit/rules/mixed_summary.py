@@ -1,10 +1,9 @@
 """A table of results that takes some parameters from an earlier step than the rest."""
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import combinations
 
-import numpy as np
-
-from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
 from xlgmm.audit.places import Place, closure
 from xlgmm.audit.recognise.roles import Role
@@ -23,12 +22,27 @@ class MixedSummary(Rule):
                 p: r for p, r in wanted.items() if r in trace.holders and not trace.holds(p, r)
             }
 
-            def progress(world: World, behind: dict[Place, Role] = behind) -> float:
-                return float(np.mean([trace.holds(*pair, world) for pair in behind.items()]))
-
+            progress = partial(trace.share_held, behind)
             # A table that has a parameter twice compares steps.
             if behind and len(set(wanted.values())) == len(table) >= 2 * len(behind):
                 yield Claim(self, list(behind), Strength.HUNCH, progress)
+
+
+class RepeatedResult(Rule):
+    kind, rank = "wrong-component", 28
+    message = "The results show one cluster's figure twice, and not the other's."
+
+    def claims(self, trace: Trace) -> Iterator[Claim]:
+        for table in _tables(trace):
+            for (first, role), (second, same) in combinations(table.items(), 2):
+                others = (role._replace(cluster=j) for j in range(trace.k))
+                lacking = [one for one in others if one not in table.values()]
+                if role != same or len(lacking) != 1 or role.step != trace.last_step:
+                    continue
+                if lacking[0] in trace.holders and not trace.holds(first, lacking[0]):
+                    place = first if lacking[0] < role else second
+                    progress = partial(trace.share_held, {place: lacking[0]})
+                    yield Claim(self, [place], Strength.HUNCH, progress)
 
 
 def _tables(trace: Trace) -> Iterator[dict[Place, Role]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from xlgmm.audit import judge, labels
+from xlgmm.audit import labels
 from xlgmm.audit.calculate.graph import BELLS
 from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
@@ -24,7 +24,7 @@ class Probabilities(Rule):
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
         graph, flow, last = trace.graph, trace.run.flow, trace.last_step
-        if not judge.is_certified(trace):  # the steps are still to be mended
+        if trace.has_broken_chain:
             return
         tables = [
             n

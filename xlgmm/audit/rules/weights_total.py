@@ -9,7 +9,8 @@ from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule
 from xlgmm.audit.places import Place
 from xlgmm.audit.recognise.reading import figure_pieces
-from xlgmm.audit.recognise.roles import WEIGHTS, Quantity
+from xlgmm.audit.recognise.roles import OBJECTIVES, WEIGHTS, Quantity, figures_of
+from xlgmm.audit.recognise.textbook import Course, Variant
 from xlgmm.audit.tolerances import TYPED
 from xlgmm.audit.trace import Trace
 from xlgmm.sheet.arrays import Array
@@ -30,7 +31,28 @@ class WeightsTotal(Rule):
             cells = [own[-1] for role, own in trace.start.items() if role.quantity in WEIGHTS]
             if abs(total - 1) > TYPED and cells:
                 cells.sort(key=lambda place: trace.cells.owner(place) is None)
-                yield Claim(self, cells, detail=f"They add up to {total:.4g}.")
+                detail = f"They add up to {total:.4g}."
+                if len(set(cells)) < len(cells):
+                    yield self._used_twice(trace, detail)
+                else:
+                    yield Claim(self, cells, detail=detail)
+
+    def _used_twice(self, trace: Trace, detail: str) -> Claim:
+        """The weights themselves are right, and a formula has the wrong one."""
+        start, right = trace.course.thetas[0], list[float]()
+        for j in range(trace.k):
+            weights = start.weights + (1 - start.weights.sum()) * (np.arange(trace.k) == j)
+            course = Course(trace.course.points, start._replace(weights=weights), Variant())
+            right += figures_of(course, 0).values() if weights[j] > 0 else ()
+        place = next(own[0] for r, own in trace.holders.items() if r.quantity in OBJECTIVES)
+        numbers = trace.numbers([np.array(right)])
+        return Claim(
+            self,
+            [place],
+            progress=lambda world: float(numbers.has(world.number(place))),
+            detail=detail,
+            step=0,
+        )
 
     def _scaled(self, trace: Trace) -> Iterator[Claim]:
         """A cell for each cluster that is its last weight times one factor, and looks like one."""

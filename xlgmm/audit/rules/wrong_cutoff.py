@@ -150,9 +150,8 @@ class _Cell:
         trace, graph, step = self.trace, self.trace.graph, self._theta.sds.max()
         moved = {
             place: trace.world.number(place) + step
-            for role, own in trace.holders.items()
+            for place, role in trace.parameter_cells.items()
             if role.quantity is Quantity.MEAN
-            for place in own
         }
         world = trace.world.holding(moved).calculate(graph.to_calculate(self.inner))
         before, after = (_on_each_scale(one.number(self.place)) for one in (trace.world, world))
@@ -177,10 +176,12 @@ class _Cell:
         read = closure(
             self.inner, lambda n: () if n in trace.proven or n in summed else graph.needs[n]
         )
+        places = {Place(s, *area[:2]) for n in read for s, area in graph.reads[n] if area.size == 1}
         return {
             role.cluster
-            for role, own in trace.holders.items()
-            if role.quantity is Quantity.MEAN and not read.isdisjoint(graph.owners(own))
+            for place, role in trace.parameter_cells.items()
+            if role.quantity is Quantity.MEAN
+            and (place in places or trace.cells.owner(place) in read)
         }
 
     @property
@@ -256,7 +257,7 @@ def _has_a_root(trace: Trace, number: int) -> bool:
     tree = trace.graph.pieces[number].filled.tree
     sums = (node for node in walk(tree) if isinstance(node, Operation)) if tree else ()
     terms = (term for one in sums if one.operators[0] in "+-" for term in one.arguments)
-    parts = (part for term in terms for part in walk(term))
+    parts = (p for t in terms for p in (t.arguments if isinstance(t, Operation) else [t]))
     return any(isinstance(part, Call) and part.name == "SQRT" for part in parts)
 
 

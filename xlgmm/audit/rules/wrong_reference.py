@@ -1,27 +1,28 @@
 """The right quantity, from another cluster or another step."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from xlgmm.audit.claims import Rule
 from xlgmm.audit.explain.mend import Mend
 from xlgmm.audit.explain.suspect import Suspect
 from xlgmm.audit.recognise.roles import Role
 
+_MOST_TOKENS = 30
+
 
 class WrongComponent(Rule):
     kind, rank, message = "wrong-component", 73, "The formula reads another cluster's cell."
 
     def corrections(self, suspect: Suspect) -> Iterator[str]:
-        """One cell gives way to its like in another cluster."""
-        for first, role in {token.text: (token, role) for token, role in suspect.roles}.values():
-            own = suspect.read(first)
-            for j in range(suspect.trace.k) if own and role.cluster is not None else ():
-                for place in suspect.cells_with(role._replace(cluster=j))[: j != role.cluster]:
-                    assert own
-                    new = suspect.redirected(own, place)
-                    yield suspect.with_tokens(
-                        {token: new for token, _ in suspect.roles if token.text == first.text}
-                    )
+        """A cell gives way to its like in another cluster, everywhere in the formula or once."""
+        for (first, role), j in product(suspect.roles[:_MOST_TOKENS], range(suspect.trace.k)):
+            own, places = suspect.read(first), suspect.cells_with(role._replace(cluster=j))
+            if own and places and role.cluster not in (j, None):
+                new = suspect.redirected(own, places[0])
+                alike = [token for token, _ in suspect.roles if token.text == first.text]
+                yield suspect.with_tokens(dict.fromkeys(alike, new))
+                yield suspect.with_tokens({first: new})
 
     def names(self, mend: Mend) -> bool:
         return any(old.cluster != new.cluster for old, new in _alike(mend))
