@@ -161,6 +161,7 @@ def _other_start(run: Run, world: World, theta: Theta, widening: float) -> dict[
     # Cells that are filled together may follow from each other, and are one piece or several.
     roots = {place for place in places if graph.cells.owner(place) not in following}
     weights = {p for role, own in cells.items() if role.quantity in WEIGHTS for p in own} & roots
+    means = {p for role, own in cells.items() if role.quantity is Quantity.MEAN for p in own}
     for role, own in cells.items():
         for place in (place for place in own if place in roots):
             value, change = (
@@ -177,7 +178,8 @@ def _other_start(run: Run, world: World, theta: Theta, widening: float) -> dict[
                 power = (
                     1 if value == 1 and role.quantity in SPREADS else _POWERS.get(role.quantity, 0)
                 )
-                typed[place] = value * (1 + change) * widening**power
+                # A cell is known by its value, so it may be a mean that equals a spread.
+                typed[place] = value * (1 + change) * widening ** (power * (place not in means))
     others = roots - set(typed)
     return typed | _reweighted(world, sorted(weights | others))
 

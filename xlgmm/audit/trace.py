@@ -384,6 +384,10 @@ class Trace:
             and not arrays.is_error(bits).any()
         )
 
+    def points_of(self, number: int) -> list[Place]:
+        """A line's cells, without those that are left blank for want of a value."""
+        return [place for place in self.graph.places(number) if self.world.value(place) != ""]
+
     def value_under(self, change: Change, world: World | None = None) -> Value:
         """What its first cell would hold, in the probe unless another world is given."""
         world = world or self.world

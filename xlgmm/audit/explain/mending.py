@@ -83,6 +83,12 @@ class Examination:
         return max((trace.k for trace in self.traces), default=0)
 
     @property
+    def fixed(self) -> int:
+        """How many parameters are never updated."""
+        variants = (trace.course.variant for trace in self.traces)
+        return sum(v.fixed_weights + len(v.fixed_means + v.fixed_spreads) for v in variants)
+
+    @property
     def reach(self) -> int:
         return max((trace.last_step for trace in self.traces), default=-1)
 
@@ -293,16 +299,17 @@ class Mending:
 
 
 def _turn(trace: Trace, claim: Claim) -> int:
-    if claim.changes or (claim.role and claim.step):
-        return 0
     is_late = claim.step is None
+    if (claim.changes and not (is_late and claim.strength.is_doubt)) or (claim.role and claim.step):
+        return 0
     if not trace.holders:  # with no steps to follow, it is likelier to be Solver's than a lone step
         is_late = bool(claim.step) and not trace.goes_on(trace.run.opening)
     return 2 * is_late + (not claim.strength.is_doubt)
 
 
 def _bears_out(claim: Claim, before: Examination, after: Examination) -> bool:
-    if after.reach < before.reach or not before.sound <= after.held:
+    goes_further = after.reach > before.reach and not after.doubts
+    if after.reach < before.reach or not (goes_further or before.sound <= after.held):
         return False
     if len(after.cells.values.refusals) > len(before.cells.values.refusals):
         return False  # what cannot be calculated raises no doubts
@@ -310,6 +317,9 @@ def _bears_out(claim: Claim, before: Examination, after: Examination) -> bool:
         claim.step and not before.reach and after.clusters < 2
     ):
         return False  # one bell and a sum are other work
+    earlier = (one.step for _, one in before.failing if one.strength.is_doubt and one.step)
+    if claim.step and min(earlier, default=claim.step) < claim.step and after.fixed > before.fixed:
+        return False  # it goes round a wrong parameter by not using it
     if claim.changes:
         return claim.strength.is_doubt or after.score[:2] >= before.score[:2]
     if claim.step is None:

@@ -36,6 +36,7 @@ def _from_sums(suspect: Suspect) -> Iterator[tuple[str, bool]]:
     for j, own in enumerate(squares):
         sizes = spelled(Quantity.SIZE, j)
         yield from ((f"{a}/{b}", False) for a, b in product(spelled(Quantity.SUM, j, 0), sizes))
+        yield from ((f"{size}/{suspect.number_of_points}", False) for size in sizes)
         yield from ((f"{a}/{b}", True) for a, b in product(own, sizes))
     for terms in zip(*squares, strict=False):
         yield f"({'+'.join(terms)})/{suspect.number_of_points}", True

@@ -1,7 +1,8 @@
 """A start, read from lines of shares: two lines are data and shares if the weighted mean of one by
 the other stands somewhere in the book."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -34,7 +35,8 @@ def first_shares(
         for is_meant in (_has_a_mean, _has_a_size):
             found = [line[order] for line in lines if is_meant(line[order], points, figures)]
             if found:
-                return _completed(found, [line[order] for line in lines])
+                is_used = partial(_is_used, points=points, figures=figures)
+                return _completed(found, [line[order] for line in lines], is_used)
     return None
 
 
@@ -48,8 +50,13 @@ def _has_a_size(line: Array, points: Points, figures: Numbers) -> bool:
     return bool(figures.has([size, size / points.total]).any() and line.max() > 0.5)
 
 
-def _completed(found: list[Array], lines: list[Array]) -> Array:
-    """Lines that add up to 1, or else all that were found, with what they leave over."""
+def _is_used(line: Array, points: Points, figures: Numbers) -> bool:
+    return _has_a_mean(line, points, figures) or _has_a_size(line, points, figures)
+
+
+def _completed(found: list[Array], lines: list[Array], is_used: Callable[[Array], bool]) -> Array:
+    """Lines that add up to 1, or else all that were found, with what they leave over if the sheet
+    makes anything of that."""
     distinct = [
         line
         for at, line in enumerate(found)
@@ -62,7 +69,8 @@ def _completed(found: list[Array], lines: list[Array]) -> Array:
         ([one, rest - one] for one in lines if any(np.allclose(rest - one, two) for two in lines)),
         None,
     )
-    return np.array([*distinct, *(pair or [rest])])
+    is_there = pair or is_used(rest) or any(np.allclose(rest, line) for line in lines)
+    return np.array([*distinct, *(pair or [rest])] if is_there or len(distinct) < 2 else distinct)
 
 
 def _lines(run: Run, world: World, n: int) -> Iterator[Array]:

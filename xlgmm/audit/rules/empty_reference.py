@@ -33,7 +33,7 @@ class EmptyReference(Rule):
                         place.sheet,
                     )
                     change = Change(place.sheet, area, text.replace(token.text, new))
-                    yield Claim(self, change.places, changes=[change])
+                    yield Claim(self, change.places, changes=[change], step=1)
                     break
 
     def names(self, mend: Mend) -> bool:

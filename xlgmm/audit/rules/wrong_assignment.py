@@ -25,7 +25,7 @@ class WrongAssignment(Rule):
     def claims(self, trace: Trace) -> Iterator[Claim]:
         graph, n = trace.graph, trace.table.n
         for number in graph.in_order(filter(trace.is_labelling, trace.run.fed - trace.proven)):
-            places = [place for place in graph.places(number) if trace.world.value(place) != ""]
+            places = trace.points_of(number)
             inputs = graph.needs[number] & trace.run.fed
             if (
                 len(places) != n

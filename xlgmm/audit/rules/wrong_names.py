@@ -35,6 +35,7 @@ class WrongNames(Rule):
         typical = {j: at for j, at in enumerate(nearest) if e_step.shares[j, at] > _SURE}
         for number in graph.in_order(lines):
             places = graph.places(number)
+            places = places if len(places) == trace.table.n else trace.points_of(number)
             names = {j: graph.ideal.value(places[at]) for j, at in typical.items()}
             meant = {j: _cluster_named(name, headers, theta) for j, name in names.items()}
             for j, other in permutations(typical, 2):
@@ -53,9 +54,10 @@ def _lines_of_names(trace: Trace) -> list[int]:
     return [
         n
         for n in (trace.run.fed & trace.run.flow.pointwise) - trace.proven
-        if sorted(graph.pieces[n].area.shape) == [1, trace.table.n]
-        and trace.levels[n] >= trace.last_step - 1
+        if trace.levels[n] >= trace.last_step - 1
         and trace.is_labelling(n)
+        and min(graph.pieces[n].area.shape) == 1
+        and trace.table.n in (graph.pieces[n].area.size, len(trace.points_of(n)))
     ] * all(in_order)
 
 
