@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from xlgmm.advice import advise, choice
 from xlgmm.api.options import Settings
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture import (
@@ -57,8 +58,9 @@ def analysed(pooled: Pooled, settings: Settings) -> tuple[Analysis, list[Doubt]]
         # With a single curve in each class, no curve can stray into another.
         study = in_strata(analysis) or in_strata(with_size(len(analysis.population.classes)))
         if not study:
+            advice = advise("give -k", "choose the number of clusters")
             raise XlgmmError(
-                "These groups or known samples leave the classes in no order; give -k."
+                f"These groups or known samples leave the classes in no order; {advice}."
             )
         analysis = study
     population = replace(analysis.population, names=_names(analysis, names, labels))
@@ -71,11 +73,23 @@ def _check_counts(analysis: Analysis, names: tuple[str, ...], labels: tuple[str,
     count, noun = len(analysis.population.classes), analysis.population.noun
     has = f"the fit has {count} {plural(noun) if count > 1 else noun}"
     if names and len(names) != count:
-        raise XlgmmError(f"--names gives {len(names)}, and {has}; give one name for each.")
+        given = advise(
+            f"--names gives {len(names)}",
+            f"The names number {len(names)}",
+            choice("Let the names set the number of clusters", k=None),
+            choice("Do without names", names=None),
+        )
+        raise XlgmmError(f"{given}, and {has}; give one name for each.")
     if len(labels) > count:
+        advice = advise(
+            "Pass --missing for a label that is to count as unknown, or raise -k.",
+            "Let a label count as unknown, or fit more clusters.",
+            *(choice(f"Count {label!r} as unknown", missing=[label]) for label in labels),
+            choice("Let the labels set the number of clusters", k=None, names=None),
+        )
         raise XlgmmError(
             f"The known samples have {len(labels)} labels ({listed(list(map(repr, labels)))}), and "
-            f"{has}. Pass --missing for a label that is to count as unknown, or raise -k."
+            f"{has}. {advice}"
         )
 
 
@@ -85,8 +99,9 @@ def _names(analysis: Analysis, given: tuple[str, ...], labels: tuple[str, ...]) 
     keys = list(map(name_key, given))
     for label, home in zip(labels, homes, strict=True):
         if name_key(label) in keys and keys.index(name_key(label)) != home:
+            called = advise("that --names calls", "that you have called")
             raise XlgmmError(
-                f"The samples known as {label!r} lie in the class that --names calls "
+                f"The samples known as {label!r} lie in the class {called} "
                 f"{given[home]!r}. Give the names in the order of rising values."
             )
     if given or not labels:

@@ -10,6 +10,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
+from xlgmm.advice import advise
 from xlgmm.api import reading
 from xlgmm.api.fitting import extra_files, fit_column, fit_selection
 from xlgmm.api.options import (
@@ -132,8 +133,9 @@ def _analyst(selection: Selection, settings: Settings, spare: int | None) -> tup
 
 def _of_each_column(data: Any, settings: Settings, spare: int | None) -> tuple[Result, bytes]:
     if settings.by is not None and not settings.shared:
+        advice = advise("add --shared", "let the groups share their clusters")
         raise XlgmmError(
-            "One workbook cannot hold a fit to each group of each column; add --shared, or build "
+            f"One workbook cannot hold a fit to each group of each column; {advice}, or build "
             "one for each column."
         )
     selections, results, plans = list(reading.selections_of_each(data, settings)), {}, {}
@@ -264,7 +266,7 @@ def _check_size(
     if selection.has_shares:
         raise XlgmmError(
             f"Column {selection.counts_column!r} holds fractions, and a workbook needs the number "
-            "of values; give whole counts, or use `xlgmm fit`."
+            "of values; give whole counts" + advise(", or use `xlgmm fit`.", ".")
         )
     if (spare := spare or 0) < 0:
         raise XlgmmError("--spare is a number of empty rows, 0 or more.")
@@ -279,5 +281,8 @@ def _check_size(
         if count > limit:
             raise XlgmmError(
                 f"A workbook takes up to {limit:,} {what}, and this one needs {count:,}; "
-                "use `xlgmm fit --save` and `xlgmm predict` instead."
+                + advise(
+                    "use `xlgmm fit --save` and `xlgmm predict` instead.",
+                    "download the model and the calls instead.",
+                )
             )

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from xlgmm.advice import advise
 from xlgmm.api.model import Model, Record, finite, whole
 from xlgmm.mixture import MISFIT, Analysis, Doubt, Intervals, exact_interval
 
@@ -107,7 +108,8 @@ def cutoff_cautions(
     if model.rule.name == "fixed" and not any(one.rule == str(model.rule) for one in cutoffs):
         sentence = (
             f"The cutoff of {model.rule.level:.10g} was not judged, since that takes one column "
-            "with a class of curves on each side. Give -k."
+            "with a class of curves on each side. "
+            + advise("Give -k.", "Choose the number of clusters.")
         )
         doubts.append(Doubt("cutoff", sentence))
     return doubts

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from xlgmm.advice import advise
 from xlgmm.api.options import Settings
 from xlgmm.api.reading import selection_of
 from xlgmm.audit.expected import Expected
@@ -16,9 +17,8 @@ def read_expected(data: Any, options: dict[str, Any]) -> Expected:
     selection = selection_of(data, Settings.of(options))
     source, values = selection.table.source_name, selection.values[selection.used]
     if selection.bounds is not None and np.diff(selection.bounds[selection.used]).any():
-        raise XlgmmError(
-            f"{source} has limits or bins; give --expect the numbers that the sheet should hold."
-        )
+        advice = advise("give --expect the numbers", "give the numbers")
+        raise XlgmmError(f"{source} has limits or bins; {advice} that the sheet should hold.")
     if selection.counts is not None:
         counts = selection.counts[selection.used]
         if selection.has_shares or counts.sum() > _MOST_VALUES:

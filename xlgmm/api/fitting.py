@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlgmm import progress
+from xlgmm.advice import advise, choice
 from xlgmm.api import reading
 from xlgmm.api.analysing import analysed
 from xlgmm.api.model import Model
@@ -112,9 +113,12 @@ def fit_selection(
     """
     rules = resampled(settings.rule) if resampled else [settings.rule]
     if selection.has_shares and (settings.shared or selection.labels or settings.test_k):
+        options = advise(
+            "--shared, --known and --test-k", "shared clusters, known samples and the test of k"
+        )
         raise XlgmmError(
-            f"Column {selection.counts_column!r} holds fractions, and --shared, --known and "
-            "--test-k need the number of values; give whole counts."
+            f"Column {selection.counts_column!r} holds fractions, and {options} need the number of "
+            "values; give whole counts."
         )
     groups = groups or reading.Groups(selection)
     is_apart = selection.by_column and not settings.shared
@@ -128,9 +132,10 @@ def fit_selection(
     scale_of = partial(_scale, log, settings.plain)
     notes = selection.notes
     if selection.labels and not any(compress(selection.labels, selection.used)):
+        advice = advise("leave out --known", "do without them", choice("Do without", known=None))
         raise XlgmmError(
             f"No row with a value has a label in {selection.known_column!r}; label the known "
-            "samples, or leave out --known."
+            f"samples, or {advice}."
         )
     if selection.by_column is None or settings.shared:
         result = _fit_rows(selection, every[""], settings, scale_of, rules, compared)
@@ -241,7 +246,8 @@ def _note_on_zeros(selection: Selection, rows: NDArray[np.bool_], analysis: Anal
 
 
 def _unknown_n(selection: Selection, settings: Settings, sample: Sample) -> Doubt:
-    chosen = f" k was chosen as if there were {sample.total:,.0f}; set it with -k."
+    advice = advise("set it with -k", "choose the number of clusters yourself")
+    chosen = f" k was chosen as if there were {sample.total:,.0f}; {advice}."
     return Doubt(
         "unknown-n",
         f"Column {selection.counts_column!r} holds fractions, so it was read as shares. There is "

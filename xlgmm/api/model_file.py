@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from xlgmm.advice import advise
 from xlgmm.api.model import ColumnModels, GroupModels, Model, StoredModel, finite
 from xlgmm.api.options import FilePath
 from xlgmm.errors import XlgmmError
@@ -81,9 +82,10 @@ def load(path: FilePath) -> StoredModel:
         RecursionError,
     ) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
-        raise XlgmmError(
-            f"{path} is not a usable xlgmm model ({cause}); write one with `xlgmm fit --save`."
-        ) from error
+        advice = advise(
+            f" ({cause}); write one with `xlgmm fit --save`", "; download one from a fit"
+        )
+        raise XlgmmError(f"{path} is not a usable xlgmm model{advice}.") from error
 
 
 def _read_json(path: Path) -> dict[str, Any]:

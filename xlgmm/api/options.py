@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict
 
+from xlgmm.advice import advise
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture import Rule
 from xlgmm.sheet import saving
@@ -132,7 +133,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         if not 0.5 <= self.grey < 1:
-            raise XlgmmError(f"--grey is a probability from 0.5 to below 1, not {self.grey}.")
+            option = advise("--grey is", "The grey zone takes")
+            raise XlgmmError(f"{option} a probability from 0.5 to below 1, not {self.grey}.")
         if self.bootstrap < 0:
             raise XlgmmError("--bootstrap is a number of resamples, or 0 for no intervals.")
         if self.shared and self.by is None:
@@ -141,7 +143,8 @@ class Settings:
             raise XlgmmError("--shared, --known and --test-k need ordinary EM; leave out --hard.")
         names = self.class_names
         if "" in names or len(set(map(name_key, names))) < len(names):
-            raise XlgmmError("Give each class a name of its own, as in --names Negative,Positive.")
+            example = advise("--names Negative,Positive", "Negative, Positive")
+            raise XlgmmError(f"Give each class a name of its own, as in {example}.")
         if max(map(len, names), default=0) > MAX_NAME:
             raise XlgmmError(f"A class's name takes up to {MAX_NAME} characters; shorten it.")
 

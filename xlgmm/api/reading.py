@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from xlgmm.advice import advise
 from xlgmm.api.options import Settings, as_list
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture import Sample, Strata, places_of
@@ -110,8 +111,9 @@ def strata_of(selection: Selection, rows: NDArray[np.bool_], shared: bool) -> St
     names = sorted(set(groups[counted & ~is_known]), key=_natural_order) or [""]
     known = sorted(set(labels[counted & is_known]), key=_natural_order)
     if len(known) > MAX_LABELS:
+        option = advise("and --known", "and a column of known samples")
         raise XlgmmError(
-            f"Column {selection.known_column!r} has {len(known):,} different labels, and --known "
+            f"Column {selection.known_column!r} has {len(known):,} different labels, {option} "
             f"takes up to {MAX_LABELS}; check that it names classes and not single rows."
         )
     codes = np.zeros(len(rows), dtype=np.intp)
@@ -129,8 +131,9 @@ class Groups(Mapping[str, NDArray[np.bool_]]):
         codes = [numbers.setdefault(label, len(numbers)) for label in selection.groups or []]
         numbers.pop("", None)  # rows with no label are skipped, and belong to no group
         if len(numbers) > MAX_GROUPS:
+            option = advise("and --by", "and a column of groups")
             raise XlgmmError(
-                f"Column {selection.by_column!r} has {len(numbers):,} different values, and --by "
+                f"Column {selection.by_column!r} has {len(numbers):,} different values, {option} "
                 f"takes up to {MAX_GROUPS:,}; check that it names groups and not single rows."
             )
         self._numbers, self._codes = numbers, np.array(codes, dtype=np.int16)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from xlgmm.advice import advise, choice
 from xlgmm.api.cutoff_fields import RATES
 from xlgmm.api.figures import (
     figure,
@@ -264,7 +265,11 @@ def _candidates(fit: dict[str, Any]) -> TextTable:
         best.setdefault((row["log"], row["covariance"]), row)
     rows = []
     for (log, covariance), row in best.items():
-        options = f"--{'' if log else 'no-'}log --covariance {covariance} -k {row['k']}"
+        options = advise(
+            f"--{'' if log else 'no-'}log --covariance {covariance} -k {row['k']}",
+            "",
+            choice("Fit this", log=log, covariance=covariance, k=row["k"]),
+        )
         is_used = (log, covariance) == (fit["log"], fit["covariance"])
         scale, spreads = "log" if log else "as measured", "equal" if covariance == "tied" else "own"
         rows.append(

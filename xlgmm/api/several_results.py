@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from xlgmm.advice import advise, choice
 from xlgmm.api.fields import group_fields
 from xlgmm.api.finding import finding_by_group
 from xlgmm.api.model import ColumnModels, GroupModels
@@ -41,9 +42,12 @@ class GroupFits(Result):
         small = len(self.errors) + sum(map(_cannot_stand_alone, self.groups.values()))
         if not small or (count := len(self.groups) + len(self.errors)) == 1:
             return []
+        advice = advise(
+            "add --shared", "fit them together", choice("Share the clusters", shared=True)
+        )
         sentence = (
             f"{small:,} of {count:,} groups {'is' if small == 1 else 'are'} too small to stand "
-            "alone. If the groups were measured alike, add --shared: they then share their "
+            f"alone. If the groups were measured alike, {advice}: they then share their "
             "clusters and cutoffs, and each has its own weights."
         )
         return [Doubt("small-groups", sentence)]

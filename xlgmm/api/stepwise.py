@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from xlgmm.advice import advise
 from xlgmm.api.fitting import fit_selection
 from xlgmm.api.options import Settings
 from xlgmm.api.results import Fit
@@ -49,9 +50,8 @@ def walkthrough_of(
     converged = convergence.still_to_go(changes[-1], changes[-2], noise) <= convergence.TOLERANCE
     doubts = [doubt for doubt in fit.doubts if doubt.kind != "not-converged"]
     if not converged:
-        sentence = (
-            f"EM has not converged in the {updates + 1} rows of this layout; raise --iterations, "
-            "or use the analyst layout."
+        sentence = f"EM has not converged in the {updates + 1} rows of this layout; " + advise(
+            "raise --iterations, or use the analyst layout.", "more rows would still move it."
         )
         doubts.append(Doubt("not-converged", sentence))
     population = replace(fit.model.population, neighbours_only=True)

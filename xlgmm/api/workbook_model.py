@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from xlgmm.advice import advise
 from xlgmm.errors import XlgmmError
 from xlgmm.layouts.analyst.plan import RULE_LABELS
 from xlgmm.layouts.delivery import FORMAT_PROPERTY, FORMAT_VERSION
@@ -27,10 +28,12 @@ _RULES_WITH_LEVELS = ("mean+{}sd", "specificity:{}", "posterior:{}")
 def stored_model(path: Path) -> dict[str, Any]:
     properties = read_properties(path)
     if FORMAT_PROPERTY not in properties:
-        raise XlgmmError(
-            f"{path} was not written by xlgmm; give a workbook from `xlgmm build` or `xlgmm "
-            "template`, or a model from `xlgmm fit --save`, and then the data."
+        advice = advise(
+            "give a workbook from `xlgmm build` or `xlgmm template`, or a model from `xlgmm fit "
+            "--save`, and then the data",
+            "give a workbook or a model that was downloaded from a fit",
         )
+        raise XlgmmError(f"{path} was not written by xlgmm; {advice}.")
     if int(properties[FORMAT_PROPERTY]) > FORMAT_VERSION:
         raise XlgmmError(f"{path} was written by a newer xlgmm; upgrade to read it.")
     log = properties.get(_SCALE_PROPERTY) == "log"

@@ -8,6 +8,7 @@ from itertools import chain, islice, zip_longest
 from typing import Any
 
 from xlgmm import progress
+from xlgmm.advice import Choice, advise, choice
 from xlgmm.errors import XlgmmError
 from xlgmm.tables.cells import NUMBER, kind_of, quoted
 from xlgmm.tables.delimiters import detect_delimiter, named_delimiter, split
@@ -17,6 +18,15 @@ MAX_CELLS = 100_000_000
 
 # Offered more code pages, the detector takes a fifth of short Western files for Russian.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_SCRIPTS = {
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp932": "Japanese",
+    "gb18030": "Chinese",
+    "cp949": "Korean",
+}
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*')
 
 
@@ -49,9 +59,14 @@ def text_grid(
                 raise UnicodeError
             progress.report(f"Reading {name}", stream.tell(), len(content))
     except (UnicodeError, LookupError, csv.Error) as error:
+        advice = advise(
+            "name its encoding with --encoding, such as cp1251 or utf-16",
+            "say which letters it is written in",
+            *_scripts_of(content),
+        )
         raise XlgmmError(
             f"{name} is not a workbook, and is not text in {quoted(encoding or 'utf-8')}; save it "
-            "as CSV or .xlsx, or name its encoding with --encoding, such as cp1251 or utf-16."
+            f"as CSV or .xlsx, or {advice}."
         ) from error
 
     check_size(name, height := len(lengths), width := max(map(len, batches)), MAX_CELLS)
@@ -67,9 +82,23 @@ def text_grid(
 
     grid = Grid(name, height, width, read, columns.__getitem__, mark, lengths)
     if encoding == "Windows-1252" and not content.isascii():
-        advice = "if its letters look wrong, name its encoding, as in --encoding cp1251"
+        advice = advise(
+            "if its letters look wrong, name its encoding, as in --encoding cp1251",
+            "if its letters look wrong, choose others",
+            *_scripts_of(content),
+        )
         grid.encoding_note = f"{name} was read as Western European text; {advice}."
     return grid
+
+
+def _scripts_of(content: bytes) -> list[Choice]:
+    """The code pages in which the start of the file is text."""
+    lines = content[:10_000].rsplit(b"\n", 1)[0]
+    return [
+        choice(script, encoding=encoding)
+        for encoding, script in _SCRIPTS.items()
+        if 0 not in lines and "\ufffd" not in lines.decode(encoding, "replace")
+    ]
 
 
 def _has_row_names(head: list[str], delimiter: str) -> bool:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
+from xlgmm.advice import Choice, ShownRow, advise, choice
 from xlgmm.errors import XlgmmError
 from xlgmm.tables.cells import CODE, MISSING, NUMBER, WORD, decimal_marks, kind_of, quoted
 
@@ -18,6 +19,14 @@ def named_delimiter(name: str) -> str:
     if len(delimiter) > 1 or delimiter in ('"', "\r", "\n"):
         raise XlgmmError("--delimiter takes one character, tab, comma, semicolon, space or none.")
     return delimiter
+
+
+def other_delimiters(tried: str | None) -> list[Choice]:
+    return [
+        choice(f"{name.title()}s" if mark else "Nothing: it is one column", delimiter=name)
+        for name, mark in _NAMES.items()
+        if name.isalpha() and mark != tried
+    ]
 
 
 def split(lines: Iterable[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
@@ -85,5 +94,15 @@ def _is_one_column(
     elif not all_parted or any(re.search(rf"[^-+.,\d eE]|{delimiter}0\d", n) for n in numbers):
         return True
     example = next((line for line in numbers if delimiter in line), numbers[0])
-    advice = f"pass --delimiter none for one, or {'comma' if delimiter == ',' else 'space'} for two"
+    word = "comma" if delimiter == "," else "space"
+    advice = advise(
+        f"pass --delimiter none for one, or {word} for two",
+        "say which",
+        choice("One number", delimiter="none"),
+        choice("Two numbers", delimiter=word),
+        rows=lambda: [
+            ShownRow(number, [line.strip()[:80]], line.strip() == example)
+            for number, line in enumerate(lines[:6], 1)
+        ],
+    )
     raise XlgmmError(f"In {name}, {quoted(example)} could be one number or two; {advice}.")

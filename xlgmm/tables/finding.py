@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
+from xlgmm.advice import advise, choice
 from xlgmm.errors import XlgmmError
 from xlgmm.tables.cells import NUMBER, listed, quoted
+from xlgmm.tables.delimiters import other_delimiters
 from xlgmm.tables.headers import FEW_ROWS, Headers
 from xlgmm.tables.kinds import kinds_of
 from xlgmm.tables.records import records_of
@@ -22,7 +25,8 @@ def find_table(grid: Grid, header: int | None, spans: list[slice], wanted: Seque
         raise XlgmmError(f"{grid.name} is empty; give a file with a column of numbers.")
     for option, row in ("--header", header or 1), *(("--data-rows", s.start + 1) for s in spans):
         if not 1 <= row <= grid.height:
-            raise XlgmmError(f"{option} must name a row of {grid.name} from 1 to {grid.height}.")
+            wrong = advise(f"{option} must name", f"There is no row {row}; name")
+            raise XlgmmError(f"{wrong} a row of {grid.name} from 1 to {grid.height}.")
     ends = dict(pairwise([*Headers(grid, kinds, wanted).find(), grid.height]))  # by header
     if header is not None:
         ends = {header - 1: min((row for row in ends if 0 < header <= row), default=grid.height)}
@@ -67,15 +71,24 @@ def _chosen(tables: dict[int, Table], kinds: Kinds, wanted: Sequence[str]) -> in
     rivals = sorted({largest, *alike, *(at for at in having if at >= 0 and sizes[at] > FEW_ROWS)})
     if len(rivals) < 2:
         return largest
-    ways = [f"--header {at + 1} ({listed([*map(quoted, tables[at].names)], 4)})" for at in rivals]
-    advice = f"choose one with {' or '.join(ways[:6])}"
+    names = {at + 1: listed([*map(quoted, tables[at].names)], 4) for at in rivals[:6]}
+    advice = advise(
+        "choose one with " + " or ".join(f"--header {row} ({own})" for row, own in names.items()),
+        "choose one",
+        *(choice(f"From row {row}: {own}", header=row) for row, own in names.items()),
+        rows=lambda: tables[largest].grid.excerpt(rivals),
+    )
     pages = [records_of(tables[at], kinds, wanted, False) for at in rivals[:MOST_RUNS]]
     rows = np.concatenate([np.setdiff1d(page.grid_rows, page.doubtful or ()) for page in pages])
     joined = replace(pages[0], grid_rows=rows)
     # Pages have the same names, and their labels go on where those of two readings would repeat.
     go_on = len(set(joined.column(joined.names[0]))) == len(rows)
     if go_on and rivals == alike and len(rivals) < MOST_RUNS:
-        advice += f"; only if they are pages of one table, {joined.rows_advice()}"
+        advice += advise(
+            f"; only if they are pages of one table, {joined.rows_advice()}",
+            ", or join them if they are pages of one table",
+            choice("Join them", data_rows=joined.spans()),
+        )
     raise XlgmmError(f"{joined.source_name} has {len(rivals)} tables that may be meant; {advice}.")
 
 
@@ -91,4 +104,10 @@ def _check_alignment(table: Table, kinds: Kinds, header: int) -> None:
     for row in rows[wrong[rows]][:1]:
         found = f"has {grid.lengths[row]} cells where row {first + 1} has {grid.lengths[first]}"
         advice = f'quote any value with "{grid.delimiter}" in it, and name every column'
-        raise XlgmmError(f"Row {row + 1} of {grid.name} {found}; {advice}, or set --delimiter.")
+        setting = advise(
+            "or set --delimiter",
+            "or say what parts the columns",
+            *other_delimiters(grid.delimiter),
+            rows=partial(grid.excerpt, [first, row]),
+        )
+        raise XlgmmError(f"Row {row + 1} of {grid.name} {found}; {advice}, {setting}.")

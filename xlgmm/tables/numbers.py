@@ -10,6 +10,7 @@ from typing import cast
 
 import numpy as np
 
+from xlgmm.advice import advise, choice
 from xlgmm.tables import cells
 from xlgmm.tables.cells import Cell, as_text, counted, decimal_marks, kind_of, quoted, read_number
 from xlgmm.tables.ranges import read_range
@@ -113,6 +114,7 @@ class Numbers:
     def _settle(self, texts: list[str], at: int, index: int) -> str:
         """The decimal mark of a column in which every separator has three digits after it."""
         mark, word, other = (",", "comma", "point") if "," in texts[at] else (".", "point", "comma")
+        thousands = choice(f"The {word} marks thousands", decimal=other)
         evident, delimiter = self._table.evident_decimal, self._table.grid.delimiter
         usual = "," if delimiter == ";" else "."
         bare = [text for text in texts[:5000] if mark not in text and decimal_marks(text)]
@@ -122,27 +124,51 @@ class Numbers:
         looks_grouped |= number is not None and number.unit not in ("", "%")  # money has 2 places
         if evident == mark or (mark == usual and not evident and not looks_grouped):
             if not evident and (mark == "," or delimiter != ","):
-                advice = f"pass --decimal {other} if it marks thousands"
+                advice = advise(
+                    f"pass --decimal {other} if it marks thousands",
+                    "say so if it marks thousands",
+                    thousands,
+                )
                 self._note(f"has {quoted(texts[at])}, read with a decimal {word}; {advice}")
             return mark
         if mark != usual and (evident or (looks_grouped and delimiter in (",", ";"))):
             return usual
-        advice = f"pass --decimal {word} for decimals or --decimal {other} for thousands"
+        advice = advise(
+            f"pass --decimal {word} for decimals or --decimal {other} for thousands",
+            "say which",
+            choice(f"The {word} marks decimals", decimal=word),
+            thousands,
+        )
         raise self._error(index, f"where the {word} could mark decimals or thousands; {advice}")
 
     def _complaint(self, index: int, text: str, decimal: str) -> str:
-        table, skip = self._table, f"skip such rows with --missing {quoted(text)}"
-        advice = f"correct or clear it, or {skip}"
+        table = self._table
+        skip = choice(f"Skip rows with {quoted(text)}", missing=[text])
+        advice = "correct or clear it, or " + advise(
+            f"skip such rows with --missing {quoted(text)}", "skip such rows", skip
+        )
         if text == cells.UNCALCULATED:
             return "a formula with no stored result; recalculate and save the file in a spreadsheet"
         if decimal_marks(text):
-            return f'but "{decimal}" marks decimals; use the same mark throughout, or set --decimal'
+            other = "point" if decimal == "," else "comma"
+            setting = choice(f"The {other} marks decimals", decimal=other)
+            advice = advise("or set --decimal", "or choose the other", setting)
+            return f'but "{decimal}" marks decimals; use the same mark throughout, {advice}'
         if re.match("[<>≤≥]", text):
             advice = "write the limit as a number, as in <0.5"
         elif kind_of(text) >= cells.CODE and not table.in_memory and index + 1 < table.rows:
             # Skipping a header would pool two tables, so that reading is offered first.
-            above = f" for the table below it, or {table.only(slice(index)).rows_advice()}"
-            naming = f"pass --header {table.row_number(index)}{above * (index > 0)}"
+            above, row = table.only(slice(index)), table.row_number(index)
+            below = choice(
+                f"Read the table below row {row}", header=row, data_rows=None, column=None
+            )
+            naming = advise(
+                f"pass --header {row}"
+                + f" for the table below it, or {above.rows_advice()}" * (index > 0),
+                "choose the table to read",
+                below,
+                *[choice(f"Read the rows above row {row}", data_rows=above.spans())] * (index > 0),
+            )
             advice = f"if it is a column's name, {naming}; if not, {advice}"
         return f"which is not a number; {advice}"
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlgmm.advice import advise
 from xlgmm.errors import XlgmmError
 from xlgmm.tables.cells import plain_form, read_number
 from xlgmm.tables.table import Floats
@@ -31,9 +32,17 @@ class RangeOptions:
             raise XlgmmError(f"--bins is upper, lower or middle, not {self.bins!r}.")
         limits = [limit for limit in (self.below, self.above) if limit is not None]
         if limits and self.bins:
-            raise XlgmmError("--bins goes without --below and --above; write an open bin as <10.")
+            raise XlgmmError(
+                advise("--bins goes without --below and --above", "Bins go without limits")
+                + "; write an open bin as <10."
+            )
         if not np.isfinite(limits).all() or (np.diff(limits) <= 0).any():
-            raise XlgmmError("--below and --above are numbers, and --below is the smaller.")
+            raise XlgmmError(
+                advise(
+                    "--below and --above are numbers, and --below is the smaller.",
+                    "The lower limit must be less than the upper one.",
+                )
+            )
 
     def __bool__(self) -> bool:
         return self != RangeOptions()
@@ -103,7 +112,9 @@ def closed_up(bounds: Floats, gap: float) -> Floats:
 def _bins(values: Floats, meaning: str) -> Floats:
     """Bounds for sorted values. Nothing says where the first of some upper edges' bins starts."""
     if len(values) < 2:
-        raise XlgmmError("--bins needs a column with at least two different numbers.")
+        raise XlgmmError(
+            advise("--bins needs", "Bins need") + " a column with at least two different numbers."
+        )
     if meaning != "middle":
         edges = np.r_[-np.inf, values] if meaning == "upper" else np.r_[values, np.inf]
         return np.column_stack([edges[:-1], edges[1:]])

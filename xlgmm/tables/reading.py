@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from xlgmm.advice import advise, choice
 from xlgmm.errors import XlgmmError
 from xlgmm.package import COMPOUND_FILE, ZIP_FILE, damaged, first_bytes, read_up_to
 from xlgmm.tables.cells import NUMBER, kind_of, listed, quoted
@@ -69,7 +70,9 @@ def read_table(
 def _span(text: str) -> slice:
     match = re.fullmatch(r"([1-9]\d{0,9})[-:](\d{1,10})", text.strip())
     if not match or int(match[1]) > int(match[2]):
-        raise XlgmmError("--data-rows takes the rows of data, as in 3-52 or 3-20,23-52.")
+        raise XlgmmError(
+            advise("--data-rows takes", "Give") + " the rows of data, as in 3-52 or 3-20,23-52."
+        )
     return slice(int(match[1]) - 1, int(match[2]))
 
 
@@ -98,9 +101,12 @@ def _from_sheets(
     rivals = [title for title, merit in merits.items() if merit == best >= (True, 1)] + [*refusals]
     if len(rivals) > 1:
         titles = listed(list(map(quoted, rivals)))
-        raise XlgmmError(f"{name} has data on the sheets {titles}; choose one with --sheet.")
+        ways = (choice(title, sheet=title) for title in rivals)
+        advice = advise("choose one with --sheet", "choose one", *ways)
+        raise XlgmmError(f"{name} has data on the sheets {titles}; {advice}.")
     if refusals or not tables:
-        raise next(iter(refusals.values()), XlgmmError(f"{name} has no data; check --sheet."))
+        advice = advise("; check --sheet", " on the sheets that were read")
+        raise next(iter(refusals.values()), XlgmmError(f"{name} has no data{advice}."))
     table = tables[max(merits, key=merits.__getitem__)]
     if len(tables) > 1:
         table.notes.insert(0, f"The data come from {table.source_name}.")

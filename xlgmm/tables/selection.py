@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from xlgmm.advice import advise, choice
 from xlgmm.errors import XlgmmError
 from xlgmm.tables import cells
 from xlgmm.tables.cells import NA_MARKERS, as_text, counted, kind_of, listed, name_key, quoted
@@ -15,11 +16,10 @@ from xlgmm.tables.ranges import RangeOptions, closed_up, rounding_gap
 from xlgmm.tables.summaries import declared_summaries, refuse_doubtful
 from xlgmm.tables.table import SAMPLE_ROWS, Floats, Mask, Table, as_list
 
-_NOT_MEASUREMENTS = ("id", "count", "counts", "freq", "frequency")
+COUNT_NAMES = ("count", "counts", "freq", "frequency")
+_NOT_MEASUREMENTS = ("id", *COUNT_NAMES)
 _NOT_A_COUNT = "which is not a count; use counts or shares from 0 up"
-_NO_LOGARITHM = "which has no logarithm; correct or clear it, or leave out --log"
 _ONLY_ALONE = "a limit or a bin, which several columns cannot take; fit this column on its own"
-_STRAY_BIN = "a bin among plain numbers; correct or clear it, or give a table of bins with --counts"
 _UNKNOWN = (NA_MARKERS - {"none"}) | {"unknown", "?"}
 _CODE = re.compile(r"\s*(?:0\d+|\d{16,})\s*")
 
@@ -59,7 +59,7 @@ class Selection:
         self.by_column = by = None if by is None else table.find(by)
         self.known_column = known = None if known is None else table.find(known)
         roles = [name for name in (counts, by, known) if name is not None]
-        self.columns = list(map(table.find, columns)) or [_only_numeric(table, roles)]
+        self.columns = list(map(table.find, columns)) or [only_numeric(table, roles)]
         if twice := [name for name, uses in Counter(self.columns + roles).items() if uses > 1]:
             raise XlgmmError(f"Column {quoted(twice[0])} is named twice; give each one role.")
 
@@ -67,7 +67,8 @@ class Selection:
         if len(self.columns) == 1:
             arrays = [self._values(self.columns[0], missing, ranges or RangeOptions())]
         elif ranges:
-            raise XlgmmError("--below, --above and --bins take one column; fit each on its own.")
+            options = advise("--below, --above and --bins", "Limits and bins")
+            raise XlgmmError(f"{options} take one column; fit each on its own.")
         else:
             arrays = [self._numbers(name, missing, _ONLY_ALONE) for name in self.columns]
         self.counts = None if counts is None else self._numbers(counts, missing, _NOT_A_COUNT)
@@ -93,8 +94,12 @@ class Selection:
         unusable = summaries
         if log and not (zeros and len(arrays) == 1):
             tops = arrays if self.bounds is None else [self.bounds[:, 1]]
+            as_measured = choice("Use the values as measured", log=False)
+            advice = advise("leave out --log", "do without the log scale", as_measured)
             for name, values in zip(self.columns, tops, strict=True):
-                self._refuse(name, values <= 0, _NO_LOGARITHM)
+                self._refuse(
+                    name, values <= 0, f"which has no logarithm; correct or clear it, or {advice}"
+                )
                 unusable = unusable | (values <= 0)
         if unusable.any():
             self.empty &= ~unusable
@@ -116,7 +121,12 @@ class Selection:
         bounds[list(numbers.ranges)] = np.reshape([*numbers.ranges.values()], (-1, 2))
         is_bin = np.isfinite(bounds).all(axis=1) & (bounds[:, 0] < bounds[:, 1])
         if self.counts_column is None and (bounds[:, 0] == bounds[:, 1]).sum() > is_bin.sum():
-            self._refuse(name, is_bin, _STRAY_BIN)
+            advice = advise(
+                "give a table of bins with --counts", "choose the column of the bins' counts"
+            )
+            self._refuse(
+                name, is_bin, f"a bin among plain numbers; correct or clear it, or {advice}"
+            )
         if is_bin.any() and (gap := rounding_gap(bounds)):
             bounds = closed_up(bounds, gap)
             self.notes.append(
@@ -176,7 +186,12 @@ class Selection:
             named += [name for name, column in table.positions.items() if column not in hidden]
         if keep is None and (count := len(table.names) - len(set(named))):
             what = counted(count, "hidden column" if hidden else "possibly hidden column")
-            self.notes.append(f"Left out {what}; --keep names the columns to carry along.")
+            advice = advise(
+                "; --keep names the columns to carry along",
+                " from the files that are written",
+                choice("Carry every column along", keep=table.names),
+            )
+            self.notes.append(f"Left out {what}{advice}.")
         return [name for name in table.names if name in named]
 
     def _skip(self, rows: Mask, what: str) -> None:
@@ -206,12 +221,12 @@ def _tidy(label: str) -> str:
     return unicodedata.normalize("NFC", " ".join(label.split()))
 
 
-def _only_numeric(table: Table, taken: list[str]) -> str:
+def only_numeric(table: Table, taken: list[str]) -> str:
     hidden = table.grid.hidden_columns or ()
     free = [name for name, at in table.positions.items() if name not in taken and at not in hidden]
     if len(free) == 1:
         return free[0]
-    numeric = [name for name in free if _is_numeric(table, name)]
+    numeric = [name for name in free if is_numeric(table, name)]
     # The row numbers that pandas and R write under an empty name are never the data.
     numeric = [name for name in numeric if name != "column 1" or not _is_row_counter(table, name)]
     is_clear = len(numeric) == 1 and name_key(numeric[0]) not in _NOT_MEASUREMENTS
@@ -221,11 +236,17 @@ def _only_numeric(table: Table, taken: list[str]) -> str:
     if table.rows == 1 and len(numeric) > 3:
         raise XlgmmError(f"The values in {where} run along one row; put them down a column.")
     which = "several numeric columns" if len(numeric) > 1 else "no column of measurements"
-    choices = listed(list(map(quoted, numeric if len(numeric) > 1 else table.names)))
-    raise XlgmmError(f"Found {which} in {where}; choose with --column from {choices}.")
+    names = numeric if len(numeric) > 1 else table.names
+    advice = advise(
+        f"choose with --column from {listed(list(map(quoted, names)))}",
+        "choose one",
+        *(choice(name, column=[name]) for name in names),
+        rows=lambda: table.grid.excerpt(table.grid_rows[:3]),
+    )
+    raise XlgmmError(f"Found {which} in {where}; {advice}.")
 
 
-def _is_numeric(table: Table, name: str) -> bool:
+def is_numeric(table: Table, name: str) -> bool:
     """Generous, so that a column with faults is reported and not passed over for another."""
     sample = table.sample(name)
     if all(kind_of(cell) <= cells.MISSING for cell in sample):

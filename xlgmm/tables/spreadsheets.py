@@ -10,7 +10,15 @@ import python_calamine as calamine
 
 from xlgmm import progress
 from xlgmm.errors import XlgmmError
-from xlgmm.package import ZIP_FILE, Package, damaged, encrypted, has_password, open_package
+from xlgmm.package import (
+    COMPOUND_FILE,
+    ZIP_FILE,
+    Package,
+    damaged,
+    encrypted,
+    has_password,
+    open_package,
+)
 from xlgmm.tables.cells import Cell, as_text, listed, name_key, quoted
 from xlgmm.tables.table import BATCH, Grid, check_size
 from xlgmm.tables.unseen import unseen_in
@@ -26,9 +34,8 @@ def sheet_grids(content: bytes, name: str, sheet: str | int | None) -> dict[str,
     try:
         with open_package(io.BytesIO(content), name) if is_zip else nullcontext() as package:
             book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-            tabs = [t for t in book.sheets_metadata if t.typ == calamine.SheetTypeEnum.WorkSheet]
-            titles = [tab.name for tab in tabs if tab.visible == calamine.SheetVisibleEnum.Visible]
-            titles = titles if sheet is None else [_find(str(sheet), [t.name for t in tabs], name)]
+            tabs, titles = _tabs(book)
+            titles = titles if sheet is None else [_find(str(sheet), tabs, name)]
             names = {t: f"sheet {quoted(t)} of {name}" if tabs[1:] else name for t in titles}
             return {title: _grid(book, package, title, names[title]) for title in titles}
     except (XlgmmError, KeyboardInterrupt, MemoryError):
@@ -37,6 +44,20 @@ def sheet_grids(content: bytes, name: str, sheet: str | int | None) -> dict[str,
         if "limit exceeded" in str(error):
             check_size(name, MAX_CELLS + 1, 1, MAX_CELLS)
         raise (encrypted if isinstance(error, calamine.PasswordError) else damaged)(name) from error
+
+
+def visible_sheets(content: bytes) -> list[str]:
+    """The titles in a file that has been read as a table before. A text file has none."""
+    if not content.startswith((ZIP_FILE, COMPOUND_FILE)):
+        return []
+    return _tabs(calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)))[1]
+
+
+def _tabs(book: Any) -> tuple[list[str], list[str]]:
+    """The titles of all the worksheets, and of the visible ones."""
+    tabs = [tab for tab in book.sheets_metadata if tab.typ == calamine.SheetTypeEnum.WorkSheet]
+    visible = (tab for tab in tabs if tab.visible == calamine.SheetVisibleEnum.Visible)
+    return [tab.name for tab in tabs], [tab.name for tab in visible]
 
 
 def _find(sheet: str, titles: list[str], name: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from xlgmm.advice import advise, choice
 from xlgmm.errors import XlgmmError
 from xlgmm.tables.cells import quoted
 from xlgmm.tables.table import SAMPLE_ROWS, Floats, Mask, Table
@@ -62,7 +63,14 @@ def refuse_doubtful(table: Table, values: Floats, used: Mask) -> None:
             doubtful |= odd & is_low
     if (doubtful := doubtful & used).any():
         example = quoted(" ".join(filter(None, table.grid.row(rows[doubtful.argmax()]))))
-        advice = f"if not, {table.only(~doubtful).rows_advice()}; if so, {table.rows_advice()}"
+        others, them = table.only(~doubtful), "them" if doubtful.sum() > 1 else "it"
+        advice = advise(
+            f"if not, {others.rows_advice()}; if so, {table.rows_advice()}",
+            f"say whether to use {them}",
+            choice(f"Leave {them} out", data_rows=others.spans()),
+            choice(f"Use {them} as data", data_rows=table.spans()),
+            rows=lambda: table.grid.excerpt(rows[doubtful]),
+        )
         if table.in_memory:
             advice = "drop such a row, or skip it by its label, as with --missing Total"
         where = f"In {table.source_name}, {table.row_list(doubtful)} ({example})"

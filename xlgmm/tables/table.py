@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from xlgmm.advice import ShownRow, advise
 from xlgmm.errors import XlgmmError
 from xlgmm.tables.cells import NA_MARKERS, Cell, as_text, decimal_marks, listed, name_key, quoted
 
@@ -17,6 +18,7 @@ MAX_COLUMNS = 16_384
 SAMPLE_ROWS = 300
 BATCH = 512  # rows; few enough to stay in the processor's cache
 MOST_RUNS = 100  # of rows that a message spells out
+_ROWS_SHOWN, _COLUMNS_SHOWN, _LETTERS_SHOWN = 8, 40, 80
 
 Column = list[Cell] | NDArray[np.number]
 Rows = range | NDArray[np.intp]
@@ -56,6 +58,20 @@ class Grid:
         """The texts of a row, and blanks for row -1."""
         cells = (as_list(self.read(column, row, row + 1))[0] for column in range(self.width))
         return [as_text(cell).strip() for cell in cells] if row >= 0 else [""] * self.width
+
+    def excerpt(self, rows: Iterable[int]) -> list[ShownRow]:
+        """The first few of some rows, each between its neighbours."""
+        meant = {int(row) for row in rows}
+        near = {row + step for row in sorted(meant)[:_ROWS_SHOWN] for step in (-1, 0, 1)}
+        return [
+            ShownRow(
+                row + 1,
+                [text[:_LETTERS_SHOWN] for text in self.row(row)[:_COLUMNS_SHOWN]],
+                row in meant,
+            )
+            for row in sorted(near)
+            if 0 <= row < self.height
+        ]
 
 
 @dataclass(eq=False)
@@ -104,8 +120,13 @@ class Table:
 
     def rows_advice(self) -> str:
         """How to have exactly these rows read."""
-        runs = [f"{first}-{last}" for first, last in self.runs()]
-        return "delete the others" if runs[MOST_RUNS:] else f"pass --data-rows {','.join(runs)}"
+        spans = self.spans()
+        is_long = spans.count(",") >= MOST_RUNS
+        return "delete the others" if is_long else f"pass --data-rows {spans}"
+
+    def spans(self) -> str:
+        """These rows, as the option `data_rows` takes them."""
+        return ",".join(f"{first}-{last}" for first, last in self.runs())
 
     def runs(self) -> Iterable[tuple[int, int]]:
         """The first and the last number of each run of rows."""
@@ -116,7 +137,9 @@ class Table:
     def error_at(self, name: str, index: int, complaint: str) -> XlgmmError:
         text = as_text(as_list(self.column(name, slice(index, index + 1)))[0])
         where = f"Row {self.row_number(index)} of {self.source_name}"
-        return XlgmmError(f"{where} has {quoted(text)} in column {quoted(name)}, {complaint}.")
+        found = f"{where} has {quoted(text)} in column {quoted(name)}"
+        advise(found, rows=lambda: self.grid.excerpt([self.grid_rows[index]]))
+        return XlgmmError(f"{found}, {complaint}.")
 
     def only(self, rows: Mask | slice) -> "Table":
         return replace(self, grid_rows=self.row_array[rows])

@@ -3,6 +3,7 @@
 import math
 from itertools import combinations
 
+from xlgmm.advice import advise
 from xlgmm.api.report import charts
 from xlgmm.api.report.histogram import histogram
 from xlgmm.api.report.subject import Subject
@@ -42,7 +43,12 @@ def plot_of(subjects: list[Subject]) -> Spec:
 
 def check_count(subjects: list[Subject], option: str) -> None:
     if len(subjects) > MOST_FITS:
-        raise XlgmmError(f"{option} takes up to {MOST_FITS} groups; leave it out, or add --shared.")
+        raise XlgmmError(
+            advise(
+                f"{option} takes up to {MOST_FITS} groups; leave it out, or add --shared.",
+                f"A figure or report takes up to {MOST_FITS} groups, unless they share clusters.",
+            )
+        )
 
 
 def _pictures(subject: Subject, most_columns: int, is_small: bool = False) -> list[Spec]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from xlgmm.advice import advise
 from xlgmm.errors import XlgmmError
 from xlgmm.layouts.analyst.assemble import Sections
 from xlgmm.layouts.analyst.plan import Snapshot
@@ -97,5 +98,5 @@ def failing_check(sections: Sections, values: Values) -> str | None:
         return verdict
     raise XlgmmError(
         f"This workbook would fail one of its own checks, so nothing was written: {verdict} "
-        "`xlgmm fit` gives the same fit without a workbook."
+        + advise("`xlgmm fit` gives the same fit without a workbook.", "The fit itself stands.")
     )

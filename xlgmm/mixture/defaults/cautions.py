@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
+from xlgmm.advice import Choice, advise, choice
 from xlgmm.mixture.defaults.analysis import Analysis
 from xlgmm.mixture.defaults.gaps import gaps, joined_at
 from xlgmm.mixture.defaults.rivals import rivals
@@ -114,9 +115,13 @@ def _typed_limits(analysis: Analysis) -> list[Doubt]:
             analysis.solution.model.means.mean()
         )
         option = "below" if is_low else "above"
+        as_limit = Choice(
+            f"Read it as {'<' if is_low else '>'}{pile.value:.10g}", {option: pile.value}
+        )
+        advice = advise(f"give --{option} {pile.value:.10g}", "have it read as one", as_limit)
         sentence = (
             f"{pile.weight:.0%} of the values are {pile.value:.10g}, at an end of the data. If "
-            f"that is a limit of measurement, give --{option} {pile.value:.10g}."
+            f"that is a limit of measurement, {advice}."
         )
         doubts.append(Doubt("typed-limit", sentence))
     return doubts
@@ -224,9 +229,11 @@ def _one_more(analysis: Analysis) -> list[Doubt]:
     larger = sketched(solution.survey.sample, curves.k + 1).model
     if len(joined_at(larger, gaps(larger, points))) <= curves.k:
         return []
+    more = population.k + 1
+    advice = advise(f"Try k = {more}.", None, choice(f"Fit {more} clusters", k=more))
     sentence = (
         f"A pile counts among the {population.k} clusters, and the other values show one more "
-        f"group than is left for them. Try k = {population.k + 1}."
+        f"group than is left for them. {advice}"
     )
     return [Doubt("too-few-clusters", sentence)]
 
@@ -244,7 +251,11 @@ def _better_logged(analysis: Analysis) -> list[Doubt]:
     if not (best and best.log):
         return []
     spreads = " with equal spreads" * (best.covariance == "tied")
-    options = "the log option" + " and tied covariance" * (best.covariance == "tied")
+    options = advise(
+        "the log option" + " and tied covariance" * (best.covariance == "tied"),
+        "that scale",
+        choice(f"Use a log scale{spreads}", log=True, covariance=best.covariance),
+    )
     return [
         Doubt(
             "log-scale",

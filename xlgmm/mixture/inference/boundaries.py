@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from xlgmm.advice import advise, choice
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Floats
 from xlgmm.mixture.inference.roots import roots
@@ -127,9 +128,9 @@ def fixed_place(population: Population, rule: Rule) -> int | None:
     if rule.name != "fixed" or rule.level is None:
         return None
     if population.scale.log and rule.level <= 0:
-        raise XlgmmError(
-            "On a log scale a fixed cutoff must be above 0. Raise it, or use --no-log."
-        )
+        as_measured = choice("Use the values as measured", log=False)
+        advice = advise("use --no-log", "do without the log scale", as_measured)
+        raise XlgmmError(f"On a log scale a fixed cutoff must be above 0. Raise it, or {advice}.")
     between_curves = {
         place: population.scale.to_units(population.centre(boundary.above[0]))
         for place, boundary in enumerate(boundaries(population))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlgmm.advice import advise
 from xlgmm.errors import XlgmmError
 
 _DEFAULT_LEVELS = {
@@ -36,15 +37,24 @@ class Rule:
             )
         if self.name == "fixed":
             if self.level is None or not math.isfinite(self.level):
-                raise XlgmmError("Give a fixed cutoff as a finite number, as in --cutoff 24.")
+                example = advise("as in --cutoff 24", "such as 24")
+                raise XlgmmError(f"Give a fixed cutoff as a finite number, {example}.")
         elif self.level is None:
             object.__setattr__(self, "level", _DEFAULT_LEVELS[self.name])
         elif self.name == "mean+sd":
             if not 0 <= self.level < math.inf:
-                raise XlgmmError("Give mean+sd a finite number of deviations, as in mean+3sd.")
+                raise XlgmmError(
+                    advise(
+                        "Give mean+sd a finite number of deviations, as in mean+3sd.",
+                        "Give a number of deviations from 0 up, such as 3.",
+                    )
+                )
         elif not 0 < self.level < 1:
             raise XlgmmError(
-                f"Give {self.name} a probability between 0 and 1, as in {self.name}:0.95."
+                advise(
+                    f"Give {self.name} a probability between 0 and 1, as in {self.name}:0.95.",
+                    "Give the rule a probability between 0 and 1, such as 0.95.",
+                )
             )
 
     @classmethod
