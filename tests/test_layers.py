@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).parents[1] / "xlgmm"
-BELOW_ALL = {"errors", "memory", "progress", "package", "special"}
+BELOW_ALL = {"advice", "errors", "memory", "progress", "package", "special"}
 MAY_IMPORT = {
     "mixture": set(),
     "sheet": set(),
@@ -15,6 +15,7 @@ MAY_IMPORT = {
     "audit": {"mixture", "sheet"},
     "api": {"mixture", "sheet", "tables", "layouts", "audit"},
     "cli": {"api"},
+    "browser": {"api", "layouts", "mixture", "sheet", "tables"},
 }
 
 

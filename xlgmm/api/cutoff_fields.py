@@ -32,7 +32,8 @@ def cutoff_fields(
                 specificity=_share(below[:, : pair + 1].sum(), below.sum()),
             )
         if cutoff.value is not None and not has_shares:
-            record.update(_against_the_data(model, analysis, pair))
+            record.update(_grey_counts(model, analysis, pair))
+            record.update(rate_ranges(model, analysis, pair, [cutoff])[0])
         records.append(record)
     return records
 
@@ -54,28 +55,46 @@ def _share(right: float, total: float) -> Record | None:
     return Record(value=right / total, low=low, high=high, right=whole(right), of=whole(total))
 
 
-def _against_the_data(model: Model, analysis: Analysis, pair: int) -> dict[str, object]:
-    """Where the curves are denied, a rate is only good to within the rows near the cutoff that
-    they fail to explain, and to a whole percent."""
-    comparison, cutoff, classes = analysis.comparison, model.cutoffs[pair], model.population.classes
-    lower = sum(len(one.curves) for one in classes[: pair + 1])
-    if not comparison or lower in (0, model.mixture.k):
+def _curves_below(model: Model, analysis: Analysis, pair: int) -> int | None:
+    """How many lie below a cutoff, if it has curves on both sides to compare with the data."""
+    lower = sum(len(one.curves) for one in model.population.classes[: pair + 1])
+    return lower if analysis.comparison and 0 < lower < model.mixture.k else None
+
+
+def _grey_counts(model: Model, analysis: Analysis, pair: int) -> dict[str, float]:
+    zone = model.cutoffs[pair].grey_zone
+    if not (analysis.comparison and _curves_below(model, analysis, pair)) or None in zone:
         return {}
-    to_fitted, found = model.population.scale.to_fitted, dict[str, object]()
-    at = to_fitted(np.array([cutoff.value]))
-    unexplained = abs(comparison.observed_below(at) - comparison.expected_below(at)).item()
-    is_denied = comparison.test.is_misfit
-    if None not in cutoff.grey_zone:
-        observed, expected, p = comparison.crowding(*to_fitted(np.array(cutoff.grey_zone)))
-        found = {"grey_observed": whole(round(observed, 6)), "grey_expected": expected, "grey_p": p}
-        unexplained, is_denied = max(unexplained, abs(observed - expected)), is_denied or p < MISFIT
+    ends = model.population.scale.to_fitted(np.array(zone))
+    observed, expected, p = analysis.comparison.crowding(*ends)
+    return {"grey_observed": whole(round(observed, 6)), "grey_expected": expected, "grey_p": p}
+
+
+def rate_ranges(
+    model: Model, analysis: Analysis, pair: int, cutoffs: list[Record]
+) -> list[dict[str, list[float]]]:
+    """For each value that a cutoff might have. Where the curves are denied, a rate is only good to
+    within the rows near the cutoff that they fail to explain, and to a whole percent."""
+    comparison, lower = analysis.comparison, _curves_below(model, analysis, pair)
+    grey = _grey_counts(model, analysis, pair)
+    if not (comparison and lower and (comparison.test.is_misfit or grey.get("grey_p", 1) < MISFIT)):
+        return [{} for _ in cutoffs]
+    at = model.population.scale.to_fitted(np.array([cutoff.value for cutoff in cutoffs]))
+    unexplained = np.maximum(
+        abs(comparison.observed_below(at) - comparison.expected_below(at)),
+        abs(grey.get("grey_observed", 0) - grey.get("grey_expected", 0)),
+    )
     sizes = comparison.curves.weights * comparison.sample.total
-    for rate, size in zip(RATES, (sizes[lower:].sum(), sizes[:lower].sum()), strict=True):
-        if is_denied:
-            high = max(1, math.ceil(100 * cutoff[rate]))
-            low = min(high - 1, math.floor(100 * (cutoff[rate] - unexplained / size)))
-            found[f"{rate}_range"] = [max(0, low) / 100, high / 100]
-    return found
+    sides = dict(zip(RATES, (sizes[lower:].sum(), sizes[:lower].sum()), strict=True))
+    return [
+        {f"{rate}_range": _percents(cutoff[rate], rows / size) for rate, size in sides.items()}
+        for cutoff, rows in zip(cutoffs, unexplained, strict=True)
+    ]
+
+
+def _percents(rate: float, doubt: float) -> list[float]:
+    high = max(1, math.ceil(100 * rate))
+    return [max(0, min(high - 1, math.floor(100 * (rate - doubt)))) / 100, high / 100]
 
 
 def cutoff_cautions(

@@ -77,8 +77,14 @@ class Example(Fit):
 def example(output: FilePath | None = None, *, force: bool = False) -> Fit:
     """Write the eight-point walkthrough, by default as output/eight-point.xlsx."""
     target = Target.of(output or OUTPUT_FOLDER / "eight-point.xlsx", [".xlsx"], force)
-    settings = Settings(k=2)
-    fit, content = walkthrough_of(
-        selection_of({"Data": POINTS}, settings), settings, NEW_POINT, _REMARK
-    )
+    fit, content = worked_example(POINTS)
     return Example(fit.model, fit.analysis, fit.doubts, output=target.write(content))
+
+
+def worked_example(points: tuple[float, ...]) -> tuple[Fit, bytes]:
+    """The example's fit and workbook, for its own points or for others."""
+    settings = Settings(k=2)
+    selection = selection_of({"Data": points}, settings)
+    if points == POINTS:
+        return walkthrough_of(selection, settings, NEW_POINT, _REMARK)
+    return walkthrough_of(selection, settings)

@@ -163,15 +163,19 @@ def _intervals(model: Model, intervals: Intervals) -> Record:
     )
 
 
-def _counts_of_unknown(model: Model, analysis: Analysis) -> tuple[list[float], list[float]]:
-    """Of the values that were neither set aside nor known, each by its own group's weights."""
+def unknown_rows(model: Model, analysis: Analysis) -> list[tuple[Model, Sample]]:
+    """The values that were neither set aside nor known, each group with its own weights."""
     kept = analysis.observed.only(~analysis.wild)
-    parts = [(model, kept)]
-    if analysis.study and (strata := kept.strata):
-        weights = analysis.study.weights[: len(strata.groups)]
-        parts = [
-            (model.with_weights(own), kept.only(strata.codes == j)) for j, own in enumerate(weights)
-        ]
+    if not (analysis.study and (strata := kept.strata)):
+        return [(model, kept)]
+    weights = analysis.study.weights[: len(strata.groups)]
+    return [
+        (model.with_weights(own), kept.only(strata.codes == j)) for j, own in enumerate(weights)
+    ]
+
+
+def _counts_of_unknown(model: Model, analysis: Analysis) -> tuple[list[float], list[float]]:
+    parts = unknown_rows(model, analysis)
     counts, called = zip(*(_counts(*part) for part in parts), strict=True)
     return _whole_each(np.sum(counts, axis=0)), _whole_each(np.sum(called, axis=0))
 

@@ -24,6 +24,7 @@ from xlgmm.errors import XlgmmError
 from xlgmm.mixture import (
     Analysis,
     Doubt,
+    Intervals,
     LogScale,
     Rule,
     Sample,
@@ -212,12 +213,8 @@ def _fit_rows(
         doubts.append(_unknown_n(selection, settings, observed))
     if compared:
         analysis = analysis.with_other_sizes(settings.seed)
-    population, intervals = analysis.population, None
-    if settings.bootstrap and not has_shares:
-        sizes = analysis.study.group_sizes if analysis.study else None
-        intervals = bootstrap(
-            analysis.solution, rules, settings.bootstrap, settings.seed, population, sizes
-        )
+    population = analysis.population
+    intervals = None if has_shares else intervals_of(analysis, rules, settings)
     rule, limits = settings.rule, replace(settings.ranges, bins=None)
     return Fit(
         Model(population, list(selection.columns), rule, settings.grey, limits=limits),
@@ -227,6 +224,15 @@ def _fit_rows(
         skipped=int(own.sum() - rows.sum()),
         notes=_note_on_zeros(selection, rows, analysis),
         has_shares=has_shares,
+    )
+
+
+def intervals_of(analysis: Analysis, rules: list[Rule], settings: Settings) -> Intervals | None:
+    if not settings.bootstrap:
+        return None
+    sizes = analysis.study.group_sizes if analysis.study else None
+    return bootstrap(
+        analysis.solution, rules, settings.bootstrap, settings.seed, analysis.population, sizes
     )
 
 

@@ -101,14 +101,16 @@ class Prediction:
         own = {"fits": each, "notes": self.notes} if self.is_by_column else each[0]
         return own | {"output": self.output and str(self.output)}
 
-    def rows(self) -> dict[str, list[Any]]:
+    def rows(self, most: int | None = None) -> dict[str, list[Any]]:
         return {
-            name: np.where(cells == cells, cells, None).tolist()  # type: ignore[call-overload]
+            name: np.where(cells == cells, cells, None)[:most].tolist()  # type: ignore[call-overload]
             for name, cells in self.scores.items()
         }
 
-    def columns(self) -> dict[str, list[Any]]:
-        return _beside({name: self._table.cells(name) for name in self._carried}, self.rows())
+    def columns(self, most: int | None = None) -> dict[str, list[Any]]:
+        """The user's columns and the scores, for every row or for the first so many."""
+        table = self._table if most is None else self._table.only(slice(most))
+        return _beside({name: table.cells(name) for name in self._carried}, self.rows(most))
 
     def content(self, suffix: str) -> bytes:
         if suffix == ".xlsx":
@@ -159,15 +161,24 @@ def predicted(
     """`predict` without pandas. With `by_default`, a file is written even if none is named."""
     name: FilePath | DefaultName | None = output
     if by_default and not output:
-        is_text = reading.is_file(data) and str(data).lower().endswith(
-            (".csv", ".tsv", ".txt", "-")
-        )
-        name = default_output(data, "-predicted.csv" if is_text else "-predicted.xlsx")
+        name = default_output(data, f"-predicted{table_suffix(data)}")
     target = Target.of(name, TABLE_SUFFIXES, force, model, data, against) if name else None
     prediction = _prediction(model, data, against, Settings.of(options))
     if target:
         prediction.output = target.write(prediction.content(target.suffix))
     return prediction
+
+
+def table_suffix(data: Any) -> str:
+    """Results go into a text file if the data came from one."""
+    is_text = reading.is_file(data) and str(data).lower().endswith((".csv", ".tsv", ".txt", "-"))
+    return ".csv" if is_text else ".xlsx"
+
+
+def model_columns(model: StoredModel) -> list[str]:
+    """The columns that new data must have, in order."""
+    each = model.models if isinstance(model, ColumnModels) else [model]
+    return [name for one in each for name in _any_model(one).columns]
 
 
 def adapt(
@@ -215,7 +226,7 @@ def _prediction(
     each = given.models if isinstance(given, ColumnModels) else [given]
     background = None if against is None else _single(against, "--against")
     columns = as_list(settings.column)
-    wanted = columns or [name for one in each for name in _any_model(one).columns]
+    wanted = columns or model_columns(given)
     needed = [one.by for one in each if isinstance(one, GroupModels) and not one.overall]
     table = reading.table_of(data, settings, wanted + needed[:1])
     if not isinstance(given, ColumnModels):

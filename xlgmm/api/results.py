@@ -1,5 +1,6 @@
 """What `fit`, `build` and `example` return."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
@@ -81,7 +82,13 @@ class Result:
         return drawing.picture(choice.plot_of(self.subjects()), suffix)
 
     def report_bytes(self) -> bytes:
-        from xlgmm.api.report import drawing, page
+        from xlgmm.api.report import drawing
+
+        return self.report_drawn_by(drawing.svg)
+
+    def report_drawn_by(self, draw: Callable[[dict[str, Any]], str]) -> bytes:
+        """`draw` turns each Vega-Lite specification into SVG."""
+        from xlgmm.api.report import page
 
         subjects, whole = self.subjects(), self.to_dict()
         own = {
@@ -90,7 +97,7 @@ class Result:
         }
         warnings, notes = ([s for s in whole[n] if not s.endswith(tuple(own[n]))] for n in own)
         overview = self.tables()[0] if subjects[0].label else None
-        return page.page(subjects, overview, warnings, notes, drawing.svg).encode(errors="replace")
+        return page.page(subjects, overview, warnings, notes, draw).encode(errors="replace")
 
     def subjects(self) -> list[Subject]:
         return [

@@ -35,12 +35,12 @@ def verify_all(
     marked, mended = copies_in(found, annotate, "checked"), copies_in(found, repair, "repaired")
     table = None if marks is None else Target.of(marks, [".xlsx"], force, *found, expect)
     checker = Checker.of(expect, force, found, options)
-    results = [_result(checker, book, marked.get(book), mended.get(book)) for book in found]
+    results = [result_of(checker, book, marked.get(book), mended.get(book)) for book in found]
     write_marks(table, results)
     return results
 
 
-def _result(checker: Checker, book: Path, *copies: DefaultName | None) -> Result:
+def result_of(checker: Checker, book: Path, *copies: DefaultName | None) -> Result:
     try:
         return checker.run(book, *copies)
     except XlgmmError as error:

@@ -28,6 +28,9 @@ from xlgmm.mixture.inference.rule import Rule as Rule
 from xlgmm.mixture.inference.scoring import ANOMALY_RATE as ANOMALY_RATE
 from xlgmm.mixture.inference.scoring import adapt as adapt
 from xlgmm.mixture.inference.scoring import anomaly_threshold as anomaly_threshold
+from xlgmm.mixture.inference.sweep import called_above as called_above
+from xlgmm.mixture.inference.sweep import rates_at as rates_at
+from xlgmm.mixture.inference.sweep import reachable as reachable
 from xlgmm.mixture.model.mixture import Mixture as Mixture
 from xlgmm.mixture.model.population import Pile as Pile
 from xlgmm.mixture.model.population import Population as Population

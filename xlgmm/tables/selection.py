@@ -59,7 +59,7 @@ class Selection:
         self.by_column = by = None if by is None else table.find(by)
         self.known_column = known = None if known is None else table.find(known)
         roles = [name for name in (counts, by, known) if name is not None]
-        self.columns = list(map(table.find, columns)) or [only_numeric(table, roles)]
+        self.columns = list(map(table.find, columns)) or [_only_numeric(table, roles)]
         if twice := [name for name, uses in Counter(self.columns + roles).items() if uses > 1]:
             raise XlgmmError(f"Column {quoted(twice[0])} is named twice; give each one role.")
 
@@ -221,7 +221,7 @@ def _tidy(label: str) -> str:
     return unicodedata.normalize("NFC", " ".join(label.split()))
 
 
-def only_numeric(table: Table, taken: list[str]) -> str:
+def _only_numeric(table: Table, taken: list[str]) -> str:
     hidden = table.grid.hidden_columns or ()
     free = [name for name, at in table.positions.items() if name not in taken and at not in hidden]
     if len(free) == 1:

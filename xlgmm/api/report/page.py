@@ -100,7 +100,7 @@ def _section(subject: Subject, figure: Callable[[Spec], str], level: str) -> Ite
     yield heading("What was set aside")
     yield from _list(_set_aside(fit)) or ["<p>Nothing: every row was used.</p>"]
     if "counts" in figures:
-        yield heading("Does the model fit?") + f"<p>{_text(_verdict(fit['goodness']))}</p>"
+        yield heading("Does the model fit?") + f"<p>{_text(fit_verdict(fit['goodness']))}</p>"
         both = figure(figures["counts"]) + figure(figures["quantiles"])
         yield f'<div class="figures">{both}</div>'
         yield _table(_cells(fit))
@@ -115,7 +115,7 @@ def _set_aside(fit: dict[str, Any]) -> list[str]:
     return [f"Outliers, far from every cluster: {listed(each, _MOST_OUTLIERS)}.", *fit["notes"]]
 
 
-def _verdict(test: dict[str, Any]) -> str:
+def fit_verdict(test: dict[str, Any]) -> str:
     if test["p"] is None:
         return "There are too few cells to test so many parameters."
     said = "miss the counts by more than" if test["p"] < MISFIT else "follow the counts as well as"

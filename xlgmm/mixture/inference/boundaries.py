@@ -9,7 +9,7 @@ import numpy as np
 
 from xlgmm.advice import advise, choice
 from xlgmm.errors import XlgmmError
-from xlgmm.mixture.arrays import Floats
+from xlgmm.mixture.arrays import Floats, Indexes
 from xlgmm.mixture.inference.roots import roots
 from xlgmm.mixture.inference.rule import Rule
 from xlgmm.mixture.model.batch import Batch
@@ -131,13 +131,21 @@ def fixed_place(population: Population, rule: Rule) -> int | None:
         as_measured = choice("Use the values as measured", log=False)
         advice = advise("use --no-log", "do without the log scale", as_measured)
         raise XlgmmError(f"On a log scale a fixed cutoff must be above 0. Raise it, or {advice}.")
-    between_curves = {
+    place = int(fixed_places(population, np.array([rule.level]))[0])
+    return None if place < 0 else place
+
+
+def fixed_places(population: Population, values: Floats) -> Indexes:
+    """The `fixed_place` of each value, or -1 if no boundary lies between curves."""
+    centres = {
         place: population.scale.to_units(population.centre(boundary.above[0]))
         for place, boundary in enumerate(boundaries(population))
         if not boundary.pile
     }
-    above = (place for place, centre in between_curves.items() if centre >= rule.level)
-    return next(above, max(between_curves, default=None))
+    places = np.full(len(values), max(centres, default=-1))
+    for place, centre in reversed(centres.items()):
+        places[centre >= values] = place
+    return places
 
 
 def share_beyond(batch: Batch, curves: range, side: int, x: Floats, besides: float = 0) -> Floats:

@@ -1,0 +1,54 @@
+import { signal } from "@preact/signals";
+import { Job } from "../job";
+import { changed } from "../options";
+import type { Changes, Marking, Verdict } from "../python/calls";
+import { call } from "../python/client";
+import type { Upload } from "../upload";
+
+export type Request = Marking & { files: Upload[] };
+
+const NO_HINTS: Changes = { data: null, weights: null, means: null, sds: null, variances: null };
+
+export const job = new Job<Request, Verdict[]>("Checking", async (request, control) => {
+  const { files, ...marking } = request;
+  const answer: Verdict[] = [];
+  for (const [done, file] of files.entries()) {
+    const progress = {
+      stage: `Checking ${file.name}`,
+      done,
+      total: files.length > 1 ? files.length : 0,
+    };
+    control.report(progress);
+    answer.push(await call("check", { file, ...marking }, { ...control, report: () => {} }));
+  }
+  return { request, answer };
+});
+
+/** The workbook whose findings are shown, of a class's worth. */
+export const shownFile = signal<Upload | null>(null);
+
+export function checkUploads(files: Upload[]): Request {
+  const { expect = null, options = {} } = job.request.value ?? {};
+  return { files, expect, options: changed(options, NO_HINTS) };
+}
+
+/** A folder also holds files that its system and Excel keep for themselves. */
+export function checkFiles(files: File[]): void {
+  const wanted = files.filter(({ name }) => !/^(\.|~\$|(thumbs\.db|desktop\.ini)$)/i.test(name));
+  const inOrder = (wanted.length ? wanted : files).toSorted((a, b) => a.name.localeCompare(b.name));
+  job.open(inOrder, checkUploads);
+}
+
+export function expectData(files: File[]): void {
+  const books = job.request.value?.files ?? [];
+  job.open(files, ([expect]) => ({ files: books, expect, options: {} }));
+}
+
+export function expectNothing(): void {
+  job.ask({ files: job.request.value?.files ?? [], expect: null, options: {} });
+}
+
+export function change(changes: Changes): void {
+  const request = job.request.value;
+  if (request) job.ask({ ...request, options: changed(request.options, changes) });
+}

@@ -1,0 +1,73 @@
+import { effect, untracked } from "@preact/signals";
+import { Job } from "../job";
+import { changed, withChoice } from "../options";
+import type { Changes, Data, Exploration } from "../python/calls";
+import { type Control, call } from "../python/client";
+import { Task } from "../task";
+
+export type Request = Data & { part: number };
+
+/** What was said of one column's values would be wrong for another's. */
+const OF_THE_VALUES: Changes = {
+  k: null,
+  log: null,
+  covariance: null,
+  cutoff: null,
+  names: null,
+  known: null,
+  below: null,
+  above: null,
+  bins: null,
+};
+
+async function explore(request: Request, control: Control, with_intervals = false) {
+  const answer = await call("explore", { ...request, with_intervals }, control);
+  return { request: { ...request, options: answer.options }, answer };
+}
+
+export const job = new Job<Request, Exploration>("Working", explore);
+
+/** The intervals take longer than the fit, so they follow it, and give way to any new request. */
+export const intervals = new Task();
+
+effect(() => {
+  const work = job.work.value;
+  const isWanted = work?.answer.fit && !work.answer.with_intervals && !job.task.isBusy;
+  untracked(() => {
+    if (!isWanted) return intervals.cancel();
+    intervals.run(
+      "Finding the intervals",
+      (control) => explore(work.request, control, true),
+      (fuller) => {
+        job.work.value = fuller;
+      },
+    );
+  });
+});
+
+export function openData(files: File[]): void {
+  job.open(files.slice(0, 1), ([file]) => ({ file, options: {}, part: 0 }));
+}
+
+export function amend(changes: Partial<Request>): void {
+  if (job.request.value) job.ask({ ...job.request.value, ...changes });
+}
+
+export function change(changes: Changes): void {
+  amend({ options: changed(job.request.value?.options ?? {}, changes) });
+}
+
+export function choose(choice: Changes): void {
+  amend({ options: withChoice(job.request.value?.options ?? {}, choice) });
+}
+
+export function chooseColumns(column: string[]): void {
+  const { counts, by, each } = job.request.value?.options ?? {};
+  change({
+    ...OF_THE_VALUES,
+    column: column.length ? column : null,
+    each: column.length > 1 ? each : null,
+    ...(counts && column.includes(counts) && { counts: null }),
+    ...(by && column.includes(by) && { by: null, shared: null }),
+  });
+}

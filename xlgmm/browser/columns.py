@@ -1,0 +1,90 @@
+"""A first look at a file: its columns, each with a small histogram or a few of its labels."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from xlgmm.advice import advise
+from xlgmm.api import reading
+from xlgmm.api.options import ReadOptions, Settings, as_list
+from xlgmm.api.result_tables import TextTable
+from xlgmm.browser import limits, messages
+from xlgmm.browser.messages import Json
+from xlgmm.browser.remembering import remembered
+from xlgmm.errors import XlgmmError
+from xlgmm.tables import Table, any_number, as_text, counted, name_key, quoted
+from xlgmm.tables.numbers import Numbers
+from xlgmm.tables.selection import COUNT_NAMES, is_numeric
+from xlgmm.tables.spreadsheets import visible_sheets
+
+_BARS, _MOST_DRAWN, _LABELS_SHOWN, _ROWS_SHOWN = 20, 120, 3, 6
+_ROWS_SAMPLED = 2000
+
+
+def reading_options(options: Json) -> Json:
+    """Those that say where a table is and how it is spelled."""
+    names = ReadOptions.__optional_keys__ - {"column"}
+    return {name: value for name, value in options.items() if name in names}
+
+
+def overview(file: str, options: Json) -> Json:
+    return _overview(file, reading_options(options))
+
+
+@remembered(2)
+def _overview(file: str, options: Json) -> Json:
+    settings = Settings.of(options)
+    table = reading.table_of(file, settings, [])
+    limits.check(table.rows, limits.MAX_ROWS, "rows", table.source_name)
+    limits.check(table.rows * len(table.names), limits.MAX_CELLS, "cells", table.source_name)
+    hidden, missing = table.grid.hidden_columns or (), as_list(settings.missing)
+    names = [name for name, at in table.positions.items() if at not in hidden]
+    columns = [_column(table, name, missing, j < _MOST_DRAWN) for j, name in enumerate(names)]
+    if not any(column["is_numeric"] for column in columns):
+        said = f"{table.source_name} has no column of numbers; check the file."
+        raise XlgmmError(advise(said, rows=lambda: table.grid.excerpt(table.grid_rows[:3])))
+    first, shown = table.only(slice(_ROWS_SHOWN)), names[:_MOST_DRAWN]
+    rows = list(map(list, zip(*map(first.text, shown), strict=True)))
+    return {
+        "rows": table.rows,
+        "size": f"{counted(table.rows, 'row')}, {counted(len(names), 'column')}",
+        "columns": columns,
+        "sheets": visible_sheets(Path(file).read_bytes()),
+        "notes": table.notes,
+        "first_rows": messages.table(TextTable("The first rows", shown, rows)),
+    }
+
+
+def _column(table: Table, name: str, missing: list[str], is_drawn: bool) -> Json:
+    numeric = is_numeric(table, name)
+    column = {"name": name, "is_numeric": numeric, "bars": [], "summary": ""}
+    column["is_count"] = numeric and name_key(name) in COUNT_NAMES
+    if not is_drawn:
+        return column
+    return column | (_numbers(table, name, missing) if numeric else _labels(table, name))
+
+
+def _numbers(table: Table, name: str, missing: list[str]) -> Json:
+    summary = ""
+    try:
+        values = Numbers(table, name, missing, may_be_infinite=True).values
+    except XlgmmError:  # a click on the column will say what is wrong
+        found = (any_number(as_text(cell)) for cell in table.sample(name, _ROWS_SAMPLED))
+        values, summary = np.array([one.value for one in found if one]), "Some cells need a look"
+    if not len(values := values[np.isfinite(values)]):
+        return {"summary": summary}
+    # A few wild values would squeeze all the others into one bar.
+    low, high = np.quantile(values, [0.005, 0.995], method="nearest")
+    places = (values.clip(low, high) / 2 - low / 2) / (high / 2 - low / 2 or 1)
+    counts = np.histogram(places, _BARS, (0, 1))[0]
+    return {
+        "bars": (counts / counts.max()).round(3).tolist(),
+        "summary": summary or f"{values.min():.6g} to {values.max():.6g}",
+    }
+
+
+def _labels(table: Table, name: str) -> Json:
+    uses = Counter(filter(None, map(str.strip, table.text(name))))
+    shown = ", ".join(quoted(label)[1:-1] for label, _ in uses.most_common(_LABELS_SHOWN))
+    return {"summary": shown + ", …" * (len(uses) > _LABELS_SHOWN) or "empty"}

@@ -1,0 +1,28 @@
+"""Files for the page to hand to the user. They are written just as the command writes them."""
+
+import base64
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from xlgmm.browser.messages import Json, message
+
+
+@contextmanager
+def scratch(source: str, ending: str) -> Iterator[Path]:
+    """A place for a file that is named after another."""
+    with TemporaryDirectory() as folder:
+        yield Path(folder, Path(source).stem + ending)
+
+
+def download(path: Path, *remarks: str) -> Json:
+    """A folder goes as a zip file. `remarks` are what the user should know about it."""
+    if path.is_dir():
+        path = Path(shutil.make_archive(str(path), "zip", path))
+    return {
+        "name": path.name,
+        "base64": base64.b64encode(path.read_bytes()).decode(),
+        "remarks": list(map(message, remarks)),
+    }
