@@ -1,10 +1,10 @@
-import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from tests import libreoffice
+from tests.programs import need
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -15,15 +15,10 @@ def data_folder():
     return Path(__file__).parent / "data"
 
 
-def _need(found, what):
-    if not found:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{what} is not installed")
-
-
 @pytest.fixture(scope="session")
 def recalculate(tmp_path_factory):
     """recalculate(paths, to="xlsx", threaded=False) gives the files as LibreOffice saves them."""
-    _need(libreoffice.SOFFICE, "LibreOffice (soffice on the PATH)")
+    need(libreoffice.SOFFICE, "LibreOffice (soffice on the PATH)")
     profile = tmp_path_factory.mktemp("profile")
 
     def run(paths, to="xlsx", threaded=False):
@@ -35,8 +30,6 @@ def recalculate(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def office(tmp_path_factory):
-    _need(
-        libreoffice.SOFFICE and libreoffice.python_with_uno(), "LibreOffice's Python bridge (uno)"
-    )
+    need(libreoffice.SOFFICE and libreoffice.python_with_uno(), "LibreOffice's Python bridge (uno)")
     with libreoffice.RunningOffice(tmp_path_factory.mktemp("office")) as running:
         yield running

@@ -23,7 +23,7 @@ def examples_in(page):
             yield code
         for line in code.splitlines() if language == "sh" else []:
             words = shlex.split(line.replace("python run.py", "xlgmm"), comments=True)
-            if words[:1] == ["xlgmm"] and words[1] not in ("test", "lint"):
+            if words[:1] == ["xlgmm"] and words[1] not in ("test", "test-pyodide", "lint", "page"):
                 yield words[1:]
 
 

@@ -1,5 +1,6 @@
+import csv
+
 import numpy as np
-import pandas as pd
 import pytest
 
 from xlgmm.mixture import Sample, em_step
@@ -8,7 +9,8 @@ from xlgmm.mixture import Sample, em_step
 @pytest.fixture(scope="session")
 def load(data_folder):
     def read(file, *columns):
-        return Sample(pd.read_csv(data_folder / file)[list(columns)], names=columns)
+        rows = csv.DictReader((data_folder / file).read_text(encoding="utf-8").splitlines())
+        return Sample([[float(row[name]) for name in columns] for row in rows], names=columns)
 
     return read
 

@@ -1,8 +1,8 @@
 // The licence of every library in the page, as one text.
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 
-const LICENCE_FILE = /(^|[\\/])[^\\/]*(licen[sc]e|copying)[^\\/]*$/i;
+const LICENCE_FILE = /licen[sc]e|copying/i;
 
 /** @type {(title: string, texts: string[]) => string} */
 const section = (title, texts) => {
@@ -12,9 +12,9 @@ const section = (title, texts) => {
 
 /** @type {(folder: string, recursive?: boolean) => string[]} */
 const textsIn = (folder, recursive = false) =>
-  readdirSync(folder, { recursive, withFileTypes: true })
-    .filter((entry) => entry.isFile() && LICENCE_FILE.test(entry.name))
-    .map((entry) => join(entry.parentPath, entry.name))
+  readdirSync(folder, { recursive, encoding: "utf8" })
+    .map((name) => join(folder, name))
+    .filter((path) => LICENCE_FILE.test(basename(path)) && statSync(path).isFile())
     .sort()
     .map((path) => readFileSync(path, "utf8"));
 

@@ -32,7 +32,7 @@ async function bundle(entry, facts) {
     legalComments: "none",
     external: ["node:*", "ws"],
     define: { FACTS: facts },
-    loader: { ".csv": "binary", ".xlsx": "binary" },
+    loader: { ".csv": "binary", ".xlsx": "binary", ".woff2": "dataurl" },
   });
   return { text: outputFiles[0]?.text ?? "", inputs: Object.keys(metafile.inputs) };
 }
@@ -57,6 +57,7 @@ const policy = [
   `style-src ${digest(style.text)}`,
   "worker-src data:",
   "img-src data: blob:",
+  "font-src data:",
   "form-action 'none'",
   "base-uri 'none'",
 ].join("; ");
@@ -65,7 +66,7 @@ const parts = {
   wasm: readFileSync("node_modules/pyodide/pyodide.asm.wasm"),
   python,
   packages,
-  licences: licences([...script.inputs, ...worker.inputs]),
+  licences: licences([script, style, worker].flatMap(({ inputs }) => inputs)),
 };
 /** @type {Record<string, string>} */
 const slots = {

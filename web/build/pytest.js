@@ -9,9 +9,9 @@ process.exitCode = pyodide.runPython(`
 import os, sys
 os.chdir("/project")
 sys.dont_write_bytecode = True
-sys.path[:0] = ["/project/web/.wheels", "/project/web/.test-wheels"]
+sys.path[:0] = ["/project", "/project/web/.wheels", "/project/web/.test-wheels"]
 import pytest
 options = ["--override-ini=addopts=", "--import-mode=importlib", "--capture=sys"]
-plugins = ["-pno:cacheprovider", "-pno:faulthandler"]
+plugins = ["-ptests.missing_libraries", "-pno:cacheprovider", "-pno:faulthandler"]
 int(pytest.main([*options, *plugins, "--continue-on-collection-errors", *arguments]))
 `);

@@ -112,16 +112,18 @@ class Prediction:
         table = self._table if most is None else self._table.only(slice(most))
         return _beside({name: table.cells(name) for name in self._carried}, self.rows(most))
 
-    def content(self, suffix: str) -> bytes:
+    def content(self, suffix: str, keeps_tabs: bool = True) -> bytes:
+        """Text has the data's own delimiter, unless that is a tab and is not to be kept."""
         if suffix == ".xlsx":
             from xlgmm.layouts.plain_table import workbook
 
             return workbook("Predictions", self.columns())
         table = self._table
         columns = _beside({name: table.text(name) for name in self._carried}, self.scores)
-        like = (
-            replace(table, grid=replace(table.grid, delimiter="\t")) if suffix == ".tsv" else table
-        )
+        delimiter = "\t" if suffix == ".tsv" else table.grid.delimiter
+        if delimiter == "\t" and not keeps_tabs:
+            delimiter = ""
+        like = replace(table, grid=replace(table.grid, delimiter=delimiter))
         return csv_text(list(columns), list(columns.values()), like)
 
 
@@ -161,18 +163,15 @@ def predicted(
     """`predict` without pandas. With `by_default`, a file is written even if none is named."""
     name: FilePath | DefaultName | None = output
     if by_default and not output:
-        name = default_output(data, f"-predicted{table_suffix(data)}")
+        is_text = reading.is_file(data) and str(data).lower().endswith(
+            (".csv", ".tsv", ".txt", "-")
+        )
+        name = default_output(data, "-predicted.csv" if is_text else "-predicted.xlsx")
     target = Target.of(name, TABLE_SUFFIXES, force, model, data, against) if name else None
     prediction = _prediction(model, data, against, Settings.of(options))
     if target:
         prediction.output = target.write(prediction.content(target.suffix))
     return prediction
-
-
-def table_suffix(data: Any) -> str:
-    """Results go into a text file if the data came from one."""
-    is_text = reading.is_file(data) and str(data).lower().endswith((".csv", ".tsv", ".txt", "-"))
-    return ".csv" if is_text else ".xlsx"
 
 
 def model_columns(model: StoredModel) -> list[str]:

@@ -13,7 +13,7 @@ from xlgmm.browser import limits, messages
 from xlgmm.browser.messages import Json
 from xlgmm.browser.remembering import remembered
 from xlgmm.errors import XlgmmError
-from xlgmm.tables import Table, any_number, as_text, counted, name_key, quoted
+from xlgmm.tables import Table, any_number, as_text, counted, name_key, quoted, read_range
 from xlgmm.tables.numbers import Numbers
 from xlgmm.tables.selection import COUNT_NAMES, is_numeric
 from xlgmm.tables.spreadsheets import visible_sheets
@@ -57,7 +57,7 @@ def _overview(file: str, options: Json) -> Json:
 
 
 def _column(table: Table, name: str, missing: list[str], is_drawn: bool) -> Json:
-    numeric = is_numeric(table, name)
+    numeric = is_numeric(table, name) or _holds_bins(table, name)
     column = {"name": name, "is_numeric": numeric, "bars": [], "summary": ""}
     column["is_count"] = numeric and name_key(name) in COUNT_NAMES
     if not is_drawn:
@@ -65,10 +65,18 @@ def _column(table: Table, name: str, missing: list[str], is_drawn: bool) -> Json
     return column | (_numbers(table, name, missing) if numeric else _labels(table, name))
 
 
+def _holds_bins(table: Table, name: str) -> bool:
+    texts = list(filter(None, map(as_text, table.sample(name))))
+    return 2 * sum(bool(read_range(text, table.decimal)) for text in texts) > len(texts)
+
+
 def _numbers(table: Table, name: str, missing: list[str]) -> Json:
     summary = ""
     try:
-        values = Numbers(table, name, missing, may_be_infinite=True).values
+        numbers = Numbers(table, name, missing, may_be_infinite=True)
+        values = numbers.values
+        if np.isfinite([*numbers.ranges.values()]).all(axis=-1).sum() > len(values) / 2:
+            summary = "Bins"
     except XlgmmError:  # a click on the column will say what is wrong
         found = (any_number(as_text(cell)) for cell in table.sample(name, _ROWS_SAMPLED))
         values, summary = np.array([one.value for one in found if one]), "Some cells need a look"

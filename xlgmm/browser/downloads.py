@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from xlgmm.api.options import Target
 from xlgmm.browser.messages import Json, message
 
 
@@ -15,6 +16,12 @@ def scratch(source: str, ending: str) -> Iterator[Path]:
     """A place for a file that is named after another."""
     with TemporaryDirectory() as folder:
         yield Path(folder, Path(source).stem + ending)
+
+
+def written(source: str, ending: str, content: bytes) -> Json:
+    """With the seal by which xlgmm knows its own files."""
+    with scratch(source, ending) as path:
+        return download(Target.of(path, [path.suffix], force=False).write(content))
 
 
 def download(path: Path, *remarks: str) -> Json:

@@ -3,25 +3,24 @@
 from typing import Literal
 
 import xlgmm
-from xlgmm.api.options import Target
-from xlgmm.api.predicting import predicted, table_suffix
+from xlgmm.api.model_file import model_bytes
 from xlgmm.api.report.choice import plot_of
 from xlgmm.api.report.vega import Spec
-from xlgmm.api.results import REPORT_SUFFIXES
 from xlgmm.browser import limits
 from xlgmm.browser.columns import overview, reading_options
-from xlgmm.browser.downloads import download, scratch
+from xlgmm.browser.downloads import download, scratch, written
 from xlgmm.browser.fits import fitted
 from xlgmm.browser.messages import Json
+from xlgmm.browser.scoring import score_file
 
 Kind = Literal["workbook", "report", "calls", "model"]
 
 
 def fit_figures(file: str, options: Json, kind: Literal["figure", "report"]) -> list[Spec]:
     """What the page must draw for a download, as it has no vl-convert."""
+    if kind == "figure":  # only the figure of groups that share a fit shows intervals
+        return [plot_of(fitted(file, options, bool(options.get("shared"))).subjects())]
     result, specs = fitted(file, options, with_intervals=True), list[Spec]()
-    if kind == "figure":
-        return [plot_of(result.subjects())]
 
     def noted(spec: Spec) -> str:
         specs.append(spec)
@@ -35,18 +34,15 @@ def fit_file(file: str, options: Json, kind: Kind, drawings: list[str] | None = 
     """`drawings` are the report's `fit_figures`, as SVG."""
     if kind == "workbook":
         return _workbook(file, options)
-    result = fitted(file, options, with_intervals=kind == "report")
-    if kind == "model":
-        with scratch(file, "-model.json") as path:
-            return download(result.save(path))
     if kind == "calls":
-        with scratch(file, "-calls" + table_suffix(file)) as path:
-            predicted(result, file, path, **reading_options(options))
-            return download(path)
-    drawn = iter(drawings or ())
-    with scratch(file, "-report.html") as path:
-        content = result.report_drawn_by(lambda _: next(drawn))
-        return download(Target.of(path, REPORT_SUFFIXES, force=False).write(content))
+        suffix = ".csv" if file.lower().endswith(".csv") else ".xlsx"
+        return score_file(
+            {"file": file, "options": options}, file, reading_options(options), suffix
+        )
+    if kind == "model":
+        return written(file, "-model.json", model_bytes(fitted(file, options).stored()))
+    drawn, result = iter(drawings or ()), fitted(file, options, with_intervals=True)
+    return written(file, "-report.html", result.report_drawn_by(lambda _: next(drawn)))
 
 
 def _workbook(file: str, options: Json) -> Json:

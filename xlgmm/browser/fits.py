@@ -12,7 +12,16 @@ _AFTER_THE_SEARCH = ("cutoff", "grey")
 
 def fitted(file: str, options: Json, with_intervals: bool = False) -> Result:
     """A new rule or grey zone reuses the search."""
-    settings = Settings.of(options, bootstrap=RESAMPLES * with_intervals)
+    return _with_intervals(file, options) if with_intervals else _recut(file, options, 0)
+
+
+@remembered(1)
+def _with_intervals(file: str, options: Json) -> Result:
+    return _recut(file, options, RESAMPLES)
+
+
+def _recut(file: str, options: Json, resamples: int) -> Result:
+    settings = Settings.of(options, bootstrap=resamples)
     searched = {name: value for name, value in options.items() if name not in _AFTER_THE_SEARCH}
     return recut(_searched(file, searched), settings)
 

@@ -9,7 +9,6 @@ from xlgmm.api.report.vega import Spec
 from xlgmm.api.results import Fit
 from xlgmm.api.trial_cutoffs import round_values, trial_cutoffs
 from xlgmm.browser.messages import Json
-from xlgmm.tables import listed
 
 
 def handles_of(fit: Fit, figure: Spec) -> list[Json]:
@@ -22,8 +21,8 @@ def handles_of(fit: Fit, figure: Spec) -> list[Json]:
         label = f"{own.value:.10g}" if is_fixed else in_units(fit.to_dict(), own.value)
         handles.append(
             {
-                "below": listed(names[: pair + 1], 3),
-                "above": listed(names[pair + 1 :], 3),
+                "below": names[pair] + " or lower" * (pair > 0),
+                "above": names[pair + 1] + " or higher" * (pair + 2 < len(names)),
                 "own": _stop(own, label),
                 "stops": [_stop(one, f"{one.value:.14g}") for one in others],
             }

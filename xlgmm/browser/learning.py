@@ -3,14 +3,12 @@
 import numpy as np
 
 from xlgmm.api.eight_points import POINTS, worked_example
-from xlgmm.api.options import Target
 from xlgmm.api.report.steps import step_figures
-from xlgmm.api.result_tables import TextTable
 from xlgmm.api.results import Fit
 from xlgmm.api.stepwise import UPDATES
-from xlgmm.browser.downloads import download, scratch
+from xlgmm.browser.downloads import scratch, written
 from xlgmm.browser.figures import on_screen
-from xlgmm.browser.messages import Json, message, table
+from xlgmm.browser.messages import Json, message
 from xlgmm.browser.remembering import remembered
 from xlgmm.browser.sheet_view import Viewer
 from xlgmm.mixture import Mixture
@@ -66,7 +64,7 @@ def lesson(points: list[float] | None) -> Json:
                     [{"share": share, "text": f"{share:.1%}"} for share in own]
                     for own in model.probabilities(points).tolist()
                 ],
-                "clusters": table(_clusters(model, likelihood)),
+                "readings": _readings(model, likelihood),
                 "stages": {
                     stage: {"mark": step * len(_STAGES) + j, "cells": _cells(sheet, stage, row)}
                     for j, stage in enumerate(_STAGES)
@@ -78,9 +76,7 @@ def lesson(points: list[float] | None) -> Json:
 
 
 def lesson_file(points: list[float]) -> Json:
-    with scratch("eight-point", ".xlsx") as path:
-        content = _worked(list(map(float, points)))[1]
-        return download(Target.of(path, [".xlsx"], force=False).write(content))
+    return written("eight-point", ".xlsx", _worked(list(map(float, points)))[1])
 
 
 @remembered(1)
@@ -88,11 +84,13 @@ def _worked(points: list[float]) -> tuple[Fit, bytes]:
     return worked_example(tuple(points))
 
 
-def _clusters(model: Mixture, likelihood: float) -> TextTable:
-    parameters = zip(model.weights, model.means[:, 0], model.sds[:, 0], strict=True)
-    rows = [[str(j), *(f"{x:.6f}" for x in own)] for j, own in enumerate(parameters, 1)]
-    headers = ["cluster", "weight", "mean", "std deviation"]
-    return TextTable(f"Log-likelihood {likelihood:.5f}", headers, rows)
+def _readings(model: Mixture, likelihood: float) -> list[Json]:
+    parameters = {"Weight": model.weights, "Mean": model.means[:, 0], "Deviation": model.sds[:, 0]}
+    readings = {
+        f"{name} {j + 1}": values[j] for j in range(model.k) for name, values in parameters.items()
+    }
+    readings["Log-likelihood"] = likelihood
+    return [{"name": name, "text": f"{value:#.5g}"} for name, value in readings.items()]
 
 
 def _cells(sheet: Json, stage: str, row: int) -> list[Json]:

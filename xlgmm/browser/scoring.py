@@ -8,7 +8,7 @@ from xlgmm.api.model_file import load
 from xlgmm.api.predicting import Prediction, Scored, model_columns, predicted
 from xlgmm.api.result_tables import TextTable
 from xlgmm.browser.columns import overview
-from xlgmm.browser.downloads import download, scratch
+from xlgmm.browser.downloads import written
 from xlgmm.browser.fits import fitted
 from xlgmm.browser.messages import Json, message, table
 from xlgmm.browser.remembering import remembered
@@ -49,9 +49,9 @@ def score(model: Json | None, file: str | None, options: Json) -> Json:
 
 
 def score_file(model: Json, file: str, options: Json, suffix: str) -> Json:
-    with scratch(file, f"-predicted{suffix}") as path:
-        predicted(_model(model), file, path, **options)
-        return download(path)
+    prediction = predicted(_model(model), file, **options)
+    # Pasted cells come with tabs, at which Excel would not part a CSV file.
+    return written(file, f"-calls{suffix}", prediction.content(suffix, keeps_tabs=False))
 
 
 @remembered(1)
@@ -84,10 +84,11 @@ def _matched(needed: list[str], offered: list[str]) -> list[str]:
 def _tally(part: Scored) -> Json:
     summary = part.summary()
     calls = zip(summary["names"], summary.get("calls", summary["counts"]), strict=True)
+    counts = {f"Called {name}": count for name, count in calls}
+    counts |= {name: summary[key] for key, name in _FLAGS.items()}
     return {
         "title": f"Scored {counted(summary['n'], 'row')} of {', '.join(part.selection.columns)}",
-        "calls": [{"name": f"Called {name}", "count": f"{count:,}"} for name, count in calls],
-        "flags": [{"name": name, "count": f"{summary[key]:,}"} for key, name in _FLAGS.items()],
+        "readings": [{"name": name, "text": f"{count:,}"} for name, count in counts.items()],
     }
 
 

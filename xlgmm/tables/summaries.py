@@ -8,7 +8,7 @@ import numpy as np
 
 from xlgmm.advice import advise, choice
 from xlgmm.errors import XlgmmError
-from xlgmm.tables.cells import quoted
+from xlgmm.tables.cells import CODE, kind_of, quoted
 from xlgmm.tables.table import SAMPLE_ROWS, Floats, Mask, Table
 
 FOOT_ROWS = 10  # the most that a footer has, unless a blank row sets it off
@@ -42,7 +42,8 @@ def labelled(table: Table, pattern: re.Pattern[str], share: float = _CATEGORY) -
 
 def declared_summaries(table: Table, missing: Sequence[str]) -> Mask:
     """The rows labelled with a word such as Total that the user has declared skippable."""
-    words = [re.escape(word.strip()) for word in missing if STATISTIC.search(word)]
+    labels = (word.strip() for word in missing if kind_of(word) >= CODE)  # and not n.d. or n/a
+    words = [re.escape(word) for word in labels if STATISTIC.search(word)]
     forms = [rf"(?<!\w){w}(?!\w)" if MENTION.search(w) else rf"^\W*{w}\W*$" for w in words]
     pattern = re.compile("|".join(forms), re.I)
     return labelled(table, pattern, share=1) if forms else np.zeros(table.rows, bool)

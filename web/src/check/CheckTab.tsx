@@ -3,7 +3,7 @@ import type { CheckFile } from "../python/calls";
 import { call } from "../python/client";
 import { DownloadButton } from "../ui/DownloadButton";
 import { FileButton, TABLES } from "../ui/FileButton";
-import { Icon } from "../ui/Icon";
+import { FileHeading } from "../ui/FileHeading";
 import { Announcement, Busy, Downloaded, Failure } from "../ui/Status";
 import { DropZone, Welcome } from "../ui/Welcome";
 import { Upload } from "../upload";
@@ -65,9 +65,7 @@ function Results() {
   return (
     <>
       <div class="toolbar">
-        <h2 class="file-name">
-          <Icon name="file" /> <span>{isClass ? `${files.length} workbooks` : file?.name}</span>
-        </h2>
+        <FileHeading name={isClass ? `${files.length} workbooks` : (file?.name ?? "")} />
         <FileButton class="quiet" accept={BOOKS} multiple onFiles={checkFiles}>
           Check others
         </FileButton>

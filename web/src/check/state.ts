@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import { Job } from "../job";
 import { changed } from "../options";
+import { Problem } from "../problem";
 import type { Changes, Marking, Verdict } from "../python/calls";
 import { call } from "../python/client";
 import type { Upload } from "../upload";
@@ -21,6 +22,9 @@ export const job = new Job<Request, Verdict[]>("Checking", async (request, contr
     control.report(progress);
     answer.push(await call("check", { file, ...marking }, { ...control, report: () => {} }));
   }
+  const [first] = answer;
+  if (first && answer.every(({ verdict }) => verdict === "unreadable"))
+    throw Problem.of(first.headline);
   return { request, answer };
 });
 

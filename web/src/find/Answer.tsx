@@ -27,7 +27,7 @@ export function Answer({ fit, options }: { fit: Fit; options: Options }) {
           {fit.finding}
         </h3>
         <Notices kind="warning" messages={fit.warnings} choose={choose} />
-        <CutoffChart key={JSON.stringify([options, fit.part])} fit={fit} options={options} />
+        <CutoffChart fit={fit} options={options} />
       </section>
       <Notices kind="note" messages={fit.notes} choose={choose} />
       <section class="card stack roomy">

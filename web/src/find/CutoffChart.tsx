@@ -1,21 +1,32 @@
 import { useState } from "preact/hooks";
 import type { Fit, Handle, Options, Stop } from "../python/calls";
 import { Chart } from "../ui/Chart";
+import { Readout } from "../ui/Readout";
 import { CutoffSlider } from "./CutoffSlider";
 import { FIXED, setRule } from "./rules";
 
+/** Which of the cutoffs is being looked at, and where it has been moved to. */
+interface Trial {
+  at: number;
+  stop?: Stop;
+}
+
 /** The figure of the clusters. A cutoff that is dragged along it is only tried, until it is used. */
 export function CutoffChart({ fit, options }: { fit: Fit; options: Options }) {
-  const [trial, setTrial] = useState<{ at: number; stop?: Stop }>({ at: 0 });
+  const subject = JSON.stringify([fit.finding, fit.part, options]);
+  const [latest, setLatest] = useState<Trial & { subject: string }>();
+  const trial: Trial = latest?.subject === subject ? latest : { at: 0 };
+  const setTrial = (next: Trial) => setLatest({ ...next, subject });
   const handle = fit.handles[trial.at];
+  const height = fit.columns.length > 1 ? 340 : Math.max(220, Math.min(440, innerHeight - 490));
   const use = (stop: Stop) => setRule(fit, options, FIXED, stop.value);
   return (
     <>
-      <Chart figure={fit.figures.clusters} height={Math.max(220, Math.min(440, innerHeight - 500))}>
+      <Chart figure={fit.figures.clusters} height={height}>
         {(frame) =>
           fit.handles.map((one, at) => (
             <CutoffSlider
-              key={one.below}
+              key={at}
               frame={frame}
               handle={one}
               tried={at === trial.at ? trial.stop : undefined}
@@ -26,8 +37,7 @@ export function CutoffChart({ fit, options }: { fit: Fit; options: Options }) {
         }
       </Chart>
       {handle && (
-        <div class={trial.stop ? "readout trying" : "readout"}>
-          <Figures handle={handle} tried={trial.stop} />
+        <Readout readings={readingsOf(handle, trial.stop)}>
           {trial.stop ? (
             <div class="row">
               <button
@@ -44,33 +54,22 @@ export function CutoffChart({ fit, options }: { fit: Fit; options: Options }) {
           ) : (
             <p class="muted">Drag the cutoff to try another.</p>
           )}
-        </div>
+        </Readout>
       )}
     </>
   );
 }
 
-function Figures({ handle, tried }: { handle: Handle; tried?: Stop }) {
-  const terms: [string, keyof Stop][] = [
+function readingsOf(handle: Handle, tried?: Stop) {
+  const terms = [
     [tried ? "Trying" : "Cutoff", "label"],
     ["Sensitivity", "sensitivity"],
     ["Specificity", "specificity"],
     [`Called ${handle.below}`, "below"],
     [`Called ${handle.above}`, "above"],
-  ];
-  return (
-    <dl class="figures">
-      {terms.map(
-        ([term, field]) =>
-          handle.own[field] !== null && (
-            <div key={field}>
-              <dt title={term}>{term}</dt>
-              <dd>
-                {(tried ?? handle.own)[field]} {tried && <small>was {handle.own[field]}</small>}
-              </dd>
-            </div>
-          ),
-      )}
-    </dl>
-  );
+  ] as const;
+  return terms.flatMap(([name, field]) => {
+    const text = (tried ?? handle.own)[field];
+    return text ? { name, text, aside: tried && `was ${handle.own[field]}` } : [];
+  });
 }

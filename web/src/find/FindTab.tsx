@@ -1,7 +1,7 @@
 import { SIZE_LIMIT } from "../About";
 import { DataTable } from "../ui/DataTable";
 import { FileButton, TABLES } from "../ui/FileButton";
-import { Icon } from "../ui/Icon";
+import { FileHeading } from "../ui/FileHeading";
 import { Notices } from "../ui/Notice";
 import { PasteButton } from "../ui/PasteButton";
 import { Announcement, Busy, Downloaded, Failure } from "../ui/Status";
@@ -29,7 +29,7 @@ export function FindTab() {
 function Start() {
   return (
     <Welcome
-      title="Find the groups in your numbers, and the cutoff between them"
+      title="Find the clusters in your data, and the cutoff"
       lead="xlgmm fits a Gaussian mixture, says what it found, and gives you an Excel workbook whose formulas do the same fit."
     >
       <Failure task={job.task} />
@@ -64,9 +64,7 @@ function Workspace() {
   return (
     <>
       <div class="toolbar">
-        <h2 class="file-name">
-          <Icon name="file" /> <span>{work.request.file.name}</span>
-        </h2>
+        <FileHeading name={work.request.file.name} />
         <span class="muted">{overview.size}</span>
         <FileButton class="quiet" accept={TABLES} onFiles={openData}>
           Open another

@@ -22,7 +22,7 @@ export function FitChoices(props: Props) {
     <aside class="card choices" aria-label="Choices">
       {props.fit && <UsualChoices {...props} />}
       <details open={!props.fit || Boolean(options.by || options.counts || options.known)}>
-        <summary>Groups, counts and known samples</summary>
+        <summary>Groups, counts, known samples</summary>
         <Roles {...props} />
       </details>
       {props.fit && (

@@ -1,5 +1,5 @@
 import iris from "../../../examples/iris.csv";
-import pike from "../../../examples/pike.csv";
+import lengths from "../../../examples/lengths.csv";
 import serology from "../../../examples/serology.csv";
 import faithful from "../../../faithful.csv";
 import type { Options } from "../python/calls";
@@ -26,10 +26,10 @@ export const EXAMPLES: { title: string; about: string; file: Upload; options: Op
     },
   },
   {
-    title: "Lengths of pike",
-    about: "Five year classes in a table of bins and counts.",
-    file: new Upload("pike.csv", pike),
-    options: { column: ["length"], counts: "count", k: 5, log: true, covariance: "tied" },
+    title: "Lengths of fish",
+    about: "Three year classes in a simulated table of frequencies.",
+    file: new Upload("lengths.csv", lengths),
+    options: { column: ["length"], counts: "fish" },
   },
   {
     title: "Iris flowers",

@@ -5,15 +5,15 @@ import { stage, stepNumber } from "./state";
 
 const STAGES: Record<Stage, { label: string; about: string }> = {
   curves: {
-    label: "The curves (M step)",
+    label: "Curves (M step)",
     about: "Each curve is refitted to the points, weighted by their shares in the row above.",
   },
   shares: {
-    label: "The shares (E step)",
+    label: "Shares (E step)",
     about: "Each point is shared between the clusters, by how high their curves are there.",
   },
   likelihood: {
-    label: "The log-likelihood",
+    label: "Log-likelihood",
     about: "It says how well the curves explain the points. It never falls from row to row.",
   },
 };

@@ -2,9 +2,9 @@ import { useLayoutEffect } from "preact/hooks";
 import type { Lesson } from "../python/calls";
 import { call } from "../python/client";
 import { Chart } from "../ui/Chart";
-import { DataTable } from "../ui/DataTable";
 import { DownloadButton } from "../ui/DownloadButton";
 import { Notices } from "../ui/Notice";
+import { Readout } from "../ui/Readout";
 import { Busy, Downloaded, Failure } from "../ui/Status";
 import { Formulas } from "./Formulas";
 import { Points } from "./Points";
@@ -60,7 +60,6 @@ function Step({ lesson }: { lesson: Lesson }) {
   if (!step) return null;
   return (
     <div class="stack result" aria-busy={job.task.isBusy}>
-      <Notices kind="warning" messages={lesson.warnings} />
       <div class="lesson">
         <section class="card stack">
           <p>
@@ -68,12 +67,13 @@ function Step({ lesson }: { lesson: Lesson }) {
               ? "Each curve has been refitted to the shares of the step before, and the points are shared out again."
               : "EM starts from a guess: two like curves, evenly spaced. The bar at each point shows how they share it."}
           </p>
-          <Chart figure={step.figure} height={Math.max(170, Math.min(340, innerHeight - 560))} />
-          <DataTable table={step.clusters} />
+          <Chart figure={step.figure} height={Math.max(200, Math.min(380, innerHeight - 640))} />
+          <Readout readings={step.readings} />
         </section>
         <Points lesson={lesson} step={step} />
       </div>
       <Formulas sheet={lesson.sheet} step={step} />
+      <Notices kind="warning" messages={lesson.warnings} />
     </div>
   );
 }

@@ -1,13 +1,22 @@
 """What joins xlgmm's calls to the worker: progress goes out, and a wish to stop comes in."""
 
+import json
 import time
 from collections.abc import Awaitable, Callable
+from tempfile import NamedTemporaryFile
 
 from pyodide.ffi import can_run_sync, run_sync
 
 from xlgmm.browser.calls import reply_to
 
 _SECONDS_BETWEEN_REPORTS = 0.05
+
+
+def warm_up() -> None:
+    """A first answer would otherwise wait for libraries to load, and for their compilation."""
+    with NamedTemporaryFile("w", suffix=".csv") as file:
+        print("x", *(1, 2, 2.5, 4, 11, 12, 12.5, 15), sep="\n", file=file, flush=True)
+        reply_to("explore", json.dumps({"file": file.name, "options": {}}), lambda *_: None)
 
 
 def reply(

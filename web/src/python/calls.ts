@@ -124,9 +124,9 @@ export interface ModelSource {
   options?: Options;
 }
 
-export interface Count {
+export interface Reading {
   name: string;
-  count: string;
+  text: string;
 }
 
 export interface Scores {
@@ -137,7 +137,7 @@ export interface Scores {
   size: string;
   sheets: string[];
   result: {
-    tallies: { title: string; calls: Count[]; flags: Count[] }[];
+    tallies: { title: string; readings: Reading[] }[];
     notes: Message[];
     rows: Table;
   } | null;
@@ -183,7 +183,7 @@ export interface Step {
   figure: Figure;
   /** For each point, its share in each cluster. */
   shares: { share: number; text: string }[][];
-  clusters: Table;
+  readings: Reading[];
   stages: Record<
     Stage,
     { mark: number; cells: { address: string; meaning: string; formula: string; text: string }[] }

@@ -25,7 +25,7 @@ async function start(runtime: Runtime) {
     createPyodideModule,
   });
   pyodide.unpackArchive(await packages, "zip", { extractDir: "/packages" });
-  pyodide.runPython("import sys; sys.path.insert(0, '/packages'); import xlgmm.browser.exploring");
+  pyodide.runPython("import sys; sys.path.insert(0, '/packages'); import bridge; bridge.warm_up()");
   send({ type: "ready" });
 }
 

@@ -2,6 +2,7 @@ import { call } from "../python/client";
 import { DataTable } from "../ui/DataTable";
 import { DownloadButton } from "../ui/DownloadButton";
 import { Notices } from "../ui/Notice";
+import { Readout } from "../ui/Readout";
 import { change, job } from "./state";
 
 const FORMATS = { Excel: ".xlsx", CSV: ".csv" };
@@ -17,7 +18,7 @@ export function ScoreResult() {
     );
   return (
     <section class="card stack result" aria-busy={job.task.isBusy}>
-      {answer.result.tallies.map(({ title, calls, flags }, at) => (
+      {answer.result.tallies.map(({ title, readings }, at) => (
         <div key={title} class="stack">
           <div class="row spread">
             <h3 class="finding">{title}</h3>
@@ -34,14 +35,7 @@ export function ScoreResult() {
               ))}
             </div>
           </div>
-          <dl class="figures readout">
-            {[...calls, ...flags].map(({ name, count }) => (
-              <div key={name}>
-                <dt title={name}>{name}</dt>
-                <dd>{count}</dd>
-              </div>
-            ))}
-          </dl>
+          <Readout readings={readings} />
         </div>
       ))}
       <Notices kind="note" messages={answer.result.notes} choose={change} />

@@ -16,7 +16,7 @@ export interface Frame {
 
 const TEXT = { labelColor: "var(--muted)", labelFontSize: 12, titleColor: "var(--muted)" };
 const LOOK: Config = {
-  font: "system-ui, sans-serif",
+  font: "Inter, system-ui, sans-serif",
   background: "transparent",
   aria: false,
   view: { stroke: null },
@@ -61,6 +61,7 @@ export function Chart({ figure, height = 260, children }: Props) {
     const look = { ...LOOK, legend: { ...LOOK.legend, columns } };
     // It is drawn aside and then swapped in, so that the chart never blinks.
     const drawing = document.createElement("div");
+    drawing.ariaHidden = "true"; // the description speaks for it
     const view = viewOf(isOne ? ({ ...figure, ...size } as Figure) : figure, look);
     let isCurrent = true;
     view.renderer("svg").initialize(drawing);

@@ -31,7 +31,7 @@ export function SheetGrid({ sheet, focus, markOf }: Props) {
     if (cell && scroller) {
       const { offsetLeft, offsetTop } = cell;
       scroller.scrollTo(
-        offsetLeft - scroller.clientWidth / 3,
+        offsetLeft + cell.offsetWidth < scroller.clientWidth * 0.8 ? 0 : offsetLeft - 160,
         offsetTop - scroller.clientHeight / 2,
       );
     }

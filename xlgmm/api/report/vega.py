@@ -56,9 +56,9 @@ def _plain(value: Any) -> Any:
 
 
 def axis(field: str, title: str, span: tuple[float, float], log: bool = False, **look: Any) -> Spec:
-    scale = {"domain": list(map(float, span)), "nice": False, "zero": False, "clamp": True}
+    scale = {"domain": list(map(float, span)), "nice": False, "clamp": True}
+    scale |= {"type": "log"} if log else {"zero": False}
     if log:
-        scale["type"] = "log"
         look = {"values": _log_ticks(*span), "format": ",~r", "labelOverlap": "greedy"} | look
     elif not 1e-4 < max(map(abs, span)) < 1e9:
         look = {"format": "~e"} | look
