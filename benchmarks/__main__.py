@@ -3,7 +3,7 @@
 import argparse
 import importlib
 
-SUITES = ("engine", "workbooks", "edits", "tables", "verify", "commands")
+SUITES = ("engine", "workbooks", "edits", "tables", "verify", "commands", "page")
 
 
 def seconds(value):

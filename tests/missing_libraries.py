@@ -3,6 +3,7 @@
 Otherwise one import would cost every test in its file.
 """
 
+import os
 import subprocess
 import sys
 from types import ModuleType
@@ -10,7 +11,7 @@ from types import ModuleType
 import pytest
 
 MISSING = (
-    *("pandas", "openxml_audit", "scipy", "scipy.special", "scipy.stats"),
+    *("pandas", "openxml_audit", "vl_convert", "scipy", "scipy.special", "scipy.stats"),
     *("sklearn", "sklearn.cluster", "sklearn.exceptions", "sklearn.mixture"),
 )
 
@@ -26,4 +27,4 @@ class Missing(ModuleType):
 
 
 sys.modules.update({name: Missing(name) for name in MISSING})
-subprocess.run = Missing("subprocess.run")
+subprocess.run, os.link = Missing("subprocess.run"), Missing("os.link")

@@ -108,9 +108,10 @@ def test_skipping_a_marker_leaves_rows_that_have_it_in_another_column(tmp_path):
     assert "14 values" in fit["tables"][0]["title"]
 
 
-def test_a_table_of_frequencies_is_not_fitted_without_a_word(data_folder):
-    warning = explored(data_folder / "pike.csv", column=["length"], k=1)["fit"]["warnings"][0]
-    assert chosen(warning, "Use it as the counts") == {"counts": "count"}
+@pytest.mark.parametrize(("name", "counts"), [("pike.csv", "count"), ("lengths.csv", "fish")])
+def test_a_table_of_frequencies_is_not_fitted_without_a_word(name, counts):
+    fit = explored(SOURCE.parent / "examples" / name, column=["length"], k=1)["fit"]
+    assert chosen(fit["warnings"][0], "Use") == {"counts": counts}
 
 
 @pytest.mark.parametrize(

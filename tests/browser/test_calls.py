@@ -71,7 +71,8 @@ def test_every_warning_and_note_is_shown():
     options = {"column": ["parvo_limited"], "k": 2, "by": "age_group"}
     shown = explored(EXAMPLES / "serology.csv", **options)["fit"]
     fit = xlgmm.fit(EXAMPLES / "serology.csv", **options)
-    assert len(shown["warnings"]) == len(fit.warnings) > 2
+    assert len(shown["warnings"] + shown["other_warnings"]) == len(fit.warnings) > 2
+    assert len(shown["warnings"]) == len(fit["<1"].warnings) + 1  # and that on small groups
     assert [note["text"] for note in shown["notes"]] == fit.notes
 
 
@@ -90,13 +91,20 @@ def test_a_label_that_reads_like_a_colour_stays_as_it_is():
     assert scale["range"][1:3] == ["var(--cluster-1)", "var(--cluster-2)"]
 
 
+@pytest.mark.parametrize("more", [{}, {"each": True}, {"by": "Species"}, {"known": "Species"}])
+def test_many_columns_have_figures(more):
+    columns = ["Sepal.Length", "Sepal.Width", "Petal.Length"]
+    fit = explored(EXAMPLES / "iris.csv", column=columns, k=3, **more)["fit"]
+    assert len(fit["figures"]["clusters"].get("concat", [1])) == (1 if "each" in more else 3)
+
+
 def test_too_many_rows_are_refused(tmp_path, monkeypatch):
     (file := tmp_path / "long.csv").write_bytes(FAITHFUL.read_bytes())
-    monkeypatch.setattr(limits, "MAX_WORKBOOK_ROWS", 271)
+    monkeypatch.setattr(limits, "WORKBOOK", limits.Size(271, 10_000))
     refused = reply("fit_file", file=file, options={"column": ["waiting"]}, kind="workbook")
     assert "272 rows" in refused["problem"]["text"]
-    monkeypatch.setattr(limits, "MAX_ROWS", 271)
-    assert "272 rows" in problem(file, missing=["?"])["text"]
+    monkeypatch.setattr(limits, "TABLE", limits.Size(1000, 543))
+    assert "544 cells" in problem(file, missing=["?"])["text"]
 
 
 def test_scoring_asks_for_a_column_that_has_another_name(tmp_path):

@@ -21,8 +21,8 @@ def test_a_bad_file_gives_a_sentence_and_leaves_the_work(visit, tmp_path):
     before = visit.finding.inner_text()
     (torn := tmp_path / "torn.xlsx").write_bytes(b"PK\3\4 and no more")
     with (huge := tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(limits.MAX_FILE_MEGABYTES * 10**6 + 1)
-    for bad, said in ((torn, "torn.xlsx"), (huge, f"{limits.MAX_FILE_MEGABYTES} MB")):
+        file.truncate(limits.FILE_MEGABYTES * 10**6 + 1)
+    for bad, said in ((torn, "torn.xlsx"), (huge, f"{limits.FILE_MEGABYTES} MB")):
         visit.give("Open another", bad)
         expect(visit.alert).to_contain_text(said)
         expect(visit.finding).to_have_text(before)

@@ -69,8 +69,7 @@ def pack(project: str) -> dict[str, object]:
 
     return {
         "version": __version__,
-        "maxMegabytes": limits.MAX_FILE_MEGABYTES,
-        "maxRows": limits.MAX_ROWS,
-        "maxCells": limits.MAX_CELLS,
-        "maxWorkbookRows": limits.MAX_WORKBOOK_ROWS,
+        "maxMegabytes": limits.FILE_MEGABYTES,
+        "largestTable": str(limits.TABLE),
+        "largestWorkbook": str(limits.WORKBOOK),
     }

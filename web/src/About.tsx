@@ -4,10 +4,6 @@ import { unpacked } from "./bytes";
 import { part } from "./parts";
 import { Icon } from "./ui/Icon";
 
-const spelled = (count: number) => count.toLocaleString("en");
-
-export const SIZE_LIMIT = `${FACTS.maxMegabytes} MB and ${spelled(FACTS.maxRows)} rows`;
-
 export function About() {
   const dialog = useRef<HTMLDialogElement>(null);
   const licences = useSignal("");
@@ -33,8 +29,8 @@ export function About() {
         </p>
         <h3>How much it takes</h3>
         <p>
-          A file may have up to {SIZE_LIMIT}, and {spelled(FACTS.maxCells)} cells. A live workbook
-          is made for up to {spelled(FACTS.maxWorkbookRows)} rows. The xlgmm command takes more.
+          A file may have up to {FACTS.maxMegabytes} MB, {FACTS.largestTable}. Excel downloads are
+          made from up to {FACTS.largestWorkbook}. The xlgmm command takes more.
         </p>
         <details onToggle={readLicences}>
           <summary>Licences of the libraries in this file</summary>

@@ -2,9 +2,8 @@
 declare const FACTS: {
   version: string;
   maxMegabytes: number;
-  maxRows: number;
-  maxCells: number;
-  maxWorkbookRows: number;
+  largestTable: string;
+  largestWorkbook: string;
 };
 
 declare module "*.csv" {

@@ -1,9 +1,9 @@
 import { computed, signal } from "@preact/signals";
 import { Downloads } from "./downloads";
 import { withChoice } from "./options";
-import type { Options } from "./python/calls";
+import type { Changes, Options } from "./python/calls";
 import type { Control } from "./python/client";
-import { Task } from "./task";
+import { type Failure, Task } from "./task";
 import { Upload } from "./upload";
 
 export interface Work<Request, Answer> {
@@ -30,7 +30,12 @@ export class Job<Request extends { options: Options }, Answer> {
     private readonly answer: (request: Request, control: Control) => Promise<Work<Request, Answer>>,
   ) {}
 
-  ask(request: Request): void {
+  ask(request: Request, earlier?: Failure): void {
+    const choose = (choice: Changes) =>
+      this.ask(
+        { ...request, options: withChoice(request.options, choice) },
+        this.task.failure.value ?? undefined,
+      );
     this.downloads.clear();
     this.latest.value = request;
     this.task.run(
@@ -39,7 +44,7 @@ export class Job<Request extends { options: Options }, Answer> {
       (work) => {
         this.work.value = work;
       },
-      (choice) => this.ask({ ...request, options: withChoice(request.options, choice) }),
+      { choose, earlier },
     );
   }
 

@@ -8,6 +8,8 @@ export interface Failure {
   message: Message;
   /** Tries again with one of the message's choices. */
   choose?: (choice: Changes) => void;
+  /** The question whose answer led here. */
+  earlier?: Failure;
 }
 
 /** One piece of work at a time: a new one takes the place of any that is under way. */
@@ -25,7 +27,7 @@ export class Task {
     stage: string,
     work: (control: Control) => Promise<Result>,
     finish: (result: Result) => void,
-    choose?: Failure["choose"],
+    ways?: Omit<Failure, "message">,
   ): Promise<void> {
     this.controller?.abort();
     this.controller = new AbortController();
@@ -46,7 +48,7 @@ export class Task {
       end(() => finish(result));
     } catch (error) {
       end(() => {
-        this.failure.value = { message: messageOf(error), choose };
+        this.failure.value = { message: messageOf(error), ...ways };
       });
     }
   }

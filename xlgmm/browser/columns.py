@@ -14,6 +14,7 @@ from xlgmm.browser.messages import Json
 from xlgmm.browser.remembering import remembered
 from xlgmm.errors import XlgmmError
 from xlgmm.tables import Table, any_number, as_text, counted, name_key, quoted, read_range
+from xlgmm.tables.delimiters import other_delimiters
 from xlgmm.tables.numbers import Numbers
 from xlgmm.tables.selection import COUNT_NAMES, is_numeric
 from xlgmm.tables.spreadsheets import visible_sheets
@@ -36,24 +37,31 @@ def overview(file: str, options: Json) -> Json:
 def _overview(file: str, options: Json) -> Json:
     settings = Settings.of(options)
     table = reading.table_of(file, settings, [])
-    limits.check(table.rows, limits.MAX_ROWS, "rows", table.source_name)
-    limits.check(table.rows * len(table.names), limits.MAX_CELLS, "cells", table.source_name)
+    size = limits.Size(table.rows, table.rows * len(table.names))
+    limits.check_table(size, table.source_name)
     hidden, missing = table.grid.hidden_columns or (), as_list(settings.missing)
     names = [name for name, at in table.positions.items() if at not in hidden]
     columns = [_column(table, name, missing, j < _MOST_DRAWN) for j, name in enumerate(names)]
     if not any(column["is_numeric"] for column in columns):
-        said = f"{table.source_name} has no column of numbers; check the file."
-        raise XlgmmError(advise(said, rows=lambda: table.grid.excerpt(table.grid_rows[:3])))
+        raise _without_numbers(table)
     first, shown = table.only(slice(_ROWS_SHOWN)), names[:_MOST_DRAWN]
     rows = list(map(list, zip(*map(first.text, shown), strict=True)))
     return {
-        "rows": table.rows,
+        "extent": size,
         "size": f"{counted(table.rows, 'row')}, {counted(len(names), 'column')}",
         "columns": columns,
         "sheets": visible_sheets(Path(file).read_bytes()),
         "notes": table.notes,
         "first_rows": messages.table(TextTable("The first rows", shown, rows)),
     }
+
+
+def _without_numbers(table: Table) -> XlgmmError:
+    grid = table.grid
+    choices = [] if grid.delimiter is None else other_delimiters(grid.delimiter)
+    advice = "check the file" + ", or say what parts its columns" * bool(choices)
+    said = f"{table.source_name} has no column of numbers; {advice}."
+    return XlgmmError(advise(said, None, *choices, rows=lambda: grid.excerpt(table.grid_rows[:3])))
 
 
 def _column(table: Table, name: str, missing: list[str], is_drawn: bool) -> Json:
@@ -86,7 +94,10 @@ def _numbers(table: Table, name: str, missing: list[str]) -> Json:
     low, high = np.quantile(values, [0.005, 0.995], method="nearest")
     places = (values.clip(low, high) / 2 - low / 2) / (high / 2 - low / 2 or 1)
     counts = np.histogram(places, _BARS, (0, 1))[0]
+    gaps = np.diff(values)
     return {
+        "is_whole": bool((values >= 0).all() and not (values % 1).any()),
+        "is_steps": summary == "Bins" or bool(gaps.any() and np.allclose(gaps, gaps[0], atol=0)),
         "bars": (counts / counts.max()).round(3).tolist(),
         "summary": summary or f"{values.min():.6g} to {values.max():.6g}",
     }

@@ -39,12 +39,21 @@ def _fit(result: Result, part: int, is_each: bool) -> Json:
     figures = figures_of(subject)
     # An option would apply to every column, and a warning is about one.
     with_choices = not is_each
+    aside = [
+        text
+        for text in whole["warnings"]
+        if any(_is_about(text, one.label) for one in subjects)
+        and not _is_about(text, subject.label)
+    ]
     return {
         "comparison": table(result.tables()[0]) if subject.label else None,
         "parts": [one.label for one in subjects if one.label],
         "part": part,
         "finding": subject.fields["finding"],
-        "warnings": [message(text, with_choices) for text in whole["warnings"]],
+        "warnings": [
+            message(text, with_choices) for text in whole["warnings"] if text not in aside
+        ],
+        "other_warnings": [message(text, with_choices) for text in aside],
         "notes": list(map(message, whole["notes"])),
         "figures": {name: on_screen(spec) for name, spec in figures.items()},
         "handles": handles_of(fit, figures["clusters"]),
@@ -57,16 +66,22 @@ def _fit(result: Result, part: int, is_each: bool) -> Json:
     }
 
 
+def _is_about(warning: str, label: str) -> bool:
+    """A label parts its column from its group by a comma, where a warning has a colon."""
+    return warning.replace(": ", ", ").startswith(f"{label}: ".replace(": ", ", "))
+
+
 def _unused_counts(overview: Json, options: Json) -> list[str]:
     """One click on a table of frequencies would otherwise fit its labels, and say nothing."""
+    chosen = [one for one in overview["columns"] if one["name"] in options["column"]]
+    others = [one for one in overview["columns"] if one not in chosen and "counts" not in options]
+    are_steps = all(one.get("is_steps") for one in chosen)
+    names = [
+        one["name"] for one in others if one["is_count"] or (are_steps and one.get("is_whole"))
+    ]
+    if not names:
+        return []
+    said = f"Each row was counted once, but {quoted(names[0])} may say how often it occurs."
     return [
-        advise(
-            f"Each row was counted once, but there is a column {quoted(column['name'])}.",
-            None,
-            choice("Use it as the counts", counts=column["name"]),
-        )
-        for column in overview["columns"]
-        if column["is_count"]
-        and "counts" not in options
-        and column["name"] not in options["column"]
+        advise(said, None, *(choice(f"Use {quoted(n)} as counts", counts=n) for n in names[:4]))
     ]

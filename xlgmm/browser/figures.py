@@ -29,4 +29,5 @@ def _recoloured(part: Any, key: str) -> Any:
         return {name: _recoloured(value, name) for name, value in part.items()}
     if isinstance(part, list):
         return [_recoloured(item, key) for item in part]
-    return f"var(--{_VARIABLES[part]})" if key in ("color", "range") else part
+    is_colour = key in ("color", "range") and part in _VARIABLES
+    return f"var(--{_VARIABLES[part]})" if is_colour else part

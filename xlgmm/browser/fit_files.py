@@ -35,7 +35,8 @@ def fit_file(file: str, options: Json, kind: Kind, drawings: list[str] | None = 
     if kind == "workbook":
         return _workbook(file, options)
     if kind == "calls":
-        suffix = ".csv" if file.lower().endswith(".csv") else ".xlsx"
+        is_large = overview(file, options)["extent"].exceeds(limits.WORKBOOK)
+        suffix = ".csv" if is_large or file.lower().endswith(".csv") else ".xlsx"
         return score_file(
             {"file": file, "options": options}, file, reading_options(options), suffix
         )
@@ -46,8 +47,7 @@ def fit_file(file: str, options: Json, kind: Kind, drawings: list[str] | None = 
 
 
 def _workbook(file: str, options: Json) -> Json:
-    rows = overview(file, options)["rows"]
-    limits.check(rows, limits.MAX_WORKBOOK_ROWS, "rows", "This workbook")
+    limits.check_workbook(overview(file, options)["extent"])
     shown = fitted(file, options).to_dict()["warnings"]
     with scratch(file, "-gmm.xlsx") as path:
         warnings = xlgmm.build(file, path, **options).warnings

@@ -7,6 +7,7 @@ from xlgmm.api.model import ColumnModels, GroupModels, StoredModel
 from xlgmm.api.model_file import load
 from xlgmm.api.predicting import Prediction, Scored, model_columns, predicted
 from xlgmm.api.result_tables import TextTable
+from xlgmm.browser import limits
 from xlgmm.browser.columns import overview
 from xlgmm.browser.downloads import written
 from xlgmm.browser.fits import fitted
@@ -49,6 +50,8 @@ def score(model: Json | None, file: str | None, options: Json) -> Json:
 
 
 def score_file(model: Json, file: str, options: Json, suffix: str) -> Json:
+    if suffix == ".xlsx":
+        limits.check_workbook(overview(file, options)["extent"])
     prediction = predicted(_model(model), file, **options)
     # Pasted cells come with tabs, at which Excel would not part a CSV file.
     return written(file, f"-calls{suffix}", prediction.content(suffix, keeps_tabs=False))

@@ -12,6 +12,7 @@ from xlgmm.sheet.reader import read_workbook
 from xlgmm.sheet.references import shift
 
 _ROWS, _COLUMNS = 80, 44
+_LEAST = Area.parse("A1:R36")  # so that a small sheet still fills its frame
 _PREFIXES = ("_xlfn.", "_xlws.", "_xlpm.")  # which a file has, and Excel does not show
 
 
@@ -31,8 +32,8 @@ class Viewer:
         sheets = {sheet.name: sheet for sheet in self.book.sheets}
         name, focus = _located(place, sheets) or (place, Area.at(0, 0))
         sheet = sheets.get(name, self.book.sheets[0])
-        bottom = max([focus.top, *(block.area.bottom for block in sheet.blocks)])
-        right = max([focus.left, *(block.area.right for block in sheet.blocks)])
+        bottom = max([focus.top, _LEAST.bottom, *(block.area.bottom for block in sheet.blocks)])
+        right = max([focus.left, _LEAST.right, *(block.area.right for block in sheet.blocks)])
         top, left = _start(focus.top, _ROWS, bottom), _start(focus.left, _COLUMNS, right)
         area = Area(top, left, min(bottom, top + _ROWS - 1), min(right, left + _COLUMNS - 1))
         cells = self._cells(sheet, area)

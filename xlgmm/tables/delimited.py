@@ -59,14 +59,15 @@ def text_grid(
                 raise UnicodeError
             progress.report(f"Reading {name}", stream.tell(), len(content))
     except (UnicodeError, LookupError, csv.Error) as error:
+        scripts = _scripts_of(content)
         advice = advise(
-            "name its encoding with --encoding, such as cp1251 or utf-16",
-            "say which letters it is written in",
-            *_scripts_of(content),
+            ", or name its encoding with --encoding, such as cp1251 or utf-16",
+            ", or say which letters it is written in" * bool(scripts),
+            *scripts,
         )
         raise XlgmmError(
             f"{name} is not a workbook, and is not text in {quoted(encoding or 'utf-8')}; save it "
-            f"as CSV or .xlsx, or {advice}."
+            f"as CSV or .xlsx{advice}."
         ) from error
 
     check_size(name, height := len(lengths), width := max(map(len, batches)), MAX_CELLS)

@@ -11,7 +11,7 @@ export function Answer({ fit, options }: { fit: Fit; options: Options }) {
   return (
     <>
       {fit.comparison && (
-        <section class="card stack">
+        <section class="card stack inline-fields">
           <DataTable table={fit.comparison} />
           <Select
             label="Show in full"
@@ -29,6 +29,7 @@ export function Answer({ fit, options }: { fit: Fit; options: Options }) {
         <Notices kind="warning" messages={fit.warnings} choose={choose} />
         <CutoffChart fit={fit} options={options} />
       </section>
+      <Notices kind="warning" messages={fit.other_warnings} choose={choose} />
       <Notices kind="note" messages={fit.notes} choose={choose} />
       <section class="card stack roomy">
         {fit.figures.groups && <Chart figure={fit.figures.groups} />}

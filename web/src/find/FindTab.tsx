@@ -1,4 +1,3 @@
-import { SIZE_LIMIT } from "../About";
 import { DataTable } from "../ui/DataTable";
 import { FileButton, TABLES } from "../ui/FileButton";
 import { FileHeading } from "../ui/FileHeading";
@@ -15,7 +14,7 @@ import { choose, intervals, job, openData } from "./state";
 
 export function FindTab() {
   const answer = job.work.value?.answer;
-  const warnings = answer?.fit?.warnings.length;
+  const warnings = answer?.fit?.warnings.concat(answer.fit.other_warnings).length;
   const said = answer?.fit?.finding ?? (answer && `${answer.overview.size}. Choose a column.`);
   return (
     <>
@@ -35,7 +34,7 @@ function Start() {
       <Failure task={job.task} />
       <DropZone
         title="Drop a CSV or Excel file here"
-        hint={`Up to ${SIZE_LIMIT}. Nothing is uploaded: this page forbids itself every network request.`}
+        hint={`Nothing is uploaded: this page forbids itself every network request.\nIt takes up to ${FACTS.maxMegabytes} MB, ${FACTS.largestTable}.`}
       >
         <FileButton class="primary" accept={TABLES} onFiles={openData}>
           Choose a file

@@ -1,3 +1,4 @@
+import { useRef } from "preact/hooks";
 import type { Fit, Options, Overview } from "../python/calls";
 import { Checkbox, NumberField, Select, TextField } from "../ui/fields";
 import { ReadingFields } from "../ui/ReadingFields";
@@ -18,10 +19,13 @@ interface Props {
 
 export function FitChoices(props: Props) {
   const { overview, options } = props;
+  // The section must not close under the hand that clears its last column.
+  const hasHadRoles = useRef(false);
+  hasHadRoles.current ||= Boolean(options.by || options.counts || options.known);
   return (
     <aside class="card choices" aria-label="Choices">
       {props.fit && <UsualChoices {...props} />}
-      <details open={!props.fit || Boolean(options.by || options.counts || options.known)}>
+      <details open={!props.fit || hasHadRoles.current}>
         <summary>Groups, counts, known samples</summary>
         <Roles {...props} />
       </details>

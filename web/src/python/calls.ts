@@ -94,6 +94,8 @@ export interface Fit {
   part: number;
   finding: string;
   warnings: Message[];
+  /** Of the groups or columns that are not shown in full. */
+  other_warnings: Message[];
   notes: Message[];
   figures: { clusters: Figure; groups?: Figure; counts?: Figure; quantiles?: Figure };
   handles: Handle[];

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import type { Changes, Message } from "../python/calls";
 import { Icon, type IconName } from "./Icon";
 import { Scroller } from "./Scroller";
@@ -15,21 +16,23 @@ interface Props {
   message: Message;
   choose?: Choose;
   dismiss?: () => void;
+  children?: ComponentChildren;
 }
 
 /** A sentence from Python, with the rows in question and the choices that it offers. */
-export function Notice({ kind, message, choose, dismiss }: Props) {
+export function Notice({ kind, message, choose, dismiss, children }: Props) {
   const { icon, word } = KINDS[kind === "error" && message.choices.length ? "warning" : kind];
   return (
     <div class={`notice ${icon}`}>
       <Icon name={icon} />
-      <div class="stack">
+      <div class="row">
         <p>
           <span class="unseen">{word}: </span>
           {message.text}
         </p>
         {message.rows.length > 0 && <Rows rows={message.rows} />}
         {choose && <Choices message={message} choose={choose} />}
+        {children}
       </div>
       {dismiss && (
         <button type="button" class="quiet" aria-label="Dismiss" onClick={dismiss}>
@@ -41,12 +44,13 @@ export function Notice({ kind, message, choose, dismiss }: Props) {
 }
 
 export function Notices({ messages, ...each }: Omit<Props, "message"> & { messages: Message[] }) {
+  if (!messages.length) return null;
   return (
-    <>
+    <div class="notices">
       {messages.map((message) => (
         <Notice key={message.text} message={message} {...each} />
       ))}
-    </>
+    </div>
   );
 }
 

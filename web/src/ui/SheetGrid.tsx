@@ -72,7 +72,13 @@ export function SheetGrid({ sheet, focus, markOf }: Props) {
                 {cells.map((cell, across) => {
                   const isChosen = down === row && across === column;
                   const mark = markOf(cell);
-                  const looks = [cell.is_number && "number", isChosen && "chosen", mark?.look];
+                  const spills = !cell.is_number && cell.text && !cells[across + 1]?.text;
+                  const looks = [
+                    cell.is_number && "number",
+                    spills && "spills",
+                    isChosen && "chosen",
+                    mark?.look,
+                  ];
                   return (
                     <td
                       key={across}

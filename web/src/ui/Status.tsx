@@ -12,9 +12,20 @@ export function Failure({ task }: { task: Task }) {
   useLayoutEffect(() => {
     if (failure) box.current?.scrollIntoView({ block: "nearest" });
   }, [failure]);
+  const goBack = () => {
+    task.failure.value = failure?.earlier ?? null;
+  };
   return (
     <div ref={box} role="alert" class="live">
-      {failure && <Notice kind="error" {...failure} dismiss={() => task.cancel()} />}
+      {failure && (
+        <Notice kind="error" {...failure} dismiss={() => task.cancel()}>
+          {failure.earlier && (
+            <button type="button" class="small quiet back" onClick={goBack}>
+              <Icon name="back" /> Back to the last question
+            </button>
+          )}
+        </Notice>
+      )}
     </div>
   );
 }

@@ -1,16 +1,26 @@
-import { useSignal } from "@preact/signals";
+import { signal } from "@preact/signals";
 import { Icon } from "./Icon";
 
-/** Until it is pressed, the page follows the computer's own setting. */
+const setting = matchMedia("(prefers-color-scheme: dark)");
+const isDark = signal(setting.matches);
+
+function show(dark: boolean) {
+  isDark.value = dark;
+  document.documentElement.style.colorScheme = dark ? "dark" : "light";
+}
+
+setting.addEventListener("change", () => show(setting.matches));
+
 export function ThemeButton() {
-  const isDark = useSignal(matchMedia("(prefers-color-scheme: dark)").matches);
-  const toggle = () => {
-    isDark.value = !isDark.value;
-    document.documentElement.style.colorScheme = isDark.value ? "dark" : "light";
-  };
   const label = `Use ${isDark.value ? "light" : "dark"} colours`;
   return (
-    <button type="button" class="quiet" aria-label={label} title={label} onClick={toggle}>
+    <button
+      type="button"
+      class="quiet"
+      aria-label={label}
+      title={label}
+      onClick={() => show(!isDark.value)}
+    >
       <Icon name={isDark.value ? "sun" : "moon"} />
     </button>
   );

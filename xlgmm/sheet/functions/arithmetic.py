@@ -1,6 +1,7 @@
 """Operators and functions from numbers to a number."""
 
 import math
+import sys
 from collections.abc import Callable
 from statistics import NormalDist
 
@@ -23,8 +24,13 @@ from xlgmm.sheet.functions.table import define
 from xlgmm.special import beta_with_share_below, chi_square_tail, chi_square_with_tail, normal_tail
 
 _SMALLEST = 2.2250738585072014e-308
+_TELLS_OF_UNDERFLOW = sys.platform != "emscripten"  # WebAssembly has no floating-point flags
 _MOST_FREEDOM = 10_000  # each costs a term of a sum
 _ROOT_TWO_PI = math.sqrt(2 * math.pi)
+
+
+def _flushed(result: Array) -> Array:
+    return np.where(np.abs(result) < _SMALLEST, 0.0, result)
 
 
 def _numeric(
@@ -36,13 +42,12 @@ def _numeric(
         floats = [numbers(argument) for argument in arguments]
         try:
             with np.errstate(all="raise"):
-                result = compute(*floats)
+                result = compute(*floats) if _TELLS_OF_UNDERFLOW else _flushed(compute(*floats))
                 if math.isfinite(result.item() if result.size == 1 else result.sum()):
                     return result
         except FloatingPointError:
             with np.errstate(all="ignore"):
-                result = compute(*floats)
-            result = np.where(np.abs(result) < _SMALLEST, 0.0, result)
+                result = _flushed(compute(*floats))
         result = np.where(np.isfinite(result), result, NUM)
         if divides_by_zero:
             result = np.where(divides_by_zero(*floats), DIV0, result)
