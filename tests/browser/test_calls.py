@@ -148,6 +148,18 @@ def test_a_far_cell_of_a_sheet_without_results_is_found_and_calculated(tmp_path)
     assert not FLAG.search(json.dumps(verdict))
 
 
+def test_a_workbook_that_quotes_a_flag_is_reworded(tmp_path):
+    built = xlgmm.build(FAITHFUL, tmp_path / "a.xlsx", column="waiting", k=2, bootstrap=0, spare=0)
+    book = openpyxl.load_workbook(built.output)
+    data = book["Data"]
+    (column,) = (cell.column for cell in data[1] if cell.value == "waiting")
+    data.cell(400, column, 70)
+    book.save(file := tmp_path / "overfull.xlsx")
+    said = json.dumps(answer("check", file=file, expect=None, options={}))
+    assert "with more room" in said
+    assert not FLAG.search(said)
+
+
 def test_a_class_gets_a_zip_of_copies_and_a_word_on_each(data_folder):
     files = [EXAMPLES / "homework.xlsx", data_folder / "sheets" / "rows.clean.xlsx", FAITHFUL]
     made = answer("check_files", files=files, expect=None, options={}, kind="repaired")

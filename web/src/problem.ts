@@ -9,6 +9,11 @@ export class Problem extends Error {
   static of(text: string): Problem {
     return new Problem({ text, choices: [], rows: [] });
   }
+
+  naming(file: string): Problem {
+    const { text } = this.said;
+    return text.includes(file) ? this : new Problem({ ...this.said, text: `${file}: ${text}` });
+  }
 }
 
 export function messageOf(error: unknown): Message {

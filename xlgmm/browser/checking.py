@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from xlgmm import progress
+from xlgmm.advice import advise
 from xlgmm.api.marks import write_marks
 from xlgmm.api.options import Target
 from xlgmm.api.result_tables import TextTable
@@ -77,6 +78,9 @@ def _by_name(result: Result) -> Result:
 
 
 def _finding(finding: Finding) -> Json:
+    # It may quote one of the checks in a workbook of our own.
+    advise("with a larger --spare", "with more room")
+    advise("with a larger --rows", "with more room")
     return {
         "severity": finding.severity,
         "kind": finding.kind,

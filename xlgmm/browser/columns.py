@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xlgmm.advice import advise
 from xlgmm.api import reading
@@ -19,7 +20,8 @@ from xlgmm.tables.numbers import Numbers
 from xlgmm.tables.selection import COUNT_NAMES, is_numeric
 from xlgmm.tables.spreadsheets import visible_sheets
 
-_BARS, _MOST_DRAWN, _LABELS_SHOWN, _ROWS_SHOWN = 20, 120, 3, 6
+_BARS, _MOST_DRAWN, _LABELS_SHOWN = 20, 1000, 3
+_ROWS_SHOWN, _COLUMNS_SHOWN = 6, 40
 _ROWS_SAMPLED = 2000
 
 
@@ -44,7 +46,7 @@ def _overview(file: str, options: Json) -> Json:
     columns = [_column(table, name, missing, j < _MOST_DRAWN) for j, name in enumerate(names)]
     if not any(column["is_numeric"] for column in columns):
         raise _without_numbers(table)
-    first, shown = table.only(slice(_ROWS_SHOWN)), names[:_MOST_DRAWN]
+    first, shown = table.only(slice(_ROWS_SHOWN)), names[:_COLUMNS_SHOWN]
     rows = list(map(list, zip(*map(first.text, shown), strict=True)))
     return {
         "extent": size,
@@ -94,13 +96,19 @@ def _numbers(table: Table, name: str, missing: list[str]) -> Json:
     low, high = np.quantile(values, [0.005, 0.995], method="nearest")
     places = (values.clip(low, high) / 2 - low / 2) / (high / 2 - low / 2 or 1)
     counts = np.histogram(places, _BARS, (0, 1))[0]
-    gaps = np.diff(values)
     return {
         "is_whole": bool((values >= 0).all() and not (values % 1).any()),
-        "is_steps": summary == "Bins" or bool(gaps.any() and np.allclose(gaps, gaps[0], atol=0)),
+        "is_steps": summary == "Bins" or _goes_in_steps(values),
         "bars": (counts / counts.max()).round(3).tolist(),
         "summary": summary or f"{values.min():.6g} to {values.max():.6g}",
     }
+
+
+def _goes_in_steps(values: NDArray[np.float64]) -> bool:
+    """As the first column of a table of frequencies does, which may leave out a few."""
+    gaps = np.diff(values)
+    is_rising = len(gaps) > 1 and gaps.min() > 0
+    return bool(is_rising and np.isclose(gaps, gaps.min(), atol=0).mean() > 0.5)
 
 
 def _labels(table: Table, name: str) -> Json:

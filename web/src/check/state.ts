@@ -36,10 +36,8 @@ export function checkUploads(files: Upload[]): Request {
   return { files, expect, options: changed(options, NO_HINTS) };
 }
 
-/** A folder also holds files that its system and Excel keep for themselves. */
 export function checkFiles(files: File[]): void {
-  const wanted = files.filter(({ name }) => !/^(\.|~\$|(thumbs\.db|desktop\.ini)$)/i.test(name));
-  const inOrder = (wanted.length ? wanted : files).toSorted((a, b) => a.name.localeCompare(b.name));
+  const inOrder = files.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
   job.open(inOrder, checkUploads);
 }
 

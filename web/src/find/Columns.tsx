@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Column } from "../python/calls";
 import { Checkbox } from "../ui/fields";
 import { chooseColumns } from "./state";
@@ -16,10 +16,15 @@ export function Columns({ columns, chosen, isCompact }: Props) {
   const numeric = columns.filter((column) => column.is_numeric);
   const toggled = (name: string) =>
     chosen.includes(name) ? chosen.filter((one) => one !== name) : [...chosen, name];
+  const cards = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    cards.current?.querySelector("[aria-pressed=true]")?.scrollIntoView({ inline: "nearest" });
+    scrollTo(0, 0);
+  }, [isCompact]);
   return (
     <section class={isCompact ? "columns compact" : "columns"}>
       <h3 class={isCompact ? "unseen" : ""}>Which column holds the measurements?</h3>
-      <div class="column-cards">
+      <div class="column-cards" ref={cards}>
         {(isCompact ? numeric : columns).map((column) => (
           <button
             key={column.name}

@@ -73,7 +73,7 @@ function Workspace() {
         </button>
         {fit && <FitDownloads request={work.request} />}
       </div>
-      <div class="workspace">
+      <div class="workspace" key={work.request.file.path}>
         <div class="stack main">
           <Failure task={job.task} />
           <Failure task={intervals} />

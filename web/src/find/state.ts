@@ -1,6 +1,7 @@
 import { effect, untracked } from "@preact/signals";
-import { Job } from "../job";
+import { Job, type Work } from "../job";
 import { changed, withChoice } from "../options";
+import { Problem } from "../problem";
 import type { Changes, Data, Exploration } from "../python/calls";
 import { type Control, call } from "../python/client";
 import { Task } from "../task";
@@ -20,8 +21,16 @@ const OF_THE_VALUES: Changes = {
   bins: null,
 };
 
-async function explore(request: Request, control: Control, with_intervals = false) {
-  const answer = await call("explore", { ...request, with_intervals }, control);
+async function explore(
+  request: Request,
+  control: Control,
+  with_intervals = false,
+): Promise<Work<Request, Exploration>> {
+  const answer = await call("explore", { ...request, with_intervals }, control).catch((error) => {
+    // The sentence will stand above another file's answer.
+    const isNew = error instanceof Problem && request.file !== job.work.value?.request.file;
+    throw isNew ? error.naming(request.file.name) : error;
+  });
   return { request: { ...request, options: answer.options }, answer };
 }
 

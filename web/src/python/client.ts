@@ -31,6 +31,10 @@ function started(): Interpreter {
   return fresh;
 }
 
+function replaceIfEnded() {
+  if (interpreter.isEnded) interpreter = started();
+}
+
 /** Any upload among the arguments reaches Python as the path of a file. */
 export function call<Name extends keyof Calls>(
   name: Name,
@@ -44,6 +48,7 @@ export function call<Name extends keyof Calls>(
     return value.path;
   });
   const answer = turn.then(async () => {
+    replaceIfEnded();
     await interpreter.ready.catch((error: Error) => {
       throw Problem.of(`xlgmm could not start in this browser (${error.message}).`);
     });
@@ -53,9 +58,7 @@ export function call<Name extends keyof Calls>(
       .catch((error: Error) => {
         throw Problem.of(`The browser could not finish this (${error.message}). Try less data.`);
       })
-      .finally(() => {
-        if (interpreter.isEnded) interpreter = started();
-      });
+      .finally(replaceIfEnded);
     control.signal.throwIfAborted();
     const { answer, problem } = JSON.parse(reply ?? "{}");
     if (problem) throw new Problem(problem);

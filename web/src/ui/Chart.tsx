@@ -32,6 +32,7 @@ const LOOK: Config = {
   },
   legend: { ...TEXT, title: null, symbolOpacity: 1, labelLimit: 220, orient: "bottom", offset: 10 },
 };
+const PANEL_WIDTH = 340;
 const LEGEND_ENTRY_WIDTH = 125;
 
 interface Props {
@@ -56,13 +57,15 @@ export function Chart({ figure, height = 260, children }: Props) {
   useLayoutEffect(() => {
     if (!width) return;
     const isOne = "layer" in figure;
-    const size = { width, height, autosize: { type: "fit-x", contains: "padding" } };
-    const columns = Math.floor((isOne ? width : 300) / LEGEND_ENTRY_WIDTH);
+    const size = isOne
+      ? { width, height, autosize: { type: "fit-x", contains: "padding" } }
+      : { columns: Math.max(1, Math.round(width / PANEL_WIDTH)) };
+    const columns = Math.floor((isOne ? width : PANEL_WIDTH) / LEGEND_ENTRY_WIDTH);
     const look = { ...LOOK, legend: { ...LOOK.legend, columns } };
     // It is drawn aside and then swapped in, so that the chart never blinks.
     const drawing = document.createElement("div");
     drawing.ariaHidden = "true"; // the description speaks for it
-    const view = viewOf(isOne ? ({ ...figure, ...size } as Figure) : figure, look);
+    const view = viewOf({ ...figure, ...size } as Figure, look);
     let isCurrent = true;
     view.renderer("svg").initialize(drawing);
     view.runAsync().then(() => {

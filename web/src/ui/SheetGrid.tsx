@@ -29,11 +29,14 @@ export function SheetGrid({ sheet, focus, markOf }: Props) {
     const [cell, scroller] = [cellAt(focus), box.current];
     // Not scrollIntoView, which would move the page as well.
     if (cell && scroller) {
-      const { offsetLeft, offsetTop } = cell;
-      scroller.scrollTo(
-        offsetLeft + cell.offsetWidth < scroller.clientWidth * 0.8 ? 0 : offsetLeft - 160,
-        offsetTop - scroller.clientHeight / 2,
-      );
+      // A column that is cut on the left would show a number that is not there.
+      const [heading, first] = [
+        cellAt([focus[0], -1]),
+        cellAt([focus[0], Math.max(0, focus[1] - 1)]),
+      ];
+      const isInSight = cell.offsetLeft + cell.offsetWidth < 0.8 * scroller.clientWidth;
+      const left = isInSight ? 0 : (first?.offsetLeft ?? 0) - (heading?.offsetWidth ?? 0);
+      scroller.scrollTo(left, cell.offsetTop - scroller.clientHeight / 2);
     }
   }, [sheet, ...focus]);
 

@@ -1,5 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 
+const NOT_THE_USERS = /^(\.|~\$|(thumbs\.db|desktop\.ini)$)/i;
+
 /** The files in what was dropped, and in any folder among them. */
 async function filesIn(transfer: DataTransfer): Promise<File[]> {
   const items = [...transfer.items].filter((item) => item.kind === "file");
@@ -11,10 +13,13 @@ async function filesIn(transfer: DataTransfer): Promise<File[]> {
 }
 
 async function filesUnder(entry: FileSystemEntry): Promise<File[]> {
+  if (NOT_THE_USERS.test(entry.name)) return [];
   if (entry.isFile) {
+    // Each student may have a folder, with a file of the same name in it.
+    const name = entry.fullPath.split("/").slice(2).join(" - ");
     return new Promise((resolve) =>
       (entry as FileSystemFileEntry).file(
-        (file) => resolve([file]),
+        (file) => resolve([new File([file], name)]),
         () => resolve([]),
       ),
     );
