@@ -88,7 +88,7 @@ def test_one_number_or_two(tmp_path, label, summary):
 
 def test_a_note_offers_the_encodings_that_could_be_meant(data_folder):
     file = data_folder / "exports" / "cyrillic.csv"
-    options = chosen(explored(file)["overview"]["notes"][0], "Cyrillic")
+    options = with_choice({}, chosen(explored(file)["overview"]["notes"][0], "Cyrillic"))
     names = "".join(column["name"] for column in explored(file, **options)["overview"]["columns"])
     assert any("а" <= letter <= "я" for letter in names)
 

@@ -1,8 +1,7 @@
 """The page's calls say what the public functions say."""
 
-import base64
-import io
 import json
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -28,10 +27,6 @@ STUDIES = [
         | {"known": "parvo_known"},
     ),
 ]
-
-
-def content(download):
-    return base64.b64decode(download["base64"])
 
 
 @pytest.mark.parametrize(
@@ -160,10 +155,11 @@ def test_a_workbook_that_quotes_a_flag_is_reworded(tmp_path):
     assert not FLAG.search(said)
 
 
-def test_a_class_gets_a_zip_of_copies_and_a_word_on_each(data_folder):
+def test_a_class_gets_a_zip_of_copies_and_a_word_on_each(data_folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     files = [EXAMPLES / "homework.xlsx", data_folder / "sheets" / "rows.clean.xlsx", FAITHFUL]
     made = answer("check_files", files=files, expect=None, options={}, kind="repaired")
-    names = zipfile.ZipFile(io.BytesIO(content(made))).namelist()
+    names = zipfile.ZipFile(made["path"]).namelist()
     assert sorted(names) == ["homework-repaired.xlsx", "rows.clean-repaired.xlsx"]
     first, _, last = (remark["text"] for remark in made["remarks"])
     assert "GMM!J6:J17" in first

@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
+import xlgmm
 from tests.page.visit import ROOT, Visit
 from xlgmm.browser import limits
 
@@ -75,31 +76,36 @@ def test_pasted_and_dropped_text_stays_text(visit):
     assert (heading.value, heading.data_type) == ("=1+1", "s")
 
 
-def test_cancelled_work_leaves_the_answer_and_the_page_goes_on(browser, page_file, tmp_path):
-    visit = Visit(browser, page_file)
-    page, visit.folder = visit.page, tmp_path
-    visit.press("Old Faithful")  # while Python starts
-    before, (first_worker,) = visit.finding.inner_text(), page.workers
-    rows = np.random.default_rng(0).lognormal(size=200_000)
-    (long := tmp_path / "long.csv").write_text("\n".join(["x", *map(str, rows)]))
-    # The second time, the worker does not hear the wish to stop, as in some browsers.
-    deafen = """() => {
-        const post = Worker.prototype.postMessage;
-        Worker.prototype.postMessage = function (sent) {
-            if (sent.type !== "stop") post.call(this, sent);
-        };
-    }"""
-    for _ in range(2):
-        visit.give("Open another", long, waits=False)
-        expect(page.locator(".busy")).to_contain_text("k = ")
-        expect(visit.button("Download Model")).to_be_disabled()
-        visit.press("Cancel")
-        expect(visit.finding).to_have_text(before)
-        assert "waiting" in visit.download("Model").read_text()
-        page.evaluate(deafen)
-    assert first_worker not in page.workers
+def test_a_file_is_taken_while_python_starts_and_long_work_can_be_cancelled(
+    browser, page_file, tmp_path
+):
+    rows = np.random.default_rng(0).normal([0, 8], 1, (40_000, 2))
+    np.savetxt(long := tmp_path / "long.csv", rows.ravel(), "%.4f", header="x", comments="")
+    visit, downloads = Visit(browser, page_file), []
+    visit.folder = tmp_path
+    visit.page.on("download", lambda started: downloads.append(started.suggested_filename))
+    visit.give("Choose a file", long)
+    visit.button("Download Workbook").click()
+    expect(visit.page.locator(".busy")).to_contain_text(re.compile("k = |Bootstrap|formulas|cells"))
+    visit.press("Cancel")
+    visit.download("Model")
+    assert downloads == ["long-model.json"]
     assert visit.requests == visit.complaints == []
-    page.close()
+    visit.page.close()
+
+
+def test_a_worker_that_does_not_stop_is_replaced_and_the_work_is_as_it_was(visit):
+    visit.press("Old Faithful")
+    page, before = visit.page, visit.finding.inner_text()
+    (first_worker,) = page.workers
+    first_worker.evaluate("onmessage = null")
+    page.get_by_label("Clusters", exact=True).select_option(label="3")
+    expect(visit.button("Download Model")).to_be_disabled()
+    visit.press("Cancel")
+    expect(visit.finding).to_have_text(before)
+    expect(page.get_by_label("Clusters", exact=True).locator(":checked")).to_have_text("Auto (2)")
+    assert xlgmm.load(visit.download("Model")).mixture.k == 2
+    assert page.workers != [first_worker]
 
 
 def test_neither_the_page_nor_its_worker_can_reach_a_server(visit):
@@ -122,7 +128,7 @@ def test_neither_the_page_nor_its_worker_can_reach_a_server(visit):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}"
         visit.page.evaluate(attempt, f"{address}/page")
-        visit.page.workers[0].evaluate(attempt, f"{address}/worker")
+        visit.page.workers[-1].evaluate(attempt, f"{address}/worker")
         unguarded = visit.page.context.browser.new_page()
         unguarded.goto((ROOT / "README.md").as_uri())
         unguarded.evaluate(attempt, f"{address}/unguarded")

@@ -1,5 +1,4 @@
 import { signal } from "@preact/signals";
-import { fromBase64 } from "./bytes";
 import type { Download, Message } from "./python/calls";
 import type { Control } from "./python/client";
 import { Task } from "./task";
@@ -11,12 +10,11 @@ export class Downloads {
   readonly task = new Task();
   readonly latest = signal<{ name: string; remarks: Message[] } | null>(null);
 
-  start(stage: string, make: (control: Control) => Promise<Download | File>): void {
+  start(stage: string, make: (control: Control) => Promise<Download>): void {
     this.latest.value = null;
-    this.task.run(stage, make, (made) => {
-      const file = made instanceof File ? made : new File([fromBase64(made.base64)], made.name);
-      save(file);
-      this.latest.value = { name: file.name, remarks: made instanceof File ? [] : made.remarks };
+    this.task.run(stage, make, ({ content, name, remarks }) => {
+      save(content, name);
+      this.latest.value = { name, remarks };
     });
   }
 
@@ -26,9 +24,9 @@ export class Downloads {
   }
 }
 
-function save(file: File) {
+function save(content: Blob, name: string) {
   // With no type, Firefox would open the file in place of saving it.
-  const href = URL.createObjectURL(new Blob([file], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download: file.name }).click();
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), MILLISECONDS_TO_SAVE);
 }

@@ -16,7 +16,7 @@ from xlgmm.mixture import (
     size_tests,
     studied,
 )
-from xlgmm.tables import listed, name_key
+from xlgmm.tables import counted, listed, name_key
 
 Pooled = Callable[[int | str, bool], Analysis]
 """Fits k clusters, and may join them into classes if told so."""
@@ -75,7 +75,7 @@ def _check_counts(analysis: Analysis, names: tuple[str, ...], labels: tuple[str,
     if names and len(names) != count:
         given = advise(
             f"--names gives {len(names)}",
-            f"The names number {len(names)}",
+            f"You gave {counted(len(names), 'name')}",
             choice("Let the names set the number of clusters", k=None),
             choice("Do without names", names=None),
         )

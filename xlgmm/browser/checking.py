@@ -21,10 +21,13 @@ _LARGEST_CLASS = 500
 
 
 def check(file: str, expect: str | None, options: Json) -> Json:
-    """A workbook that cannot be read has a verdict too. Data to `expect` that cannot, have none."""
+    """A workbook that cannot be read has a verdict too, so that it costs a class no other."""
     result = _checked(file, expect, options)
     if not (report := result.report):
-        return {"verdict": result.verdict, "headline": message(result.error or "")["text"]} | {
+        said = message(result.error or "")["text"]
+        return {
+            "verdict": result.verdict,
+            "headline": said,
             "findings": [],
             "checked": [],
             "fit": None,
@@ -56,9 +59,8 @@ def check_files(
         copies = copies_in(list(map(Path, files)), folder, kind)
         for done, (book, copy) in enumerate(copies.items()):
             progress.report(f"Copying {book.name}", done, len(files))
-            result = result_of(
-                checker, book, *((copy, None) if kind == "checked" else (None, copy))
-            )
+            marked, repaired = (copy, None) if kind == "checked" else (None, copy)
+            result = result_of(checker, book, marked, repaired)
             if not result.report:
                 remarks.append(result.error or "")
             elif repair := result.report.repair:

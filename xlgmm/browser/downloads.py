@@ -1,11 +1,10 @@
 """Files for the page to hand to the user. They are written just as the command writes them."""
 
-import base64
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 from xlgmm.api.options import Target
 from xlgmm.browser.messages import Json, message
@@ -25,11 +24,11 @@ def written(source: str, ending: str, content: bytes) -> Json:
 
 
 def download(path: Path, *remarks: str) -> Json:
-    """A folder goes as a zip file. `remarks` are what the user should know about it."""
+    """The caller takes the file from its `path`, as JSON would need ten times its size in memory.
+
+    A folder goes as a zip file. `remarks` are what the user should know about it.
+    """
     if path.is_dir():
         path = Path(shutil.make_archive(str(path), "zip", path))
-    return {
-        "name": path.name,
-        "base64": base64.b64encode(path.read_bytes()).decode(),
-        "remarks": list(map(message, remarks)),
-    }
+    kept = path.rename(Path(mkdtemp(), path.name))
+    return {"name": path.name, "path": str(kept), "remarks": list(map(message, remarks))}

@@ -39,20 +39,14 @@ def _fit(result: Result, part: int, is_each: bool) -> Json:
     figures = figures_of(subject)
     # An option would apply to every column, and a warning is about one.
     with_choices = not is_each
-    aside = [
-        text
-        for text in whole["warnings"]
-        if any(_is_about(text, one.label) for one in subjects)
-        and not _is_about(text, subject.label)
-    ]
+    others = [one.label for one in subjects if one is not subject]
+    warnings, aside = _parted(whole["warnings"], others)
     return {
         "comparison": table(result.tables()[0]) if subject.label else None,
         "parts": [one.label for one in subjects if one.label],
         "part": part,
         "finding": subject.fields["finding"],
-        "warnings": [
-            message(text, with_choices) for text in whole["warnings"] if text not in aside
-        ],
+        "warnings": [message(text, with_choices) for text in warnings],
         "other_warnings": [message(text, with_choices) for text in aside],
         "notes": list(map(message, whole["notes"])),
         "figures": {name: on_screen(spec) for name, spec in figures.items()},
@@ -66,9 +60,12 @@ def _fit(result: Result, part: int, is_each: bool) -> Json:
     }
 
 
-def _is_about(warning: str, label: str) -> bool:
-    """A label parts its column from its group by a comma, where a warning has a colon."""
-    return warning.replace(": ", ", ").startswith(f"{label}: ".replace(": ", ", "))
+def _parted(warnings: list[str], labels: list[str]) -> tuple[list[str], list[str]]:
+    """Those that are not about the fits with these labels, and those that are."""
+    # A label parts its column from its group by a comma, where a warning has a colon.
+    openings = tuple(f"{label}: ".replace(": ", ", ") for label in labels)
+    about = {text for text in warnings if text.replace(": ", ", ").startswith(openings)}
+    return [w for w in warnings if w not in about], [w for w in warnings if w in about]
 
 
 def _unused_counts(overview: Json, options: Json) -> list[str]:

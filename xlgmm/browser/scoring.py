@@ -16,6 +16,7 @@ from xlgmm.browser.remembering import remembered
 from xlgmm.tables import as_text, counted, listed, name_key
 
 _ROWS_SHOWN = 200
+_NO_FILE: Json = {"columns": [], "size": "", "sheets": []}
 _FLAGS = {"grey": "In a grey zone", "anomalies": "Anomalies", "outliers": "Outliers"}
 
 
@@ -25,7 +26,7 @@ def score(model: Json | None, file: str | None, options: Json) -> Json:
     There is a result once there are a model, data, and a column for each of the model's.
     """
     needed = model_columns(_model(model)) if model else []
-    seen = overview(file, options) if file else {"columns": [], "size": "", "sheets": []}
+    seen = overview(file, options) if file else _NO_FILE
     offered = [one["name"] for one in seen["columns"] if one["is_numeric"]]
     chosen = options.get("column") or _matched(needed, offered)
     shown = {

@@ -93,10 +93,10 @@ def text_grid(
 
 
 def _scripts_of(content: bytes) -> list[Choice]:
-    """The code pages in which the start of the file is text."""
+    """The code pages in which the start of the file is text. Its columns' names change too."""
     lines = content[:10_000].rsplit(b"\n", 1)[0]
     return [
-        choice(script, encoding=encoding)
+        choice(script, encoding=encoding, column=None)
         for encoding, script in _SCRIPTS.items()
         if 0 not in lines and "\ufffd" not in lines.decode(encoding, "replace")
     ]

@@ -4,7 +4,7 @@ import { type Control, call } from "../python/client";
 import { DownloadButton } from "../ui/DownloadButton";
 import { job } from "./state";
 
-type Maker = (data: Data, control: Control) => Promise<Download | File>;
+type Maker = (data: Data, control: Control) => Promise<Download>;
 
 const written =
   (kind: FitFile): Maker =>
@@ -20,7 +20,7 @@ const report: Maker = async (data, control) => {
 const figure: Maker = async (data, control) => {
   const figures = await call("fit_figures", { ...data, kind: "figure" }, control);
   const name = `${data.file.name.replace(/\.[^.]*$/, "")}-figure.png`;
-  return new File(await Promise.all(figures.map(pngOf)), name);
+  return { name, content: new Blob(await Promise.all(figures.map(pngOf))), remarks: [] };
 };
 
 const FILES: [label: string, hint: string, make: Maker][] = [

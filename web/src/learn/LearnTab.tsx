@@ -58,8 +58,11 @@ export function LearnTab() {
 function Step({ lesson }: { lesson: Lesson }) {
   const step = lesson.steps[stepNumber.value];
   if (!step) return null;
+  // A newcomer should meet the lesson first; someone who has changed a point, what came of it.
+  const warnings = <Notices kind="warning" messages={lesson.warnings} />;
   return (
     <div class="stack result" aria-busy={job.task.isBusy}>
+      {!lesson.is_original && warnings}
       <div class="lesson">
         <section class="card stack">
           <p>
@@ -73,7 +76,7 @@ function Step({ lesson }: { lesson: Lesson }) {
         <Points lesson={lesson} step={step} />
       </div>
       <Formulas sheet={lesson.sheet} step={step} />
-      <Notices kind="warning" messages={lesson.warnings} />
+      {lesson.is_original && warnings}
     </div>
   );
 }

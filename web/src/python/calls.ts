@@ -116,7 +116,7 @@ export interface Exploration {
 
 export interface Download {
   name: string;
-  base64: string;
+  content: Blob;
   remarks: Message[];
 }
 

@@ -47,23 +47,22 @@ export function call<Name extends keyof Calls>(
     files.set(value.path, value.bytes);
     return value.path;
   });
-  const answer = turn.then(async () => {
+  const answered = turn.then(async () => {
     replaceIfEnded();
     await interpreter.ready.catch((error: Error) => {
       throw Problem.of(`xlgmm could not start in this browser (${error.message}).`);
     });
     control.signal.throwIfAborted();
-    const reply = await interpreter
+    const { answer, problem } = await interpreter
       .run({ name, json, files }, control.signal, control.report)
       .catch((error: Error) => {
         throw Problem.of(`The browser could not finish this (${error.message}). Try less data.`);
       })
       .finally(replaceIfEnded);
     control.signal.throwIfAborted();
-    const { answer, problem } = JSON.parse(reply ?? "{}");
     if (problem) throw new Problem(problem);
-    return answer;
+    return answer as ReturnType<Calls[Name]>;
   });
-  turn = answer.catch(() => {});
-  return answer;
+  turn = answered.catch(() => {});
+  return answered;
 }

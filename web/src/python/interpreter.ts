@@ -1,7 +1,7 @@
 // The page's side of the worker: one life of Python, from its start to its end.
 import { unpacked } from "../bytes";
 import { part } from "../parts";
-import type { Call, FromWorker, Progress, ToWorker } from "./messages";
+import type { Call, FromWorker, Progress, Reply, ToWorker } from "./messages";
 
 /** How long Python is given to stop by itself, before it is ended and started afresh. */
 const GRACE_MILLISECONDS = 1200;
@@ -12,12 +12,11 @@ export class Interpreter {
   private worker?: Worker;
   private listener?: (message: FromWorker) => void;
 
-  /** The reply, or nothing if the call was stopped. */
   async run(call: Call, stop: AbortSignal, onProgress: (progress: Progress) => void) {
     let timer: ReturnType<typeof setTimeout> | undefined;
     const askToStop = () => {
       this.send({ type: "stop" });
-      timer = setTimeout(() => this.end({ type: "reply", json: undefined }), GRACE_MILLISECONDS);
+      timer = setTimeout(() => this.end({ type: "reply" }), GRACE_MILLISECONDS);
     };
     stop.addEventListener("abort", askToStop);
     try {
@@ -46,11 +45,11 @@ export class Interpreter {
   }
 
   private exchange(message: ToWorker, onProgress?: (progress: Progress) => void) {
-    return new Promise<string | undefined>((resolve, reject) => {
+    return new Promise<Reply>((resolve, reject) => {
       this.listener = (heard) => {
         if (heard.type === "progress") onProgress?.(heard);
         else if (heard.type === "crash") reject(new Error(heard.reason));
-        else resolve(heard.type === "reply" ? heard.json : undefined);
+        else resolve(heard.type === "reply" ? heard : {});
       };
       this.send(message);
     });

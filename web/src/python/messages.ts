@@ -1,4 +1,5 @@
 // What passes between the page and its worker.
+import type { Message } from "./calls";
 
 export interface Progress {
   stage: string;
@@ -16,12 +17,17 @@ export interface Call {
   files: Map<string, Uint8Array>;
 }
 
+export interface Reply {
+  answer?: unknown;
+  problem?: Message;
+}
+
 export type ToWorker =
   { type: "start"; runtime: Runtime } | ({ type: "call" } & Call) | { type: "stop" };
 
 export type FromWorker =
   | { type: "ready" }
   | ({ type: "progress" } & Progress)
-  /** There is no `json` if the call was stopped. */
-  | { type: "reply"; json: string | undefined }
+  /** It has neither an answer nor a problem if the call was stopped. */
+  | ({ type: "reply" } & Reply)
   | { type: "crash"; reason: string };

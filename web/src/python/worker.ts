@@ -35,7 +35,7 @@ async function shouldStop(): Promise<boolean> {
   return isStopped;
 }
 
-async function answer({ name, json, files }: Call) {
+async function respond({ name, json, files }: Call) {
   const { FS, PATH } = pyodide;
   isStopped = false;
   for (const [path, bytes] of files) {
@@ -51,13 +51,18 @@ async function answer({ name, json, files }: Call) {
       : reply(name, json, report, shouldStop);
   reply.destroy();
   for (const path of files.keys()) FS.unlink(path);
-  send({ type: "reply", json: answered });
+  const { answer, problem } = JSON.parse(answered ?? "{}");
+  if (answer?.path) {
+    answer.content = new Blob([FS.readFile(answer.path) as Uint8Array<ArrayBuffer>]);
+    FS.unlink(answer.path);
+  }
+  send({ type: "reply", answer, problem });
 }
 
 self.onmessage = async ({ data }: MessageEvent<ToWorker>) => {
   try {
     if (data.type === "start") await start(data.runtime);
-    else if (data.type === "call") await answer(data);
+    else if (data.type === "call") await respond(data);
     else isStopped = true;
   } catch (error) {
     console.error(error);

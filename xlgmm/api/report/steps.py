@@ -9,7 +9,7 @@ from xlgmm.mixture.arrays import Floats
 
 _CURVE_POINTS = 160
 _MARGIN = 0.35  # of the points' range
-_TALLEST = 6  # times the start's peak; a curve that collapses would flatten all the others
+_TALLEST = 3  # times the lower curve's peak; a curve that collapses would flatten the other
 _BAR_HEIGHT, _BAR_WIDTH = 0.22, 0.006  # of the axes
 
 
@@ -18,7 +18,8 @@ def step_figures(points: Floats, models: list[Mixture]) -> list[Spec]:
     low, high = np.array([points.min(), points.max()]) + np.ptp(points) * np.r_[-_MARGIN, _MARGIN]
     grid = np.union1d(np.linspace(low, high, _CURVE_POINTS), points)
     curves = [np.exp(one.log_density(grid))[:, None] * one.probabilities(grid) for one in models]
-    top = 1.08 * min(np.max(curves), _TALLEST * curves[0].max())
+    peaks = np.max(curves, axis=1)
+    top = 1.08 * min(peaks.max(), _TALLEST * peaks.min(axis=1).max())
     legend = {f"Cluster {j + 1}": theme.cluster_colour(j) for j in range(models[0].k)}
     encoding = {
         "x": axis("x", "Value", (low, high)),
