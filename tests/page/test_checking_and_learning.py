@@ -49,6 +49,17 @@ def test_a_class_gets_the_commands_marks(visit, tmp_path, data_folder, monkeypat
     expect(visit.page.get_by_role("navigation")).to_contain_text("3 fail, 1 unreadable")
 
 
+def test_a_folder_tells_its_students_apart(visit, tmp_path):
+    for student in ("ann", "bob"):
+        (own := tmp_path / "class" / student).mkdir(parents=True)
+        shutil.copy(HOMEWORK, own)
+        (own / "~$homework.xlsx").write_text("Excel's lock")
+    visit.tab("Check")
+    visit.give("Choose a folder", tmp_path / "class")
+    listed = visit.page.get_by_role("navigation").get_by_role("button")
+    expect(listed).to_have_text(["ann - homework.xlsx Fail", "bob - homework.xlsx Fail"])
+
+
 def test_the_lesson_steps_through_the_rows_and_follows_a_changed_point(visit, tmp_path):
     visit.tab("Learn")
     page = visit.page

@@ -95,6 +95,8 @@ def test_several_columns_are_fitted_together_or_each_on_its_own(visit):
 def test_new_data_are_scored_by_the_fit_as_it_is_now(visit):
     visit.press("Old Faithful")
     visit.tab("Score")
+    if visit.button("Use my fit").count():  # another test has left a saved model
+        visit.press("Use my fit")
     visit.press("Paste cells")
     visit.page.get_by_role("textbox").fill("id\twaiting\nA\t50\nB\t68\nC\t200\n")
     visit.press("Use these cells")

@@ -21,7 +21,7 @@ export class Upload {
       );
     }
     const content = await file.arrayBuffer().catch(() => {
-      throw Problem.of(`${file.name} could not be read. Check that it is a file, and not in use.`);
+      throw Problem.of(`${file.name} could not be read. If it is a folder, drop the files in it.`);
     });
     return new Upload(file.name, new Uint8Array(content));
   }

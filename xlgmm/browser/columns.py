@@ -84,8 +84,8 @@ def _numbers(table: Table, name: str, missing: list[str]) -> Json:
     summary = ""
     try:
         numbers = Numbers(table, name, missing, may_be_infinite=True)
-        values = numbers.values
-        if np.isfinite([*numbers.ranges.values()]).all(axis=-1).sum() > len(values) / 2:
+        values, ranges = numbers.values, np.reshape([*numbers.ranges.values()], (-1, 2))
+        if np.isfinite(ranges).all(axis=1).sum() > len(values) / 2:
             summary = "Bins"
     except XlgmmError:  # a click on the column will say what is wrong
         found = (any_number(as_text(cell)) for cell in table.sample(name, _ROWS_SAMPLED))

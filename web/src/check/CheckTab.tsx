@@ -11,6 +11,7 @@ import { BookReport } from "./BookReport";
 import { ClassList, tally } from "./ClassList";
 import {
   checkFiles,
+  checkFolder,
   checkUploads,
   expectData,
   expectNothing,
@@ -46,6 +47,9 @@ function Start() {
       >
         <FileButton class="primary" accept={BOOKS} multiple onFiles={checkFiles}>
           Choose workbooks
+        </FileButton>
+        <FileButton accept={BOOKS} folder onFiles={checkFolder}>
+          Choose a folder
         </FileButton>
         <button type="button" onClick={() => job.ask(checkUploads([EXAMPLE]))}>
           Try one with a mistake

@@ -41,6 +41,15 @@ export function checkFiles(files: File[]): void {
   job.open(inOrder, checkUploads);
 }
 
+/** Each student may have a folder of their own, with a file of the same name in it. */
+export function checkFolder(files: File[]): void {
+  const books = files.filter(({ name }) => /^(?!\.|~\$).*\.(xls[xmb]?|ods)$/i.test(name));
+  const nameOf = (file: File) => file.webkitRelativePath.split("/").slice(1).join(" - ");
+  checkFiles(
+    (books.length ? books : files.slice(0, 1)).map((file) => new File([file], nameOf(file))),
+  );
+}
+
 export function expectData(files: File[]): void {
   const books = job.request.value?.files ?? [];
   job.open(files, ([expect]) => ({ files: books, expect, options: {} }));

@@ -10,7 +10,7 @@ import { Columns } from "./Columns";
 import { EXAMPLES } from "./examples";
 import { FitChoices } from "./FitChoices";
 import { FitDownloads } from "./FitDownloads";
-import { choose, intervals, job, openData } from "./state";
+import { choose, intervals, job, openData, present } from "./state";
 
 export function FindTab() {
   const answer = job.work.value?.answer;
@@ -57,9 +57,7 @@ function Workspace() {
   const work = job.work.value;
   if (!work) return null;
   const { overview, fit } = work.answer;
-  // While another file is being opened, the controls still belong to this one.
-  const { options } =
-    job.request.value?.file === work.request.file ? job.request.value : work.request;
+  const { options } = present() ?? work.request;
   return (
     <>
       <div class="toolbar">

@@ -58,20 +58,27 @@ export function openData(files: File[]): void {
   job.open(files.slice(0, 1), ([file]) => ({ file, options: {}, part: 0 }));
 }
 
+/** What the controls show. While another file is being opened, they still belong to this one. */
+export function present(): Request | undefined {
+  const [latest, answered] = [job.request.value, job.work.value?.request];
+  return latest?.file === answered?.file ? (latest ?? undefined) : answered;
+}
+
 export function amend(changes: Partial<Request>): void {
-  if (job.request.value) job.ask({ ...job.request.value, ...changes });
+  const request = present();
+  if (request) job.ask({ ...request, ...changes });
 }
 
 export function change(changes: Changes): void {
-  amend({ options: changed(job.request.value?.options ?? {}, changes) });
+  amend({ options: changed(present()?.options ?? {}, changes) });
 }
 
 export function choose(choice: Changes): void {
-  amend({ options: withChoice(job.request.value?.options ?? {}, choice) });
+  amend({ options: withChoice(present()?.options ?? {}, choice) });
 }
 
 export function chooseColumns(column: string[]): void {
-  const { counts, by, each } = job.request.value?.options ?? {};
+  const { counts, by, each } = present()?.options ?? {};
   change({
     ...OF_THE_VALUES,
     column: column.length ? column : null,

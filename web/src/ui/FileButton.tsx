@@ -6,12 +6,14 @@ export const TABLES = ".csv,.tsv,.txt,.dat,.xlsx,.xlsm,.xlsb,.xls,.ods";
 interface Props {
   accept: string;
   multiple?: boolean;
+  /** For all the files in a folder, at any depth. */
+  folder?: boolean;
   class?: string;
   onFiles: (files: File[]) => void;
   children: ComponentChildren;
 }
 
-export function FileButton({ accept, multiple, onFiles, children, ...look }: Props) {
+export function FileButton({ accept, multiple, folder, onFiles, children, ...look }: Props) {
   const input = useRef<HTMLInputElement>(null);
   return (
     <>
@@ -24,6 +26,7 @@ export function FileButton({ accept, multiple, onFiles, children, ...look }: Pro
         hidden
         accept={accept}
         multiple={multiple}
+        {...(folder && { webkitdirectory: true })}
         onChange={({ currentTarget }) => {
           const files = [...(currentTarget.files ?? [])];
           currentTarget.value = ""; // so that the same file can be chosen again, once mended
