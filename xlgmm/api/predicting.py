@@ -101,25 +101,29 @@ class Prediction:
         own = {"fits": each, "notes": self.notes} if self.is_by_column else each[0]
         return own | {"output": self.output and str(self.output)}
 
-    def rows(self) -> dict[str, list[Any]]:
+    def rows(self, most: int | None = None) -> dict[str, list[Any]]:
         return {
-            name: np.where(cells == cells, cells, None).tolist()  # type: ignore[call-overload]
+            name: np.where(cells == cells, cells, None)[:most].tolist()  # type: ignore[call-overload]
             for name, cells in self.scores.items()
         }
 
-    def columns(self) -> dict[str, list[Any]]:
-        return _beside({name: self._table.cells(name) for name in self._carried}, self.rows())
+    def columns(self, most: int | None = None) -> dict[str, list[Any]]:
+        """The user's columns and the scores, for every row or for the first so many."""
+        table = self._table if most is None else self._table.only(slice(most))
+        return _beside({name: table.cells(name) for name in self._carried}, self.rows(most))
 
-    def content(self, suffix: str) -> bytes:
+    def content(self, suffix: str, keeps_tabs: bool = True) -> bytes:
+        """Text has the data's own delimiter, unless that is a tab and is not to be kept."""
         if suffix == ".xlsx":
             from xlgmm.layouts.plain_table import workbook
 
             return workbook("Predictions", self.columns())
         table = self._table
         columns = _beside({name: table.text(name) for name in self._carried}, self.scores)
-        like = (
-            replace(table, grid=replace(table.grid, delimiter="\t")) if suffix == ".tsv" else table
-        )
+        delimiter = "\t" if suffix == ".tsv" else table.grid.delimiter
+        if delimiter == "\t" and not keeps_tabs:
+            delimiter = ""
+        like = replace(table, grid=replace(table.grid, delimiter=delimiter))
         return csv_text(list(columns), list(columns.values()), like)
 
 
@@ -170,6 +174,12 @@ def predicted(
     return prediction
 
 
+def model_columns(model: StoredModel) -> list[str]:
+    """The columns that new data must have, in order."""
+    each = model.models if isinstance(model, ColumnModels) else [model]
+    return [name for one in each for name in _any_model(one).columns]
+
+
 def adapt(
     model: AnyModel,
     data: Any,
@@ -215,7 +225,7 @@ def _prediction(
     each = given.models if isinstance(given, ColumnModels) else [given]
     background = None if against is None else _single(against, "--against")
     columns = as_list(settings.column)
-    wanted = columns or [name for one in each for name in _any_model(one).columns]
+    wanted = columns or model_columns(given)
     needed = [one.by for one in each if isinstance(one, GroupModels) and not one.overall]
     table = reading.table_of(data, settings, wanted + needed[:1])
     if not isinstance(given, ColumnModels):
