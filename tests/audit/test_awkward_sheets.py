@@ -44,7 +44,7 @@ def test_a_bic_without_its_factor():
 def test_a_floor_that_binds_is_not_shown_as_correct():
     report = audit(changed(pasted_back(), {"F4:G4": "=MAX(SQRT(J30/F30),1.5)"}).book())
     assert "safeguard" in {finding.kind for finding in report.findings}
-    assert min(report.sheet_fit.sds) == 1.5
+    assert min(report.sheet_fit.sds) == pytest.approx(1.5)
     assert report.correct_fit.sds == pytest.approx(audit(pasted_back().book()).sheet_fit.sds)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from xlgmm.advice import advise
 from xlgmm.audit import judge
 from xlgmm.audit.calculate.cells import Cells
 from xlgmm.audit.calculate.graph import may_have_bells
@@ -30,8 +31,7 @@ from xlgmm.sheet.reader import plain_range
 
 TIME_LIMIT = 60.0  # seconds, after the file has been read
 _NO_EM = (
-    "no EM steps and no Solver objective were found. If the workbook has some, point at its data "
-    "with --data and at its starting values with --weights, --means and --sds or --variances."
+    "no EM steps and no Solver objective were found. If the workbook has some, point at its data"
 )
 
 
@@ -95,7 +95,11 @@ def _check(book: Workbook, hints: Hints, deadline: float) -> Outcome:
         return Outcome(*values)
     if not has_curves and (method := other_method(book, deadline)):
         return _undecided(f"the sheet does {method}, not EM for a Gaussian mixture.")
-    return _undecided(_NO_EM, *_once(refusals))
+    hints_advice = advise(
+        "with --data and at its starting values with --weights, --means and --sds or --variances",
+        "and at its starting values",
+    )
+    return _undecided(f"{_NO_EM} {hints_advice}.", *_once(refusals))
 
 
 def _once(findings: list[Finding]) -> list[Finding]:
