@@ -143,7 +143,9 @@ class Trace:
     @cached_property
     def start(self) -> StartCells:
         start = self.curves and self.curves.course.start
-        return start_cells(self.run, self.world, start) if isinstance(start, Theta) else {}
+        cells = start_cells(self.run, self.world, start) if isinstance(start, Theta) else {}
+        # A faulty opening may show more curves than there are clusters.
+        return {role: own for role, own in cells.items() if (role.cluster or 0) < self.k}
 
     @cached_property
     def parameter_cells(self) -> dict[Place, Role]:

@@ -55,6 +55,9 @@ class VarianceAsSd(Rule):
 
 def _is_meant(suspect: Suspect, role: Role) -> bool:
     trace = suspect.trace
+    forms = (role._replace(quantity=form) for form in (Quantity.VARIANCE, Quantity.SD))
+    if all(form in trace.holders for form in forms):  # each has a cell, so the wrong one is read
+        return True
     starts = [
         p for own, places in trace.start.items() if own.quantity in SPREADS for p in places[:1]
     ]

@@ -60,9 +60,22 @@ class WrongAssignment(Rule):
             ) -> float:
                 return float(_agrees([world.value(place) for place in places], right, trace))
 
-            strength = Strength.OPEN if len(labels) == trace.k else Strength.HUNCH
+            is_firm = len(labels) == trace.k and _only_ranks(trace, number)
+            strength = Strength.OPEN if is_firm else Strength.HUNCH
             strength = Strength.WITNESS if is_numbered else strength
             yield Claim(self, places, strength, progress, "each point's cluster")
+
+
+def _only_ranks(trace: Trace, number: int) -> bool:
+    """Unlike a check that shares add up, or a flag for points below some limit."""
+    graph, names = trace.graph, trace.graph.functions(number)
+    has_limit = any(
+        area.size == 1 and trace.cells.actual.number(Place(sheet, *area[:2])) > 0
+        for sheet, area in graph.reads[number]
+        if trace.run.fed.isdisjoint(trace.cells.owners_in(sheet, area))
+    )
+    is_ranked = not names.isdisjoint({"<", ">", "<=", ">=", "MAX"})
+    return is_ranked and not has_limit and names.isdisjoint({"ABS", "SUM", "ROUND"})
 
 
 def _compares_evidence(trace: Trace, number: int) -> bool:
