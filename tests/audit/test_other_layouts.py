@@ -24,20 +24,31 @@ WARNED_OF = {
     *("evening_class.beekeeper.one", "seminar.marketing_lecturer.filled"),
     *("practice.optometrist.filled", "institute.genetics_analyst.filled"),
 }
-NOT_JUDGED = {
-    *("coursework.maths_teacher.filled", "seminar.audiologist.one"),
-    *("workshop.pricing_assistant.filled", "workshop.hatchery_manager.one"),
-    "institute.parasitologist.one",
-}
-MISSED = {"practice.psychology_undergraduate.one"}
-# A filled slip takes seconds to locate, so most are left to `benchmarks.first_contact`.
-IN_QUICK_RUNS = (
-    {f"{name}.one" for name in LAYOUTS}
-    | {f"{name}.filled" for name in LAYOUTS if name.startswith(("campus", "industry"))}
-    | WARNED_OF
-    | NOT_JUDGED
-    | {"institute.pollen_analyst.filled", "office.retail_analyst.filled"}
-) - MISSED
+NOT_JUDGED = {"coursework.maths_teacher.filled", "institute.parasitologist.one"}
+# Each of these needs a rule, an edit or a guard that no other test does. `benchmarks.first_contact`
+# runs all the slips.
+LOCATED = {
+    *("campus.first_year.filled", "coursework.mature_student.filled", "office.exam_officer.filled"),
+    *("office.retail_analyst.filled", "agency.labour_economist.filled", "seminar.audiologist.one"),
+    *("agency.ambulance_analyst.filled", "evening_class.textbook_author.filled"),
+    *("evening_class.youtube_tutor.filled", "workshop.pricing_assistant.filled"),
+    *("workshop.hatchery_manager.one", "practice.psychology_undergraduate.one"),
+    *("institute.pollen_analyst.filled", "institute.speech_student.filled"),
+    *("institute.demographer.filled", "institute.polymer_chemist.filled"),
+    *("institute.crab_observer.filled", "county.risk_analyst.one", "county.risk_analyst.filled"),
+    *("county.hospital_pharmacist.filled", "college.mba_student.filled"),
+    *("college.physics_student.filled", "college.nursing_tutor.filled"),
+    *("harbour.marine_engineer.filled", "harbour.port_economist.filled"),
+    *("harbour.oyster_consultant.filled", "harbour.microbiologist.one"),
+    *("estate.deer_ecologist.filled", "infirmary.midwife_researcher.filled"),
+    *("borough.parking_analyst.filled", "university.zoology_masters_student.filled"),
+    *("high_street.credit_analyst.one", "high_street.msc_student.filled"),
+    *("high_street.insurance_broker.filled", "high_street.recruitment_analyst.one"),
+    *("national_park.glaciology_student.filled", "national_park.wildlife_vet.filled"),
+    *("airport.revenue_analyst.filled", "airport.fuel_buyer.filled", "airport.duty_manager.filled"),
+    *("summer_school.log_sum_exp.one", "ministry.fisheries_economist.filled"),
+    *("ministry.internal_auditor.filled", "polytechnic.basket_segments.filled"),
+} | {f"{name}.one" for name in LAYOUTS if name.startswith(("campus", "industry", "railway"))}
 
 
 @pytest.mark.parametrize("name", ANSWERS)
@@ -54,7 +65,7 @@ def test_a_correct_layout_passes(name):
     assert result.is_right, result.report.findings
 
 
-@pytest.mark.parametrize("case", sorted(IN_QUICK_RUNS))
+@pytest.mark.parametrize("case", sorted(LOCATED | WARNED_OF | NOT_JUDGED))
 def test_a_slip_is_located(case):
     name, slip = case.rsplit(".", 1)
     report, is_located, _ = score(LAYOUTS[name], slip)

@@ -8,19 +8,10 @@ from dataclasses import dataclass
 from importlib import import_module
 
 BATCHES = (
-    "campus",
-    "industry",
-    "fieldwork",
-    "clinic",
-    "coursework",
-    "office",
-    "laboratory",
-    "agency",
-    "evening_class",
-    "seminar",
-    "workshop",
-    "practice",
-    "institute",
+    *("campus", "industry", "fieldwork", "clinic", "coursework", "office", "laboratory", "agency"),
+    *("evening_class", "seminar", "workshop", "practice", "institute", "county", "college"),
+    *("harbour", "factory", "estate", "infirmary", "borough", "university", "high_street"),
+    *("national_park", "airport", "summer_school", "ministry", "railway", "polytechnic"),
 )
 
 

@@ -69,7 +69,9 @@ def as_laid_out(run: Run, world: World, cells: StartCells, k: int) -> dict[Role,
             )
             is_sound = values.min() > 0 and values.max() < 10 * values.min()
             if quantity is Quantity.WEIGHT:
-                is_sound = values.min() > 0 and abs(values.sum() - 1) < TYPED
+                is_sound = (
+                    values.min() > 0 and abs(run.graph.ideal.numbers(places).sum() - 1) < TYPED
+                )
             if (
                 quantity is not Quantity.WEIGHT
             ):  # a cell that the start is made from is no spare one
