@@ -1,103 +1,42 @@
 """Mend one fault after another, so that each cause is found and none of its consequences."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from enum import IntEnum
 from itertools import chain, islice
 from typing import NamedTuple
 
-from xlgmm.audit import judge
 from xlgmm.audit.calculate.cells import Cells
-from xlgmm.audit.changes import Change, changed
+from xlgmm.audit.changes import Change
 from xlgmm.audit.claims import Claim, Rule, Strength
-from xlgmm.audit.examine import Hints, examine
+from xlgmm.audit.examine import Hints
 from xlgmm.audit.explain.copies import options_for
+from xlgmm.audit.explain.examination import Examination, bears_out
 from xlgmm.audit.explain.mend import Mend
 from xlgmm.audit.explain.search import Search
 from xlgmm.audit.explain.trials import Budget
 from xlgmm.audit.formulas import skeleton
 from xlgmm.audit.places import Place
-from xlgmm.audit.recognise.roles import OBJECTIVES, Quantity
 from xlgmm.audit.rules import rules
 from xlgmm.audit.trace import Trace
 
 _MOST_MENDS, _MOST_RECONSIDERED = 40, 6
 _MOST_OPTIONS = 8  # ways to copy a correction, while none has helped
 _MOST_CORRECTIONS = 12  # for one claim; each has the whole workbook examined again
-_COST_OF_AN_EXAMINATION = 1_500
-_MOST_RIVALS, _BUDGET_FOR_A_BETTER = 3, 60_000
+_MOST_RIVALS = 3
+# In functions worked out, of which some 40,000 take a second.
+_COST_OF_AN_EXAMINATION, _BUDGET_FOR_A_BETTER = 1_500, 60_000
 _BUDGET_FOR_A_HUNCH, _BUDGET, _WHOLE_BUDGET = 25_000, 250_000, 700_000
 
 
-@dataclass(frozen=True, eq=False)
-class Examination:
-    cells: Cells
-    traces: list[Trace]
+class _Turn(IntEnum):
+    """The order in which claims are taken up, as the later kinds mostly follow from the earlier.
+    A claim that knows its own correction is quick to try, and goes with the first."""
 
-    @cached_property
-    def claims(self) -> list[tuple[Trace, Claim]]:
-        own = ((trace, rule) for trace in self.traces for rule in rules())
-        return [(trace, claim) for trace, rule in own for claim in rule.claims(trace)]
-
-    @cached_property
-    def failing(self) -> list[tuple[Trace, Claim]]:
-        """Cells that are right as one thing are not suspected of being another."""
-        failing = [(trace, claim) for trace, claim in self.claims if not claim.holds(trace.world)]
-        failed = {claim for _, claim in failing}
-        right = {place for _, claim in self.claims if claim not in failed for place in claim.places}
-        return [
-            (t, c)
-            for t, c in failing
-            if c.strength.is_doubt or c.rule.is_additional or not right.issuperset(c.places)
-        ]
-
-    @property
-    def doubts(self) -> int:
-        return sum(claim.strength.is_doubt for _, claim in self.failing)
-
-    @property
-    def has_sound_steps(self) -> bool:
-        return not any(claim.strength.is_doubt and claim.step for _, claim in self.failing)
-
-    @cached_property
-    def sound(self) -> set[Place]:
-        """Cells that work out the first means or objective. No correction may spoil them."""
-        return {
-            self.cells.real(own[0])
-            for trace in self.traces
-            for role, own in trace.holders.items()
-            if role.step <= 1 and (role.quantity is Quantity.MEAN or role.quantity in OBJECTIVES)
-        }
-
-    @cached_property
-    def held(self) -> set[Place]:
-        return {
-            self.cells.real(place)
-            for trace in self.traces
-            for own in trace.holders.values()
-            for place in own
-        }
-
-    @property
-    def clusters(self) -> int:
-        return max((trace.k for trace in self.traces), default=0)
-
-    @property
-    def fixed(self) -> int:
-        """How many parameters are never updated."""
-        variants = (trace.course.variant for trace in self.traces)
-        return sum(v.fixed_weights + len(v.fixed_means + v.fixed_spreads) for v in variants)
-
-    @property
-    def reach(self) -> int:
-        return max((trace.last_step for trace in self.traces), default=-1)
-
-    @property
-    def score(self) -> tuple[int, int, int]:
-        held = sum(
-            len({role.parameter or role[:2] for role in trace.holders}) for trace in self.traces
-        )
-        return held, -self.doubts, -len(self.failing)
+    DOUBTED_STEP = 0
+    SUSPECTED_STEP = 1
+    DOUBTED_RESULT = 2
+    SUSPECTED_RESULT = 3
 
 
 class _Amended(NamedTuple):
@@ -123,8 +62,8 @@ class Mending:
     could be neither borne out nor put aside. `last` is the workbook with every correction made."""
 
     def __init__(self, cells: Cells, hints: Hints, nudges: bool = True) -> None:
-        self._hints, self._nudges, self._left = hints, nudges, _WHOLE_BUDGET
-        self.first = self.last = Examination(cells, examine(cells, hints, nudges))
+        self._left = _WHOLE_BUDGET
+        self.first = self.last = Examination(cells, hints, nudges)
         self.faults: list[tuple[Rule, Mend]] = []
         self.open: list[Claim] = []
         self._examined = 0
@@ -150,19 +89,17 @@ class Mending:
 
     def _drop_the_fruitless(self) -> None:
         """An unlikely correction is kept only if its step was mended in the end."""
-        doubted = [c.step for _, c in self.last.failing if c.strength.is_doubt and c.step]
+        doubted = self.last.first_doubted_step
         for step, count, before in self._on_trial:
-            if doubted and min(doubted) <= step:
+            if doubted and doubted <= step:
                 self.faults, self.last = self.faults[:count], before
                 return
 
     def _drop_the_needless(self) -> None:
         """A correction that went part of the way may turn out to be a wrong turn."""
-        book, deadline = self.first.cells.book, self.first.cells.deadline
         for fault in list(self.faults) if 1 < len(self.faults) <= _MOST_RECONSIDERED else ():
             others = [one for one in self.faults if one is not fault]
-            cells = Cells(changed(book, (c for _, mend in others for c in mend.changes)), deadline)
-            without = Examination(cells, examine(cells, self._hints, self._nudges))
+            without = self.first.with_changes(c for _, mend in others for c in mend.changes)
             if without.score >= self.last.score:
                 self.faults, self.last = others, without
 
@@ -206,11 +143,9 @@ class Mending:
         return Mend(claim, places, step, [], trace, None)
 
     def _mend_one(self) -> bool:
-        """The steps come before the results. Of each, hunches come last, as most of them follow
-        from a doubt."""
         causes = chain.from_iterable(
             (pair for pair in self._causes(with_rivals=not turn) if _turn(*pair) == turn)
-            for turn in range(4)
+            for turn in _Turn
         )
         found = list[tuple[Trace, Claim, _Amended]]()
         for trace, claim in causes:
@@ -265,10 +200,9 @@ class Mending:
             changes = list(
                 dict.fromkeys(one._replace(sheet=real(one.corner).sheet) for one in option)
             )
-            cells = Cells(changed(before.cells.book, changes), before.cells.deadline)
-            after = Examination(cells, examine(cells, self._hints, self._nudges))
+            after = before.with_changes(changes)
             self._examined += 1
-            if _bears_out(claim, before, after):
+            if bears_out(claim, before, after):
                 tried.append(_Amended(changes, after, is_likely))
                 if not after.doubts:
                     break
@@ -298,34 +232,15 @@ class Mending:
         self.last = after
 
 
-def _turn(trace: Trace, claim: Claim) -> int:
-    is_late = claim.step is None
-    if (claim.changes and not (is_late and claim.strength.is_doubt)) or (claim.role and claim.step):
-        return 0
+def _turn(trace: Trace, claim: Claim) -> _Turn:
+    is_late, is_doubt = claim.step is None, claim.strength.is_doubt
+    if (claim.changes and not (is_late and is_doubt)) or (claim.role and claim.step):
+        return _Turn.DOUBTED_STEP
     if not trace.holders:  # with no steps to follow, it is likelier to be Solver's than a lone step
         is_late = bool(claim.step) and not trace.goes_on(trace.run.opening)
-    return 2 * is_late + (not claim.strength.is_doubt)
-
-
-def _bears_out(claim: Claim, before: Examination, after: Examination) -> bool:
-    goes_further = after.reach > before.reach and not after.doubts
-    if after.reach < before.reach or not (goes_further or before.sound <= after.held):
-        return False
-    if len(after.cells.values.refusals) > len(before.cells.values.refusals):
-        return False  # what cannot be calculated raises no doubts
-    if after.clusters < min(before.clusters, 2) or (
-        claim.step and not before.reach and after.clusters < 2
-    ):
-        return False  # one bell and a sum are other work
-    earlier = (one.step for _, one in before.failing if one.strength.is_doubt and one.step)
-    if claim.step and min(earlier, default=claim.step) < claim.step and after.fixed > before.fixed:
-        return False  # it goes round a wrong parameter by not using it
-    if claim.changes:
-        return claim.strength.is_doubt or after.score[:2] >= before.score[:2]
-    if claim.step is None:
-        return after.score > before.score
-    is_certified = all(map(judge.is_certified, after.traces))
-    return after.score[0] > before.score[0] or (is_certified and not after.doubts)
+    if is_late:
+        return _Turn.DOUBTED_RESULT if is_doubt else _Turn.SUSPECTED_RESULT
+    return _Turn.DOUBTED_STEP if is_doubt else _Turn.SUSPECTED_STEP
 
 
 def _named(mend: Mend) -> Rule:
