@@ -66,6 +66,7 @@ def value(draft, address):
         ("missing-dollar", "J10:J29", "=F10*($A10-F3)^2"),
         ("wrong-component", "K10:K29", "=G10*($A10-F$3)^2"),
         ("empty-reference", "H15", "=F15*M15"),
+        ("empty-reference", "G2", "=G31/20"),
         ("pasted-value", "G12", 0.25),
         ("number-as-text", "A14", "9.5"),
         ("mismatch", "F4", "=SQRT(J30/F30)*1.01"),

@@ -48,6 +48,7 @@ LOCATED = {
     *("airport.revenue_analyst.filled", "airport.fuel_buyer.filled", "airport.duty_manager.filled"),
     *("summer_school.log_sum_exp.one", "ministry.fisheries_economist.filled"),
     *("ministry.internal_auditor.filled", "polytechnic.basket_segments.filled"),
+    *("food_trade.fish_grader.filled", "food_trade.improvement_lead.filled"),
 } | {f"{name}.one" for name in LAYOUTS if name.startswith(("campus", "industry", "railway"))}
 
 

@@ -12,6 +12,7 @@ BATCHES = (
     *("evening_class", "seminar", "workshop", "practice", "institute", "county", "college"),
     *("harbour", "factory", "estate", "infirmary", "borough", "university", "high_street"),
     *("national_park", "airport", "summer_school", "ministry", "railway", "polytechnic"),
+    *("food_trade", "open_course"),
 )
 
 

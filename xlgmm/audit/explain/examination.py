@@ -124,4 +124,6 @@ def bears_out(claim: Claim, before: Examination, after: Examination) -> bool:
     if claim.step is None:
         return after.score > before.score
     is_certified = all(map(judge.is_certified, after.traces))
-    return after.score[0] > before.score[0] or (is_certified and not after.doubts)
+    return after.score[0] > before.score[0] or (
+        is_certified and not after.doubts and after.score > before.score
+    )

@@ -64,7 +64,7 @@ class EarlierResult(Rule):
                 continue
             if not _is_meant_as_final(trace, number, cell.corner, step, last):
                 continue
-            if new := _at_the_last_step(cell, roles):
+            if new := _at_the_last_step(cell):
                 change = cell.change(cell.with_tokens(new))
                 yield Claim(self, change.places, Strength.HUNCH, changes=[change])
 
@@ -72,13 +72,24 @@ class EarlierResult(Rule):
         """The only classes that the sheet gives its points."""
         graph, last, move = trace.graph, trace.last_step, trace.step_move
         lines = list(filter(trace.is_labelling, trace.run.fed - trace.in_steps))
-        if not move or not lines or max(trace.levels[n] for n in lines) >= last - 1:
+        if not lines or max(trace.levels[n] for n in lines) >= last - 1:
             return
         for number in graph.in_order(lines)[:1]:
             cell = Suspect.of_piece(trace, References(trace.cells.book), number, last)
             if labels.EARLIER.search(trace.cells.label(cell.corner)):
                 continue
-            for steps in (last - trace.levels[number], last - trace.levels[number] - 1):
+            scores = graph.upstream([number]) - trace.in_steps
+            cells = (
+                Suspect.of_piece(trace, cell.references, n, last) for n in graph.in_order(scores)
+            )
+            if changes := [
+                one.change(one.with_tokens(new)) for one in cells if (new := _at_the_last_step(one))
+            ]:
+                places = [place for change in changes for place in change.places]
+                yield Claim(self, places, Strength.HUNCH, changes=changes)
+                continue
+            for steps in (last - trace.levels[number] - behind for behind in (0, 1) if move):
+                assert move
                 new = {
                     token: cell.redirected(read, place)
                     for token, role in cell.roles
@@ -114,12 +125,13 @@ def _is_meant_as_final(trace: Trace, number: int, place: Place, step: int, last:
     return step < last - 1 and is_a_call and not any(map(labels.EARLIER.search, said))
 
 
-def _at_the_last_step(cell: Suspect, roles: dict[Place, Role]) -> dict[Token, str]:
+def _at_the_last_step(cell: Suspect) -> dict[Token, str]:
     """Nothing, unless each parameter has a cell there."""
     new = {}
     for token in slots(cell.text):
         read = cell.read(token)
-        if read and (role := roles.get(read.corner)):
+        role = cell.trace.parameter_cells.get(read.corner) if read else None
+        if read and role and cell.trace.moves(role._replace(step=1)):
             if not (places := cell.trace.holders.get(role._replace(step=cell.step))):
                 return {}
             new[token] = cell.redirected(read, places[0])

@@ -196,8 +196,10 @@ def _beside_clusters(trace: Trace) -> Iterator[_Miss]:
                         {number, *trace.graph.needs[number]} - trace.firsts([step])
                     )
                 )
+                shapes = {skeleton(cells.formula(one) or "") for one in (place, held[role])}
                 is_astray = (
                     number in trace.unexplained
+                    or (number not in trace.run.fed and len(shapes) == 1)
                     or (number in trace.run.fed and role.quantity is Quantity.MEAN)
                     or (number in trace.run.fed - trace.proven and role.quantity in WEIGHTS)
                 )

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from xlgmm.audit.calculate.graph import BELLS
 from xlgmm.audit.claims import Rule
 from xlgmm.audit.explain.mend import Mend
 from xlgmm.audit.explain.suspect import Suspect
 from xlgmm.audit.recognise.roles import WEIGHTS, Quantity, Role
+from xlgmm.sheet.formula import Call
 
 _SAYS_PLAIN = re.compile(r"dens|pdf|lik|^[fN] ?[(_\d]", re.IGNORECASE)
 _SAYS_WEIGHTED = re.compile(r"weight|joint|numer|prior|[*×·π]|^(w|pi?)[ _\d]", re.IGNORECASE)
@@ -24,6 +26,10 @@ class NoWeights(Rule):
             suspect.pieces[0], Quantity.DENSITY
         )
         if is_density and _SAYS_PLAIN.search(label) and not _SAYS_WEIGHTED.search(label):
+            return iter(())
+        weights = sum(role.quantity in WEIGHTS for _, role in suspect.roles)
+        bells = sum(isinstance(node, Call) and node.name in BELLS for node in suspect.nodes)
+        if 0 < bells <= weights:  # each has a weight, if perhaps the wrong one
             return iter(())
         return suspect.with_each_bell(
             lambda j: suspect.cells_with(Role(Quantity.WEIGHT, suspect.step - 1, j)), "{1}*{0}"
