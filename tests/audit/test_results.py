@@ -14,6 +14,17 @@ def score(row, x="K2"):
     return {"K2": 12.0, "L1": "P(cheap)", "L2": f"={one}/({one}+{two})"}
 
 
+def likelihood(row):
+    terms = (f"{w}{row}*NORMDIST(A2:A25,{m}{row},SQRT(F{row}),FALSE)" for w, m in ("BD", "CE"))
+    return f"=SUMPRODUCT(LN({'+'.join(terms)}))"
+
+
+def on_logarithms(cells):
+    draft = with_results()
+    raw = [10 ** draft.cells[key] for key in draft.keys("Data!B2:B25")]
+    return changed(draft, {"Data!A2:A25": raw, "Data!B2:B25": "=LOG10(A2)"} | cells)
+
+
 @pytest.mark.parametrize(
     ("kind", "cell", "cells"),
     [
@@ -24,6 +35,10 @@ def score(row, x="K2"):
         ("wrong-cutoff", "I1", {"I1": "=(D136+E136)/2+F136*LN(C136/B136)/(E136-D136)"}),
         ("wrong-assignment", "F137:F160", HEADERS | {"F137:F160": '=IF(E137>0.5,"Cheap","Dear")'}),
         ("wrong-assignment", "G137:G160", {"G137:G160": '=IF(A137<I$1,"positive","negative")'}),
+        ("wrong-assignment", "M2", HEADERS | score(136) | {"M2": '=IF(L2<0.5,"Cheap","Dear")'}),
+        ("wrong-assignment", "M2", {"K2": 12.0, "M2": '=IF(K2>I1,"Negative","Positive")'}),
+        ("wrong-iteration", "L5", {"K5": "Final LL", "L5": likelihood(1)}),
+        ("wrong-iteration", "L5", {"L5": likelihood(55)}),
         ("missing-dollar", "L2:L3", {"K2:K3": [1, 2], "L2:L3": "=COUNTIF(F137:F160,K2)"}),
         ("short-range", "L2", {"L2": "=COUNTIF(F137:F159,1)"}),
         ("mismatch", "G137:G160", {"G136": "P(cheap)", "G137:G160": "=B137/C137"}),
@@ -37,6 +52,8 @@ def test_a_slip(kind, cell, cells):
     "cells",
     [
         score(136),
+        {"K5": "LL at the start", "L5": likelihood(1)},
+        {"K5": "Final LL", "L5": likelihood(136)},
         {"K5": "Mean after 2 steps", "L5": "=D55"},
         {"L5": "=D136-D55"},
         {"L5": "=D55", "M5": "=D136"},
@@ -57,3 +74,11 @@ def test_what_may_be_meant(cells):
 def test_a_probability_that_cannot_be_followed_does_not_pass(formula):
     cells = {"G136": "P(cheap)", "G137:G160": formula}
     assert audit(changed(with_results(), cells).book()).verdict != "pass"
+
+
+def test_a_cutoff_on_logarithms():
+    calls = {"J1": "=10^I1", "Data!C2:C25": '=IF(A2>Sheet1!J$1,"high","low")'}
+    assert audit(on_logarithms(calls).book()).verdict == "pass"
+    assert findings(on_logarithms({"J1": "=EXP(I1)"})) == [("mismatch", "Sheet1!J1")]
+    unlogged = calls | {"Data!C2:C25": '=IF(A2>Sheet1!I$1,"high","low")'}
+    assert findings(on_logarithms(unlogged)) == [("wrong-assignment", "Data!C2:C25")]

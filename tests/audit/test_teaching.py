@@ -138,3 +138,8 @@ def test_one_unreadable_file_with_a_name_like_a_formula():
     sheet = openpyxl.load_workbook("marks.xlsx").active
     assert (sheet["A2"].value, sheet["A2"].data_type) == ("=1+1.xlsx", "s")
     assert sheet["B2"].value == "unreadable"
+
+
+def test_a_class_of_one_has_its_copies_in_a_folder_too(homework):
+    assert main(["verify", str(homework), "--annotate", "marked"]) == 0
+    assert [path.name for path in Path("marked").iterdir()] == ["ann-checked.xlsx"]

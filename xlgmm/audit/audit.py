@@ -71,7 +71,7 @@ def _check(book: Workbook, hints: Hints, deadline: float) -> Outcome:
     if may_have_bells(book):
         cells = Cells(book, deadline)
         mending = Mending(cells, hints).run()
-        if not mending.last.has_sound_steps or not mending.last.reach and mending.last.doubts:
+        if not mending.last.has_sound_steps or (not mending.last.reach and mending.last.doubts):
             # Other starting values may have upset something that only looked like one.
             plain = Mending(Cells(book, deadline), hints, nudges=False)
             mending = (

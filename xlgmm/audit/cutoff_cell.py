@@ -94,7 +94,7 @@ class CutoffCell:
         has_quadratic = any(_has_a_root(self.trace, number) for number in self.inner)
         if has_quadratic and self._is_like_a_crossing:
             x, value = self.trace.course.points.x, self.trace.world.number(self.place)
-            is_placed = (np.abs(_on_each_scale(value) - x.mean()) < _REACH * np.ptp(x)).any()
+            is_placed = (np.abs(on_each_scale(value) - x.mean()) < _REACH * np.ptp(x)).any()
             is_error = isinstance(self.trace.graph.ideal.value(self.place), CellError)
             return bool(is_placed or (is_error and self.near is not None))
         return self._moves_with_the_means
@@ -109,7 +109,7 @@ class CutoffCell:
             if role.quantity is Quantity.MEAN
         }
         world = trace.world.holding(moved).calculate(graph.to_calculate(self.inner))
-        before, after = (_on_each_scale(one.number(self.place)) for one in (trace.world, world))
+        before, after = (on_each_scale(one.number(self.place)) for one in (trace.world, world))
         return bool(np.isclose(after - before, step, _ROUGH).any())
 
     @property
@@ -165,7 +165,7 @@ class CutoffCell:
     def _is_among(self, value: float, right: Array) -> bool:
         is_long = len(self.inner) > _MOST_IN_ALGEBRA
         slack = _LOOKED_UP if self._is_searched else _ROUGH if is_long else _EXACT
-        gaps = np.subtract.outer(_on_each_scale(value), right)
+        gaps = np.subtract.outer(on_each_scale(value), right)
         is_rounded = not value % 1 and not _ROUNDINGS.isdisjoint(self._functions)
         is_near = np.abs(gaps) <= slack * self._theta.sds.max()
         return bool(is_near.any() or (is_rounded and (np.abs(gaps[0]) < 1).any()))
@@ -207,6 +207,16 @@ class CutoffCell:
         return bool(np.isclose(now, then, _EXACT, _EXACT).any())
 
 
+def is_at_a_crossing(trace: Trace, place: Place) -> bool:
+    """On the scale of the fit, or turned back from logarithms."""
+    number = trace.cells.owner(place)
+    is_single = number in trace.unexplained - trace.run.flow.pointwise
+    if number is None or not is_single or trace.levels[number] not in trace.course.thetas:
+        return False
+    is_plain = len(trace.table.columns) == 1 and trace.k > 1
+    return is_plain and bool(CutoffCell(trace, number, place).progress(trace.world))
+
+
 def _has_a_root(trace: Trace, number: int) -> bool:
     """Something plus or minus a square root."""
     tree = trace.graph.pieces[number].filled.tree
@@ -216,13 +226,13 @@ def _has_a_root(trace: Trace, number: int) -> bool:
     return any(isinstance(part, Call) and part.name == "SQRT" for part in parts)
 
 
-def _on_each_scale(value: float) -> Array:
+def on_each_scale(value: float) -> Array:
     return np.array([value, np.log(value), np.log10(value)])
 
 
 def _positions(theta: Theta, value: float) -> Array:
     """In deviations from each mean."""
-    return (_on_each_scale(value)[:, None] - theta.means[:, 0]) / theta.sds[:, 0]
+    return (on_each_scale(value)[:, None] - theta.means[:, 0]) / theta.sds[:, 0]
 
 
 def _conventions(theta: Theta) -> Array:

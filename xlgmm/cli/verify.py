@@ -89,7 +89,7 @@ def _one(book: Path, options: dict[str, Any]) -> "Result":
 
     for name, ending in (("annotate", "checked"), ("repair", "repaired")):
         copy = options[name]
-        if copy and (Path(copy).is_dir() or copy.endswith(("/", os.sep))):
+        if copy and (Path(copy).is_dir() or not Path(copy).suffix or copy.endswith(("/", os.sep))):
             options[name] = copies_in([book], copy, ending)[book]
     return verify_one(book, **options)
 

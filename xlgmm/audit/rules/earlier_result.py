@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from xlgmm.audit import labels
+from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
 from xlgmm.audit.explain.references import References
 from xlgmm.audit.explain.suspect import Suspect
@@ -25,6 +26,7 @@ class EarlierResult(Rule):
             yield from self._repeats(trace)
             yield from self._readers(trace)
             yield from self._classes(trace)
+            yield from self._likelihood(trace)
 
     def _repeats(self, trace: Trace) -> Iterator[Claim]:
         """A cell that gives one step's figure again, where no others give the other steps'."""
@@ -68,6 +70,32 @@ class EarlierResult(Rule):
                 change = cell.change(cell.with_tokens(new))
                 yield Claim(self, change.places, Strength.HUNCH, changes=[change])
 
+    def _from_the_last_step(self, trace: Trace, number: int) -> Claim | None:
+        """With the correction to each formula on the way from the parameters to that piece."""
+        graph, references = trace.graph, References(trace.cells.book)
+        numbers = graph.in_order(graph.upstream([number]) - trace.in_steps)
+        cells = (Suspect.of_piece(trace, references, n, trace.last_step) for n in numbers)
+        edits = ((cell, _at_the_last_step(cell)) for cell in cells)
+        changes = [cell.change(cell.with_tokens(new)) for cell, new in edits if new]
+        places = [place for change in changes for place in change.places]
+        return Claim(self, places, Strength.HUNCH, changes=changes) if changes else None
+
+    def _likelihood(self, trace: Trace) -> Iterator[Claim]:
+        """The only one that the sheet works out."""
+        held = {r: own[0] for r, own in trace.holders.items() if r.quantity is Quantity.LIKELIHOOD}
+        if len({role.step for role in held}) != 1:
+            return
+        (role, place), last = next(iter(held.items())), trace.last_step
+        number, label = trace.graph.owners([place]).pop(), trace.cells.label(place)
+        is_used = bool(trace.graph.users[number]) and not labels.EARLIER.search(label)
+        if role.step < last - 1 and (
+            is_used or _is_meant_as_final(trace, number, place, role.step, last)
+        ):
+            progress = partial(_is_late_enough, trace, place, role)
+            yield self._from_the_last_step(trace, number) or Claim(
+                self, [place], Strength.HUNCH, progress
+            )
+
     def _classes(self, trace: Trace) -> Iterator[Claim]:
         """The only classes that the sheet gives its points."""
         graph, last, move = trace.graph, trace.last_step, trace.step_move
@@ -78,15 +106,8 @@ class EarlierResult(Rule):
             cell = Suspect.of_piece(trace, References(trace.cells.book), number, last)
             if labels.EARLIER.search(trace.cells.label(cell.corner)):
                 continue
-            scores = graph.upstream([number]) - trace.in_steps
-            cells = (
-                Suspect.of_piece(trace, cell.references, n, last) for n in graph.in_order(scores)
-            )
-            if changes := [
-                one.change(one.with_tokens(new)) for one in cells if (new := _at_the_last_step(one))
-            ]:
-                places = [place for change in changes for place in change.places]
-                yield Claim(self, places, Strength.HUNCH, changes=changes)
+            if claim := self._from_the_last_step(trace, number):
+                yield claim
                 continue
             for steps in (last - trace.levels[number] - behind for behind in (0, 1) if move):
                 assert move
@@ -101,6 +122,11 @@ class EarlierResult(Rule):
                     change = cell.change(cell.with_tokens(new))
                     yield Claim(self, change.places, Strength.HUNCH, changes=[change])
                     break
+
+
+def _is_late_enough(trace: Trace, place: Place, role: Role, world: World) -> float:
+    steps = (trace.last_step, trace.last_step - 1)
+    return float(any(trace.holds(place, role._replace(step=step), world) for step in steps))
 
 
 def _shape(trace: Trace, number: int) -> str:

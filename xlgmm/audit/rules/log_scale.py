@@ -6,6 +6,7 @@ import numpy as np
 
 from xlgmm.audit.calculate.graph import NORMALS
 from xlgmm.audit.claims import Claim, Rule
+from xlgmm.audit.cutoff_cell import is_at_a_crossing
 from xlgmm.audit.explain.references import References
 from xlgmm.audit.explain.suspect import Suspect
 from xlgmm.audit.formulas import replaced
@@ -78,7 +79,7 @@ def _unlogged(cell: Suspect, node: Node, name: str) -> Iterator[tuple[Span, str]
 
 
 def _other_base(cell: Suspect, node: Node, name: str) -> Iterator[tuple[Span, str]]:
-    """Only where a mean is turned back, alone or with a spread added."""
+    """Only where a cutoff or a mean is turned back, alone or with a spread added."""
     if not isinstance(node, Call | Operation) or not node.arguments:
         return
     function, base = (
@@ -93,5 +94,7 @@ def _other_base(cell: Suspect, node: Node, name: str) -> Iterator[tuple[Span, st
             if isinstance(power, Operation) and power.operators[0] in "+-"
             else power
         )
-        if any(t.span == first.span and r.quantity is Quantity.MEAN for t, r in cell.roles):
+        read = cell.references.read(cell.text[slice(*first.span)], cell.home)
+        is_mean = any(t.span == first.span and r.quantity is Quantity.MEAN for t, r in cell.roles)
+        if is_mean or (read and is_at_a_crossing(cell.trace, read.corner)):
             yield node.span, _UNDONE[name].format(cell.text[slice(*power.span)])

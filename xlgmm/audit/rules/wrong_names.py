@@ -6,20 +6,25 @@ from itertools import permutations
 
 import numpy as np
 
+from xlgmm.audit.calculate.graph import COMPARISONS
 from xlgmm.audit.changes import Change
 from xlgmm.audit.claims import Claim, Rule
+from xlgmm.audit.cutoff_cell import is_at_a_crossing
 from xlgmm.audit.formulas import replaced, tokens
-from xlgmm.audit.places import Move
+from xlgmm.audit.places import Move, Place, places_in
 from xlgmm.audit.recognise.roles import Quantity
-from xlgmm.audit.recognise.textbook import Expectation, Theta
+from xlgmm.audit.recognise.textbook import Theta
 from xlgmm.audit.trace import Trace
+from xlgmm.sheet.model import Value
 
 _LOW = re.compile(r"(low|neg|small|short|young)", re.IGNORECASE)
 _HIGH = re.compile(r"(high|pos|large|big|long|tall|old)", re.IGNORECASE)
 _OPPOSITES = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _HEADER_REACH = 5  # cells above a mean, or to its left
 _SHORTEST_NAME = 3
-_SURE = 0.8  # the share that a cluster must have in the point nearest to its mean
+_MOST_FORMULAS = 50
+_HUGE = 1e99
+_EVIDENCE = {Quantity.SHARE, Quantity.PLAIN_SHARE, Quantity.JOINT, Quantity.DENSITY}
 
 
 class WrongNames(Rule):
@@ -27,38 +32,53 @@ class WrongNames(Rule):
     message = "Two clusters' points are given each other's names."
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
-        graph, lines = trace.graph, _lines_of_names(trace)
-        if not lines or not (theta := trace.today.theta(trace.last_step)):
-            return
-        e_step, headers = Expectation(trace.today.points, theta), _headers(trace)
-        nearest = e_step.distances.argmin(axis=1).tolist()
-        typical = {j: at for j, at in enumerate(nearest) if e_step.shares[j, at] > _SURE}
-        for number in graph.in_order(lines):
-            places = graph.places(number)
-            places = places if len(places) == trace.table.n else trace.points_of(number)
-            names = {j: graph.ideal.value(places[at]) for j, at in typical.items()}
-            meant = {j: _cluster_named(name, headers, theta) for j, name in names.items()}
-            for j, other in permutations(typical, 2):
-                # A strict cutoff may leave one cluster's point with the other's name, but not both.
-                if meant[j] == other and meant[other] in (j, None) and names[j] != names[other]:
+        graph, theta = trace.graph, trace.course.thetas.get(trace.last_step)
+        calls = [n for n in trace.run.fed - trace.in_steps if _gives_names(trace, n)]
+        headers = _headers(trace) if calls else []
+        for number in graph.in_order(calls)[:_MOST_FORMULAS] if theta and trace.k > 1 else ():
+            assert theta
+            names = dict(_names_of_sure_cases(trace, number, theta))
+            by_header = {j: _by_header(name, headers) for j, name in names.items()}
+            by_end = {j: _by_end(name, theta) for j, name in names.items()}
+            for j, other in permutations(names, 2):
+                if names[j] != names[other] and (
+                    (by_header[j] == other and by_header[other] in (j, None))
+                    or (
+                        by_header[j] is by_header[other] is None
+                        and (by_end[j], by_end[other]) == (other, j)
+                    )
+                ):
                     text = _exchanged(trace, number, str(names[j]), str(names[other]))
-                    change = Change(places[0].sheet, graph.pieces[number].area, text or "")
-                    yield Claim(self, places, changes=[change] if text else [])
+                    piece = graph.pieces[number]
+                    change = Change(piece.filled.sheet, piece.area, text or "")
+                    yield Claim(self, change.places, changes=[change] if text else [])
                     break
 
 
-def _lines_of_names(trace: Trace) -> list[int]:
-    """Those that stand row for row beside the data, or beside a copy in the same order."""
-    graph, column = trace.graph, trace.table.columns[0]
-    in_order = (np.array_equal(line.values, column.line.values) for line in column.copies)
-    return [
-        n
-        for n in (trace.run.fed & trace.run.flow.pointwise) - trace.proven
-        if trace.levels[n] >= trace.last_step - 1
-        and trace.is_labelling(n)
-        and min(graph.pieces[n].area.shape) == 1
-        and trace.table.n in (graph.pieces[n].area.size, len(trace.points_of(n)))
-    ] * all(in_order)
+def _gives_names(trace: Trace, number: int) -> bool:
+    is_named = isinstance(trace.world.value(trace.cells.corner(number)), str)
+    return is_named and not COMPARISONS.isdisjoint(trace.graph.functions(number))
+
+
+def _names_of_sure_cases(trace: Trace, number: int, theta: Theta) -> Iterator[tuple[int, Value]]:
+    """What the formula calls a value that surely belongs to each cluster."""
+    graph, corner = trace.graph, trace.cells.corner(number)
+    first = graph.ideal_pieces[number]._replace(area=trace.cells.tile(corner))
+    reads = ((str(node.sheet), first.reach(node)) for node in first.filled.references)
+    places = [p for sheet, area in reads if area.size <= trace.k for p in places_in(sheet, area)]
+    fed = [place for place in places if trace.cells.owner(place) in trace.run.fed]
+    roles = {p: role for p in fed if (role := trace.role_at(p)) and role.quantity in _EVIDENCE}
+    cases: dict[int, dict[Place, float]] = {}
+    if roles and len(roles) == len(set(fed)):
+        clusters = {role.cluster or 0 for role in roles.values()} if trace.k > 2 else {0, 1}
+        for j in clusters:
+            # Beyond any threshold, whether they are fractions, percentages or logarithms.
+            cases[j] = {p: _HUGE if r.cluster == j else -_HUGE for p, r in roles.items()}
+    elif theta.means.shape[1] == 1 and any(is_at_a_crossing(trace, place) for place in fed):
+        lowest, *_, highest = np.argsort(theta.means[:, 0]).tolist()
+        cases = {lowest: dict.fromkeys(fed, _HUGE), highest: dict.fromkeys(fed, -_HUGE)}
+    for j, held in cases.items():
+        yield j, trace.world.holding(held).calculate([first]).value(corner)
 
 
 def _headers(trace: Trace) -> list[str]:
@@ -75,16 +95,18 @@ def _headers(trace: Trace) -> list[str]:
     ]
 
 
-def _cluster_named(name: object, headers: list[str], theta: Theta) -> int | None:
-    """By the sheet's own headers, or else by a word for one end."""
+def _by_header(name: Value, headers: list[str]) -> int | None:
     if not isinstance(name, str) or len(name) < _SHORTEST_NAME:
         return None
     word = re.compile(rf"(?<![\w-])(?<!not ){re.escape(name)}", re.IGNORECASE)
-    if owners := [j for j, header in enumerate(headers) if word.search(header)]:
-        return owners[0] if len(owners) == 1 else None
-    if theta.means.shape != (2, 1):
+    owners = [j for j, header in enumerate(headers) if word.search(header)]
+    return owners[0] if len(owners) == 1 else None
+
+
+def _by_end(name: Value, theta: Theta) -> int | None:
+    if not isinstance(name, str) or theta.means.shape[1] > 1:
         return None
-    low, high = np.argsort(theta.means[:, 0]).tolist()
+    low, *_, high = np.argsort(theta.means[:, 0]).tolist()
     return low if _LOW.match(name) else high if _HIGH.match(name) else None
 
 
