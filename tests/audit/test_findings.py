@@ -14,6 +14,7 @@ from tests.audit.layouts import (
     pasted_back,
     sideways,
     structured,
+    two_columns,
     with_results,
 )
 from tests.audit.mutations import cells_of
@@ -138,6 +139,14 @@ def test_weights_that_are_all_off_by_one_factor(data_folder):
 def test_sizes_that_stand_where_the_weights_belong():
     found = findings(changed(structured(), everywhere=("AVERAGE", "SUM")))
     assert found == [("mismatch", "Model!B3:C5")]
+    assert findings(changed(two_columns(), everywhere=("AVERAGE", "SUM"))) == [
+        ("mismatch", "Sheet1!I2")
+    ]
+
+
+def test_curves_that_give_every_point_the_same_shares():
+    draft = changed(sideways(), everywhere=(r"\)\^2/(\$D)", r")+2/\1"))
+    assert audit(draft.book()).verdict != "pass"
 
 
 def test_the_last_weights_count_though_nothing_reads_them():

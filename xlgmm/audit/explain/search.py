@@ -112,7 +112,7 @@ class Search:
         if not self.frontier:
             own = (
                 doubted
-                if self.claim.step is not None
+                if self.claim.step is not None and not self.claim.role
                 else graph.owners(self.claim.places) & doubted
             )
             return graph.in_order(own - self.trace.run.flow.sums or own)

@@ -13,6 +13,7 @@ from xlgmm.audit.recognise.roles import Quantity
 from xlgmm.audit.recognise.start_cells import with_values
 from xlgmm.audit.recognise.textbook import Expectation, Points, Theta, distance
 from xlgmm.audit.report.presentation import counted, places
+from xlgmm.audit.tolerances import SAME
 from xlgmm.audit.trace import Trace
 
 
@@ -60,17 +61,19 @@ def impact(final: Theta | None, correct: Theta | None, errors: int) -> str | Non
         return None
     if final is None or not final.is_usable:
         return f"{together} leaves the sheet without a usable final fit."
-    if distance(final, correct) < 1e-9:
+    if distance(final, correct) < SAME:
         return "It does not move the final parameters on today's data."
     ours, theirs = final.sorted(), correct.sorted()
-    gaps = [
-        np.abs(getattr(ours, part) - getattr(theirs, part)).max()
-        for part in ("weights", "means", "sds")
-    ]
-    return (
-        f"{together} moves the final weights by up to {gaps[0]:.2g}, "
-        f"the means by {gaps[1]:.2g} and the deviations by {gaps[2]:.2g}."
+    names = {"weights": "weights", "means": "means", "sds": "deviations"}
+    units = {"weights": 1.0, "means": theirs.sds.min(), "sds": theirs.sds.min()}
+    gaps = {part: np.abs(getattr(ours, part) - getattr(theirs, part)).max() for part in names}
+    *others, last = (
+        f"{names[part]} by up to {gap:.2g}"
+        for part, gap in gaps.items()
+        if gap / units[part] >= min(SAME, max(gaps[one] / units[one] for one in names))
     )
+    moved = f"{', the '.join(others)} and the {last}" if others else last
+    return f"{together} moves the final {moved}."
 
 
 def checked(trace: Trace, claims: Iterable[Claim]) -> list[str]:

@@ -7,7 +7,8 @@ import numpy as np
 from xlgmm.audit.calculate.world import World
 from xlgmm.audit.claims import Claim, Rule, Strength
 from xlgmm.audit.recognise.roles import figures_of
-from xlgmm.audit.recognise.textbook import Course
+from xlgmm.audit.recognise.textbook import Course, Theta
+from xlgmm.audit.tolerances import SAME
 from xlgmm.audit.trace import Trace
 
 
@@ -35,11 +36,14 @@ class UnreadOpening(Rule):
 
 
 class UnprovenOpening(Rule):
-    """Later steps make any shares a valid start. A lone step has nothing else to show."""
+    """Later steps make any shares a valid start. A lone step has nothing else to show, and nor
+    have shares that are the same for every point, as EM never moves on from them."""
 
     kind, rank, message = "mismatch", 88, UnreadOpening.message
 
     def claims(self, trace: Trace) -> Iterator[Claim]:
-        if not trace.reading.has_curves and trace.last_step == 1:
+        if isinstance(shares := trace.course.start, Theta):
+            return
+        if trace.last_step == 1 or np.ptp(shares, axis=1).max() < SAME:
             first = trace.graph.in_order(trace.run.opening & trace.graph.bells)[0]
             yield Claim(self, trace.graph.places(first), Strength.OPEN, step=1)
