@@ -235,7 +235,7 @@ import sys
 from xlgmm.estimator import GaussianMixture
 from xlgmm.mixture import *
 sample = Sample([1, 2, 3, 11, 12, 13, 50])
-found = careful(sample, Scale(), "auto")
+found = careful(sample, (), Scale(), "auto")
 cutoffs(found.population, Rule("specificity")), anomaly_threshold(found.solution.model)
 bootstrap(found.solution, [Rule()], 20), doubts_about(found)
 print(sorted({"scipy", "sklearn"} & set(sys.modules)))

@@ -1,8 +1,8 @@
 """`fit`: from data and options to a result."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from importlib import import_module
 from itertools import compress
 from typing import Any, Unpack
@@ -26,6 +26,7 @@ from xlgmm.mixture import (
     Doubt,
     Intervals,
     LogScale,
+    Pile,
     Rule,
     Sample,
     Scale,
@@ -34,6 +35,7 @@ from xlgmm.mixture import (
     doubts_about,
     needs_logs,
     number_of_clusters,
+    piles_in,
     textbook,
 )
 from xlgmm.tables import Selection
@@ -124,12 +126,13 @@ def fit_selection(
     groups = groups or reading.Groups(selection)
     is_apart = selection.by_column and not settings.shared
     every = groups if is_apart else {"": np.ones_like(selection.used)}
+    parts = {label: _Part(selection, every, label) for label in every}
     settings = replace(settings, init=loaded(settings.init))
     log = settings.log
     if log is None and isinstance(settings.init, Model):
         log = settings.init.log
     elif log is None:
-        log = not settings.is_textbook and _needs_logs(selection, every, settings)
+        log = not settings.is_textbook and _needs_logs(parts.values(), settings)
     scale_of = partial(_scale, log, settings.plain)
     notes = selection.notes
     if selection.labels and not any(compress(selection.labels, selection.used)):
@@ -139,14 +142,14 @@ def fit_selection(
             f"samples, or {advice}."
         )
     if selection.by_column is None or settings.shared:
-        result = _fit_rows(selection, every[""], settings, scale_of, rules, compared)
+        result = _fit_rows(parts[""], settings, scale_of, rules, compared)
         result = replace(result, notes=notes + result.notes, shared_by=selection.by_column)
         return SharedFit.of(selection.by_column, result) if selection.by_column else result
     fits, errors = {}, {}
-    for done, (label, rows) in enumerate(groups.items()):
+    for done, (label, part) in enumerate(parts.items()):
         progress.report("Fitting each group", done, len(groups))
         try:
-            fits[label] = _fit_rows(selection, rows, settings, scale_of, rules, compared)
+            fits[label] = _fit_rows(part, settings, scale_of, rules, compared)
             notes = notes + [f"{label}: {note}" for note in fits[label].notes]
         except XlgmmError as error:
             errors[label] = str(error)
@@ -156,12 +159,42 @@ def fit_selection(
     return GroupFits(selection.by_column, fits, errors, notes)
 
 
-def _needs_logs(
-    selection: Selection, groups: Mapping[str, NDArray[np.bool_]], settings: Settings
-) -> bool:
+@dataclass(frozen=True)
+class _Part:
+    """The rows that one fit is made of. Masks are not kept, as there may be many groups."""
+
+    selection: Selection
+    groups: Mapping[str, NDArray[np.bool_]]
+    label: str
+
+    @property
+    def own(self) -> NDArray[np.bool_]:
+        return self.groups[self.label]
+
+    @property
+    def rows(self) -> NDArray[np.bool_]:
+        """An empty bin adds nothing to the fit, but counts in its test."""
+        used, has_ranges = self.selection.used, self.selection.bounds is not None
+        return self.own & (used | self.selection.empty if has_ranges else used)
+
+    @cached_property
+    def observed(self) -> Sample:
+        selection, rows = self.selection, self.rows
+        counts = None if selection.counts is None else selection.counts[rows]
+        if selection.has_shares and counts is not None and counts.any():
+            # The estimates are the same for any total, but the search needs one.
+            counts = counts / counts.sum() * max(NOMINAL_VALUES, len(counts))
+        return reading.observed(selection, rows, counts)
+
+    @cached_property
+    def piles(self) -> tuple[Pile, ...]:
+        return piles_in(self.observed)
+
+
+def _needs_logs(parts: Iterable[_Part], settings: Settings) -> bool:
     k = None if settings.k == "auto" else number_of_clusters(settings.k)
-    used = (_rows_of(selection, own) for own in groups.values() if (own & selection.used).any())
-    return needs_logs((_observed(selection, rows) for rows in used), k)
+    used = (part for part in parts if (part.own & part.selection.used).any())
+    return needs_logs(((part.observed, part.piles) for part in used), k)
 
 
 def _scale(log: bool, plain: bool, observed: Sample) -> Scale:
@@ -170,30 +203,15 @@ def _scale(log: bool, plain: bool, observed: Sample) -> Scale:
     return LogScale() if plain or observed.d > 1 else LogScale.for_values(observed)
 
 
-def _rows_of(selection: Selection, own: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """An empty bin adds nothing to the fit, but counts in its test."""
-    return own & (selection.used if selection.bounds is None else selection.used | selection.empty)
-
-
-def _observed(selection: Selection, rows: NDArray[np.bool_]) -> Sample:
-    counts = None if selection.counts is None else selection.counts[rows]
-    if selection.has_shares and counts is not None and counts.any():
-        # The estimates are the same for any total, but the search needs one.
-        counts = counts / counts.sum() * max(NOMINAL_VALUES, len(counts))
-    return reading.observed(selection, rows, counts)
-
-
 def _fit_rows(
-    selection: Selection,
-    own: NDArray[np.bool_],
+    part: _Part,
     settings: Settings,
     scale_of: Callable[[Sample], Scale],
     rules: list[Rule],
     compared: bool,
 ) -> Fit:
-    rows, has_shares = _rows_of(selection, own), selection.has_shares
-    observed = _observed(selection, rows)
-    observed.strata = reading.strata_of(selection, rows, settings.shared)
+    selection, rows, has_shares = part.selection, part.rows, part.selection.has_shares
+    observed = part.observed.in_strata(reading.strata_of(selection, rows, settings.shared))
     scale = scale_of(observed)
     search = {
         name: getattr(settings, name)
@@ -202,7 +220,7 @@ def _fit_rows(
 
     def pooled(k: int | str, joins: bool) -> Analysis:
         if not settings.is_textbook:
-            return careful(observed, scale, k, joins, **search)
+            return careful(observed, part.piles, scale, k, joins, **search)
         start = engine_start(settings.init, selection, rows, scale.applied(observed))
         return textbook(observed, scale, k, init=start, **search)
 
@@ -221,7 +239,7 @@ def _fit_rows(
         analysis,
         doubts,
         intervals,
-        skipped=int(own.sum() - rows.sum()),
+        skipped=int(part.own.sum() - rows.sum()),
         notes=_note_on_zeros(selection, rows, analysis),
         has_shares=has_shares,
     )

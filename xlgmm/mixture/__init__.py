@@ -5,6 +5,7 @@ from xlgmm.mixture.defaults.analysis import careful as careful
 from xlgmm.mixture.defaults.analysis import textbook as textbook
 from xlgmm.mixture.defaults.cautions import better_than as better_than
 from xlgmm.mixture.defaults.cautions import doubts_about as doubts_about
+from xlgmm.mixture.defaults.piles import piles_in as piles_in
 from xlgmm.mixture.defaults.scales import needs_logs as needs_logs
 from xlgmm.mixture.defaults.study import joined_by_labels as joined_by_labels
 from xlgmm.mixture.defaults.study import studied as studied
@@ -23,7 +24,6 @@ from xlgmm.mixture.inference.proportions import MIDDLE_95 as MIDDLE_95
 from xlgmm.mixture.inference.proportions import exact_interval as exact_interval
 from xlgmm.mixture.inference.resampling import Intervals as Intervals
 from xlgmm.mixture.inference.resampling import bootstrap as bootstrap
-from xlgmm.mixture.inference.rule import RULE_NAMES as RULE_NAMES
 from xlgmm.mixture.inference.rule import Rule as Rule
 from xlgmm.mixture.inference.scoring import ANOMALY_RATE as ANOMALY_RATE
 from xlgmm.mixture.inference.scoring import adapt as adapt

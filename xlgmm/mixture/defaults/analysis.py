@@ -11,7 +11,6 @@ import numpy as np
 from xlgmm.mixture.arrays import Flags, Floats
 from xlgmm.mixture.defaults.gaps import gaps, has_hidden_gap, is_straddled, joined_at
 from xlgmm.mixture.defaults.outliers import screened
-from xlgmm.mixture.defaults.piles import piles_in
 from xlgmm.mixture.defaults.rivals import rivals
 from xlgmm.mixture.inference.goodness import Comparison
 from xlgmm.mixture.inference.one_more import SizeTest
@@ -22,6 +21,7 @@ from xlgmm.mixture.search.fitting import fit_mixture, number_of_clusters, other_
 from xlgmm.mixture.search.solution import Candidate, Solution
 
 _FEWEST_JOINED = 3  # two overlapping clusters are what mixtures are for, and keep their cutoff
+_FEWEST_FOR_TWO_VALUES = 10  # rows; fewer may take only two values by chance
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,11 +101,15 @@ def textbook(observed: Sample, scale: Scale, k: int | str, **search: Any) -> Ana
 
 
 def careful(
-    observed: Sample, scale: Scale, k: int | str, joins: bool = False, **search: Any
+    observed: Sample,
+    seen: tuple[Pile, ...],
+    scale: Scale,
+    k: int | str,
+    joins: bool = False,
+    **search: Any,
 ) -> Analysis:
-    """Curves are joined into classes if k is chosen, or with `joins`."""
+    """`seen` are the rows' piles. Curves are joined into classes if k is chosen or `joins`."""
     size = None if k == "auto" else number_of_clusters(k)
-    seen = piles_in(observed)
     piles = () if size and size <= len(seen) else seen
     piled = is_piled(observed, piles)
     wild = scale.is_off(observed) & ~piled
@@ -156,7 +160,7 @@ def _unstraddled(fit: Callable[..., Solution], sample: Sample) -> Solution:
 
 def _has_two_values(sample: Sample) -> bool:
     x = sample.values[sample.masses > 0]
-    is_plenty = sample.d == 1 and sample.bounds is None and sample.total >= 10
+    is_plenty = sample.d == 1 and sample.bounds is None and sample.total >= _FEWEST_FOR_TWO_VALUES
     return is_plenty and bool(((x == x.min()) ^ (x == x.max())).all())
 
 
@@ -179,11 +183,10 @@ def _with_piles(
         return row
     if sizes is None:
         sizes = population.weights[None] * solution.survey.sample.total / population.share_of_curves
-    piled = sizes[:, list(population.pile_places)]
-    parts = np.column_stack([sizes[:, population.curve_places].sum(axis=1), piled])
+    parts = population.pile_sizes(sizes)
     shares = parts / parts.sum(axis=1, keepdims=True)
     likelihood = row.log_likelihood + float((parts.round(4) * np.log(shares)).sum())
-    count = row.parameter_count + piled.size
+    count = row.parameter_count + parts[:, 1:].size
     bic = count * math.log(parts.sum()) - 2 * likelihood
     return replace(
         row,

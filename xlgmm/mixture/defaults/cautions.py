@@ -15,14 +15,12 @@ from xlgmm.mixture.model.batch import whiten
 from xlgmm.mixture.model.population import Population
 from xlgmm.mixture.model.sample import Sample
 from xlgmm.mixture.search.fitting import bic_of_one, sketched
-from xlgmm.mixture.search.solution import Candidate, Solution, faults
+from xlgmm.mixture.search.solution import NEGLIGIBLE_BIC, STRONG_BIC, Candidate, Solution, faults
 from xlgmm.special import normal_tail
 
 # Two like clusters that are 2 deviations apart have merged into one hump.
 _MOST_MISCALLED = 0.16
 _LEAST_BHATTACHARYYA = 0.5
-# Differences in BIC that Kass and Raftery (1995) rate as negligible and as strong.
-_NEGLIGIBLE, _STRONG = 2, 6
 _SKEWED = 0.5
 _LEAST_SEEN = 0.05  # of a curve, on the measured side of a limit
 _FEWEST_UNKNOWN = 20  # fewer leave a weight uncertain by more than a fifth
@@ -48,7 +46,7 @@ def better_than(fitted: Candidate, candidates: list[Candidate]) -> Candidate | N
     """The best fit on another scale or with another shape, if the evidence for it is strong."""
     best = min((row for row in candidates if row.usable), key=lambda row: row.bic, default=fitted)
     is_other = (best.log, best.covariance) != (fitted.log, fitted.covariance)
-    return best if is_other and best.bic <= fitted.bic - _STRONG else None
+    return best if is_other and best.bic <= fitted.bic - STRONG_BIC else None
 
 
 def _no_gap(analysis: Analysis) -> list[Doubt]:
@@ -209,7 +207,7 @@ def _one_would_do(solution: Solution) -> list[Doubt]:
     if model.k == 1:
         return []
     bic = bic_of_one(solution)
-    if not bic <= solution.bic + _NEGLIGIBLE:
+    if not bic <= solution.bic + NEGLIGIBLE_BIC:
         return []
     return [
         Doubt(

@@ -12,7 +12,7 @@ from xlgmm.mixture.model.sample import Sample
 from xlgmm.mixture.model.scale import LogScale, Scale
 from xlgmm.mixture.model.shapes import Shape
 from xlgmm.mixture.search.selection import Entry
-from xlgmm.mixture.search.solution import Candidate, Solution
+from xlgmm.mixture.search.solution import NEGLIGIBLE_BIC, Candidate, Solution
 from xlgmm.mixture.search.starts import partition_starts
 from xlgmm.mixture.search.survey import Survey
 
@@ -53,7 +53,7 @@ def _rows(survey: Survey, ties: list[bool], sizes: range) -> list[Candidate]:
 
 def _is_fair(entry: Entry) -> bool:
     """Whether it owes next to nothing to collapse or rounding."""
-    return entry.fair_bic - entry.row.bic < 2
+    return entry.fair_bic - entry.row.bic < NEGLIGIBLE_BIC
 
 
 def _entry(survey: Survey, shape: Shape, k: int) -> Entry | None:

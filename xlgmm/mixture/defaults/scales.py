@@ -13,9 +13,8 @@ from xlgmm.errors import XlgmmError
 from xlgmm.mixture.defaults.few import SHARE
 from xlgmm.mixture.defaults.gaps import separations
 from xlgmm.mixture.defaults.outliers import screened
-from xlgmm.mixture.defaults.piles import piles_in
 from xlgmm.mixture.em.points import Points
-from xlgmm.mixture.model.population import is_piled
+from xlgmm.mixture.model.population import Pile, is_piled
 from xlgmm.mixture.model.sample import Sample
 from xlgmm.mixture.model.scale import LogScale, Scale
 from xlgmm.mixture.search.fitting import sketched
@@ -31,11 +30,11 @@ _ROWS_SEEN = 1500
 _ENOUGH_CLUSTERS = 5  # to tell a skew from normal groups that merely lie at 1, 10 and 100
 
 
-def needs_logs(groups: Iterable[Sample], k: int | None) -> bool:
-    """One answer for all the groups, which must share a scale."""
+def needs_logs(groups: Iterable[tuple[Sample, tuple[Pile, ...]]], k: int | None) -> bool:
+    """One answer for all the groups, which must share a scale. Each comes with its piles."""
     gain = total = 0.0
-    for observed in groups:
-        observed = observed.only(~is_piled(observed, piles := piles_in(observed)))
+    for observed, piles in groups:
+        observed = observed.only(~is_piled(observed, piles))
         if not can_be_logged(observed):
             return False
         curves = k and max(1, k - len(piles))

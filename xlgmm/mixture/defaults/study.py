@@ -78,10 +78,8 @@ def studied(
 def joined_by_labels(analysis: Analysis) -> Analysis:
     """Neighbouring classes of curves become one where they hold the same label's rows, as weak and
     strong positives do."""
-    population, affinities = (
-        analysis.population,
-        _affinities(analysis.population, analysis.observed),
-    )
+    population = analysis.population
+    affinities = _affinities(population, analysis.observed)
     if population.d > 1 or not len(affinities):
         return analysis
     owners = [

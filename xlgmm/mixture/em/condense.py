@@ -10,6 +10,7 @@ from xlgmm.mixture.model.sample import Sample
 
 _ROWS_AT_ONCE = 1 << 16
 _FEWEST_IN_A_STRATUM = 64
+_LUMPY = 9  # a bin whose halves differ in count by three standard errors
 
 
 def quadrature(points: Points, size: int) -> Points:
@@ -83,7 +84,7 @@ def _bin_edges(points: Points, bins: int) -> Indexes:
         wanted = 1 + min(len(edges) // 6, (bins - len(edges)) // 2)
         wide = np.argsort(-widths * (above + below) ** 0.25, kind="stable")[:wanted]
         lumpy = np.argsort(-lumpiness, kind="stable")[:wanted]
-        halved = np.union1d(wide[widths[wide] > 0], lumpy[lumpiness[lumpy] > 9])
+        halved = np.union1d(wide[widths[wide] > 0], lumpy[lumpiness[lumpy] > _LUMPY])
         if not halved.size:
             break
         edges = np.insert(edges, halved + 1, middles[halved])

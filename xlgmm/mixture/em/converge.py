@@ -12,6 +12,7 @@ from xlgmm.mixture.em.step import Stepper
 from xlgmm.mixture.model.batch import Batch
 
 FIXED_POINT = 5e-11  # the largest move, in deviations, of a model that has converged
+COMPARABLE = 1e-5  # the same, of one that is near enough its optimum to be ranked
 EPSILON = float(np.finfo(float).eps)
 _LONG_STEP = 1 << 20  # rows times clusters from which one step is worth reporting
 
@@ -77,9 +78,9 @@ def accelerate(step: Stepper, points: Points, batch: Batch, tolerance: float, mo
             length = np.fmin(np.fmax(ideal, 1), reach)
             leap = batch.like(here + length[:, None] * (2 * change + length[:, None] * bend))
             invalid = leap.invalid
-            batch, landed = step(points, leap.replaced(invalid, twice[invalid]))
+            batch, landed = step(points, leap.mixed(invalid, twice))
             worse = ~(landed >= between - noise(between, points))
-            batch = batch.replaced(worse, twice[worse])
+            batch = batch.mixed(worse, twice)
             reach = np.where(worse | invalid, np.fmax(length / 3, 2), np.fmax(reach, 3 * length))
             steps += 3
     likelihoods[np.isnan(likelihoods)] = -np.inf

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -218,8 +219,15 @@ def _coefficients(batch: Batch, centre: Floats) -> tuple[Floats, Floats]:
     coefficients = np.empty((*peaks.shape, feature_count(d)))
     slopes = coefficients[..., 1 : d + 1] = (precisions * offsets[..., None, :]).sum(axis=-1)
     coefficients[..., 0] = peaks - ceilings[:, None] - 0.5 * (slopes * offsets).sum(axis=-1)
-    coefficients[..., d + 1 :] = precisions[..., first, second] * (0.5 * (first == second) - 1)
+    coefficients[..., d + 1 :] = precisions[..., first, second] * _pair_factors(d)
     return coefficients, ceilings
+
+
+@cache
+def _pair_factors(d: int) -> Floats:
+    """In minus half a quadratic form, a square stands once and any other product twice."""
+    first, second, _ = feature_pairs(d)
+    return np.where(first == second, -0.5, -1.0)
 
 
 def weighted_moments(x: Floats, shares: Floats) -> tuple[Floats, Floats, Floats]:

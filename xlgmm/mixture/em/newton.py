@@ -94,7 +94,7 @@ def _leap(step: Stepper, points: Points, batch: Batch, dampings: Floats) -> tupl
     chosen = landed[members * trials.shape[1] + best]
     broken = np.isinf(top[:, 0])
     following = np.column_stack([tried, 100 * dampings])[members, best].clip(1e-6, 1)
-    return chosen.replaced(broken, batch[broken]), following
+    return chosen.mixed(broken, batch), following
 
 
 def _each(step: Stepper, points: Points, trials: Batch, members: int) -> tuple[Batch, Floats]:

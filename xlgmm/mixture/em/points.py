@@ -13,6 +13,9 @@ from xlgmm.mixture.model.strata import Freedom, Strata
 
 _MOST_FEATURES_KEPT = 1 << 21
 _GAPS_SEEN = 1 << 13
+_SINGLE_PRECISION = 2e-7
+_LEAST_STEP = 1e-3  # of the usual gap; a wider one was measured
+_FEWEST_BLURRED = 0.05  # of the gaps; fewer are that small by chance
 _CELLS_AT_ONCE = 100_000  # a block's working arrays stay in the processor's cache
 
 
@@ -22,7 +25,8 @@ class Points:
 
     In a random subsample, `thinning` (n,) is the factor by which each count was raised. The last
     points may stand for `ranges`: EM uses their bounds, and their x only guides the starts.
-    Points in `strata` come with the `freedom` of their weights.
+    Points in `strata` come with the `freedom` of their weights. Stand-ins with a `source` were
+    measured as finely as it was.
     """
 
     x: Floats
@@ -31,6 +35,7 @@ class Points:
     ranges: Ranges | None = None
     strata: Strata | None = None
     freedom: Freedom | None = None
+    source: "Points | None" = None
 
     @classmethod
     def of(cls, sample: Sample) -> "Points":
@@ -135,6 +140,8 @@ class Points:
     @cached_property
     def levels(self) -> list[Floats]:
         """Each column's different values in order, for points that are distinct and sorted."""
+        if self.source:
+            return self.source.levels
         is_sorted = self.d == 1 and not self.ranges and not self.strata
         return [_unblurred(x if is_sorted else np.unique(x)) for x in self.x]
 
@@ -196,12 +203,12 @@ def some_gaps(values: Floats) -> Floats:
 def _unblurred(values: Floats) -> Floats:
     """Sorted values without the near copies that arithmetic or single precision leaves."""
     gaps, ordinary = some_gaps(values), values[[len(values) // 4, 3 * len(values) // 4]]
-    blur = 2e-7 * np.abs(ordinary).max()
+    blur = _SINGLE_PRECISION * np.abs(ordinary).max()
     steps = gaps[gaps > blur]
     if len(steps) < 3:
         return values
-    blur = min(blur, 1e-3 * steps[len(steps) // 2])
-    if np.mean(gaps <= blur) < 0.05:
+    blur = min(blur, _LEAST_STEP * steps[len(steps) // 2])
+    if np.mean(gaps <= blur) < _FEWEST_BLURRED:
         return values
     return values[np.diff(values, prepend=-np.inf) > blur]
 

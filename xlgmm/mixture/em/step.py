@@ -22,6 +22,10 @@ from xlgmm.mixture.model.mixture import Mixture
 from xlgmm.mixture.model.sample import Sample
 from xlgmm.mixture.model.shapes import Shape
 
+# How far cancelling squares may magnify rounding.
+_MOST_MAGNIFIED = 1e4  # leaves twelve digits of each parameter
+_MOST_MAGNIFIED_IN_A_SUM = 1e13  # over a cluster's rows; leaves the log-likelihood good to 0.002
+
 
 @dataclass(frozen=True)
 class Stepper:
@@ -36,10 +40,11 @@ class Stepper:
         with np.errstate(all="ignore"):
             if self.hard:
                 return self._careful_step(points, batch)
-            # A member with no density gives NaN either way, so it is spared the slower step.
-            risky = self._cancels(points, batch) & ~batch.invalid
-            if risky.all():
-                return self._careful_step(points, batch)
+            risky = self._cancels(points, batch)
+            if risky.any():
+                risky &= ~batch.invalid  # with no density, either step gives NaN
+                if risky.all():
+                    return self._careful_step(points, batch)
             priors = Priors.of(points, batch)
             sums, likelihoods = feature_sums(points, batch, priors)
             following = priors.updated(self._maximise(batch, Moments.of_sums(sums, points)))
@@ -79,9 +84,11 @@ class Stepper:
     def _cancels(self, points: Points, batch: Batch) -> Flags:
         """Members with a cluster so far from the centre, for its width, that squares cancel."""
         reach = np.abs(batch.means - points.centre) + batch.sds
-        magnified = np.vecdot(np.abs(batch.factors[0]), reach[..., None, :]).max(axis=-1) ** 2
-        allowed = 1e13 / (batch.weights * points.total + 10) if self.rough else 1e4
-        return ~(magnified <= allowed).all(axis=1)
+        magnified = np.vecdot(np.abs(batch.factors[0]), reach[..., None, :]) ** 2
+        if self.rough:
+            sizes = batch.weights[..., None] * points.total
+            return ~(magnified * (sizes + 10) <= _MOST_MAGNIFIED_IN_A_SUM).all(axis=(1, 2))
+        return ~(magnified <= _MOST_MAGNIFIED).all(axis=(1, 2))
 
 
 @dataclass(frozen=True)
@@ -99,9 +106,9 @@ def em_step(sample: Sample, model: Mixture, floors: Floats | None = None) -> tup
     points = Points.in_strata(sample, model.freedom) if model.freedom else Points.of(sample)
     following, likelihoods = Stepper(shape)(points, model.batch)
     updated = Mixture.from_batch(following, shape)
-    return replace(updated, classes=model.classes) if model.freedom else updated, float(
-        likelihoods[0]
-    )
+    if model.freedom:
+        updated = replace(updated, classes=model.classes)
+    return updated, float(likelihoods[0])
 
 
 def trace(sample: Sample, start: Mixture, steps: int, floors: Floats | None = None) -> Trace:

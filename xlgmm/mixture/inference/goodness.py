@@ -83,17 +83,15 @@ class Comparison:
     def edges(self) -> Floats:
         """Between cells of about equal count. None parts tied values or cuts a range, so that
         rounding is no misfit. A table of bins has its own."""
-        bounds = self.sample.distinct_ranges.bounds
-        ends = np.unique(bounds[np.isfinite(bounds)])
+        ranges = self.sample.distinct_ranges
         if self.is_table_of_bins:
-            return ends
+            return ranges.finite_ends
         total, (levels,) = self.sample.total, self.points.levels
         step = total / max(1, cells_wanted(total))
         lasts = self._x[np.searchsorted(self._ranks[1:], np.arange(step, self._ranks[-1], step))]
         above = np.searchsorted(levels, lasts, side="right")
         above = above[above < len(levels)]
-        edges = np.union1d((levels[above - 1] + levels[above]) / 2, ends)
-        edges = edges[~((bounds[:, :1] < edges) & (edges < bounds[:, 1:])).any(axis=0)]
+        edges = ranges.cell_edges((levels[above - 1] + levels[above]) / 2)
         kept, before = [], 0.0
         for edge, below in zip(edges, self.observed_below(edges), strict=True):
             if min(below - before, total - below) >= FEWEST_IN_A_CELL:

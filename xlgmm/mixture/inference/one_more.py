@@ -135,9 +135,7 @@ def _cell_edges(sample: Sample, points: Points, model: Mixture) -> Floats:
     """Even steps near each curve that widen far out. None parts the rows of a rounded value from
     its surroundings, or cuts a range."""
     means, sds, x = model.means, model.sds, points.x[0, : points.exact]
-    bounds = sample.distinct_ranges.bounds
-    ends = np.unique(bounds[np.isfinite(bounds)])
-    edges = ends
+    edges = np.empty(0)
     if len(x):
         edges = _steps_along(
             model, min(x[0], (means - _REACH * sds).min()), max(x[-1], (means + _REACH * sds).max())
@@ -145,8 +143,8 @@ def _cell_edges(sample: Sample, points: Points, model: Mixture) -> Floats:
         above = np.searchsorted(x, edges).clip(1, max(1, len(x) - 1)) % len(x)
         is_rounded = (points.masses[above - 1] > 1) & (points.masses[above] > 1)
         is_rounded &= (x[above - 1] < edges) & (edges <= x[above])
-        edges = np.union1d(np.where(is_rounded, (x[above - 1] + x[above]) / 2, edges), ends)
-    return edges[~((bounds[:, :1] < edges) & (edges < bounds[:, 1:])).any(axis=0)]
+        edges = np.where(is_rounded, (x[above - 1] + x[above]) / 2, edges)
+    return sample.distinct_ranges.cell_edges(edges)
 
 
 def _steps_along(model: Mixture, first: float, last: float) -> Floats:

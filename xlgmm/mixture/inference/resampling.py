@@ -162,8 +162,7 @@ def _shares_with_piles(
     population: Population, sizes: Floats, resamples: int, random: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """For each row of sizes, draws of the curves' share (b, rows, 1) and of the piles'."""
-    piled = sizes[:, list(population.pile_places)]
-    parts = np.column_stack([sizes[:, population.curve_places].sum(axis=1), piled])
+    parts = population.pile_sizes(sizes)
     totals = np.maximum(parts.sum(axis=1).round(), 1).astype(np.int64)
     shares = parts / parts.sum(axis=1, keepdims=True)
     drawn = random.multinomial(totals, shares, (resamples, len(sizes))) / totals[:, None]

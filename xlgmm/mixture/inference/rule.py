@@ -17,7 +17,6 @@ _DEFAULT_LEVELS = {
     "posterior": 0.9,
     "fixed": None,
 }
-RULE_NAMES = tuple(_DEFAULT_LEVELS)
 _NUMBER = r"((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)"
 
 

@@ -1,4 +1,4 @@
-"""Using a fitted mixture on new data: anomalies, adaptation and likelihood ratios."""
+"""Using a fitted mixture on new data: anomalies and adaptation."""
 
 from dataclasses import replace
 
@@ -22,7 +22,7 @@ def anomaly_threshold(model: Mixture, rate: float = ANOMALY_RATE) -> float:
     return float(peaks[model.weights > 0].min() - chi_square_with_tail(rate, model.d) / 2)
 
 
-def adapt(model: Mixture, sample: Sample, relevance: float = 16.0) -> Mixture:
+def adapt(model: Mixture, sample: Sample, relevance: float) -> Mixture:
     """The model with each mean moved towards its share of a new batch (Reynolds et al. 2000).
 
     A mean moves halfway when `relevance` of the new rows belong to its cluster.

@@ -81,12 +81,14 @@ class Batch:
         return Batch(weights / weights.sum(axis=1, keepdims=True), means, covariances, priors)
 
     def replaced(self, members: Indexes | Flags, others: "Batch") -> "Batch":
-        if not len(others):
-            return self
         parts = [part.copy() for part in self.parts]
         for part, new in zip(parts, others.parts, strict=True):
             part[members] = new
         return Batch(*parts)
+
+    def mixed(self, members: Flags, others: "Batch") -> "Batch":
+        """With those members taken from a batch of the same length."""
+        return self.replaced(members, others[members]) if members.any() else self
 
     def clusters(self, chosen: Indexes) -> "Batch":
         """Each member's clusters at the positions `chosen` (b, any)."""

@@ -150,6 +150,11 @@ class Population:
             return of_clusters
         return np.add.reduceat(of_clusters, [one.clusters[0] for one in self.classes], axis=-1)
 
+    def pile_sizes(self, sizes: Floats) -> Floats:
+        """From clusters' sizes (rows, k): that of the curves together, and then each pile's."""
+        piled = sizes[:, list(self.pile_places)]
+        return np.column_stack([sizes[:, self.curve_places].sum(axis=1), piled])
+
     def is_piled(self, observed: Sample) -> Flags:
         return is_piled(observed, self.piles)
 

@@ -21,6 +21,15 @@ class Ranges:
     def __len__(self) -> int:
         return len(self.bounds)
 
+    @property
+    def finite_ends(self) -> Floats:
+        return np.unique(self.bounds[np.isfinite(self.bounds)])
+
+    def cell_edges(self, wanted: Floats) -> Floats:
+        """The wanted edges and the ranges' own ends, in order, less any that would cut a range."""
+        edges = np.union1d(wanted, self.finite_ends)
+        return edges[~((self.bounds[:, :1] < edges) & (edges < self.bounds[:, 1:])).any(axis=0)]
+
     @cached_property
     def _edges(self) -> tuple[Floats, Indexes]:
         """Neighbouring bins share an edge, whose tail is then worked out once."""

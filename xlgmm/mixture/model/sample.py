@@ -54,6 +54,11 @@ class Sample:
         sample.counts, sample.names, sample.strata = self.counts, self.names, self.strata
         return sample
 
+    def in_strata(self, strata: Strata | None) -> "Sample":
+        sample = self.with_values(self.values, self.bounds)
+        sample.strata = strata
+        return sample
+
     def only(self, rows: Flags | slice) -> "Sample":
         if not isinstance(rows, slice) and rows.all():
             return self

@@ -6,7 +6,7 @@ from itertools import takewhile
 from numpy.typing import ArrayLike
 
 from xlgmm.errors import XlgmmError
-from xlgmm.mixture.em.converge import FIXED_POINT, accelerate, iterate
+from xlgmm.mixture.em.converge import COMPARABLE, FIXED_POINT, accelerate, iterate
 from xlgmm.mixture.em.newton import settle
 from xlgmm.mixture.em.step import Stepper
 from xlgmm.mixture.model.batch import Batch
@@ -60,10 +60,11 @@ def fit_mixture(
     names = COVARIANCES[: 2 if sample.d == 1 else None] if covariance == "auto" else [covariance]
     shapes = [survey.shape(name, standardize, hard) for name in names]
     feasible = [shape for shape in shapes if survey.most_clusters(shape) >= (size or 1)]
-    searches = [
-        Search(survey, shape, starts or DEFAULT_STARTS, seed, hard) for shape in feasible or shapes
-    ]
-    if isinstance(init, str) and init == "auto":
+    is_searched = isinstance(init, str) and init == "auto"
+    searched = replace(survey, may_use_cells=True) if is_searched and not hard else survey
+    starts_wanted = starts or DEFAULT_STARTS
+    searches = [Search(searched, shape, starts_wanted, seed, hard) for shape in feasible or shapes]
+    if is_searched:
         return solution_of(survey, _searched(searches, size, iterations))
     entries = [
         _finished(search, start, iterations, near=False)
@@ -87,6 +88,7 @@ def other_sizes(solution: Solution, seed: int = 0) -> list[Candidate]:
     """Rows for the sizes around the solution's k."""
     model, survey = solution.model, solution.survey
     shape = survey.shape(model.covariance, model.scales is not None, solution.hard)
+    survey = replace(survey, may_use_cells=not solution.hard)
     entries = _sketches(Search(survey, shape, seed=seed, hard=solution.hard), max(model.k + 2, 6))
     return [row for row in table(entries) if row.k != model.k]
 
@@ -155,7 +157,9 @@ def _starts(
 def _sketch(search: Search, k: int) -> Entry:
     step, start = Stepper(search.shape, search.hard, rough=True), search.good(k)
     steps = 0 if search.hard else _STEPS_TO_COMPARE
-    run = accelerate(step, search.survey.fine, start, 1e-5, steps)
+    run = accelerate(step, search.survey.fine, start, COMPARABLE, steps)
+    if search.survey.fine.source:  # cells lead to an optimum, but misstate its likelihood
+        run = iterate(step, search.survey.points, run.batch, 1)
     return Entry.scored(search.survey, step, start, run)
 
 
@@ -169,7 +173,8 @@ def _finished(search: Search, start: Batch, iterations: int | None, near: bool =
     if not near and survey.points.d == 1 and survey.points.n > _WORTH_CONDENSING:
         run = settle(step, survey.coarse, batch, 1e-6, _STEPS_TO_CONVERGE // 10, first)
         batch, steps, first = resolvable(run.batch, survey.coarse), run.steps, 0
-    for points in dict.fromkeys([survey.fine, survey.points]):
+    # Given long enough, a small cluster would close in on the stand-ins of a few cells.
+    for points in dict.fromkeys([survey.fine.source or survey.fine, survey.points]):
         affordable = int(_WORK_TO_CONVERGE / (points.x.size * start.k))
         most = min(max(affordable, 300), _STEPS_TO_CONVERGE)
         run = settle(step, points, batch, FIXED_POINT, most, first)

@@ -9,6 +9,7 @@ from xlgmm.mixture.model.batch import Batch, normalize, outer
 from xlgmm.mixture.model.shapes import Shape
 
 _TRIAL_WIDTHS = np.array([0.02, 0.1, 0.3, 0.7])  # as shares of the width of the cluster around
+_SAME_ROWS = 0.85  # two trials that overlap so much (Bhattacharyya) would end at one optimum
 _MOST_TRIALS = 128
 _TRIAL_CELLS = 1 << 19
 
@@ -65,7 +66,7 @@ def insertions(
     chosen: list[int] = []
     while len(chosen) < count and (gains > -np.inf).any():
         chosen.append(int(np.nanargmax(gains)))
-        gains[~(profiles @ profiles[chosen[-1]] < 0.85)] = -np.inf
+        gains[~(profiles @ profiles[chosen[-1]] < _SAME_ROWS)] = -np.inf
     return _extended(parent[np.zeros(len(chosen), dtype=np.intp)], trials[np.array(chosen)], shape)
 
 

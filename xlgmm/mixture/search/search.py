@@ -1,6 +1,6 @@
 """The search for the best mixture of each size."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ from xlgmm import progress
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Flags, Floats, Indexes
 from xlgmm.mixture.em.condense import subsample
-from xlgmm.mixture.em.converge import Run, accelerate, iterate
+from xlgmm.mixture.em.converge import COMPARABLE, Run, accelerate, iterate
 from xlgmm.mixture.em.points import Points
 from xlgmm.mixture.em.step import Stepper
 from xlgmm.mixture.model.batch import Batch
@@ -24,6 +24,10 @@ _SUBSAMPLE = 1500
 _MOST_SPLITS = 8
 _STARTS_AT_ONCE = 50
 _STEPS_FOR_ONE = 30  # with ranges, even a single cluster takes some
+_NO_GAIN = 1e-3  # in log-likelihood, which a rough step tells no more finely
+_SAME_CLUSTER = 0.1  # deviations apart, in mean and spread together
+_LEAST_BLUR = 3  # in log-likelihood; where cells are used, BIC charges over 15 for a cluster
+_BLUR_OF_LAG = 0.25  # a size that lags behind the best may be misjudged by this share of its lag
 
 
 class _NoFit(XlgmmError):
@@ -77,7 +81,7 @@ class Search:
     def good(self, k: int) -> Batch:
         """A mixture good enough to compare this k with others."""
         while len(self._found) < k:
-            self._found.append(self._grown(len(self._found) + 1))
+            self._grow()
         return self._found[k - 1].batch[:1]
 
     def best(self, k: int) -> Batch:
@@ -93,7 +97,11 @@ class Search:
         starts = [holder, self._seeded(points, k, self.starts, random)]
         starts += self._offspring(points, parents, _THOROUGH, random)
         finalists = self._race(points, Batch.joined(starts), _THOROUGH).batch
-        return self._final(Batch.joined([holder, finalists])).batch[:1]
+        best = self._final(Batch.joined([holder, finalists])).batch[:1]
+        if not self.survey.is_blurred(self._step, best, _LEAST_BLUR):
+            return best
+        self._turn_to_rows(k)
+        return self.best(k)
 
     def best_seeded(self, k: int) -> Batch:
         """The best optimum reached from k-means++ starts alone."""
@@ -101,6 +109,28 @@ class Search:
         points = self._stand_ins(self.good(1), random)
         starts = self._seeded(points, k, self.starts, random)
         return self._race(points, starts, _THOROUGH).batch[:1]
+
+    def _grow(self) -> None:
+        """Add the next size, unless it shows that cells cannot stand in for the rows."""
+        k = len(self._found) + 1
+        try:
+            self._found.append(self._grown(k))
+        except _NoFit:
+            if not self.survey.fine.source:
+                raise
+            self._turn_to_rows(k)  # a cluster of a few rows may have no stand-in near it
+            return
+        standings = self._standings()
+        allowed = max(_LEAST_BLUR, _BLUR_OF_LAG * (max(standings) - standings[-1]))
+        if self.survey.is_blurred(self._step, self._found[-1].batch[:1], allowed):
+            self._turn_to_rows(k)
+
+    def _turn_to_rows(self, k: int) -> None:
+        """Give up the cells, and what they showed from k on. Smaller sizes are scored again."""
+        smaller, self._found = self._found[: k - 1], []
+        self.survey = replace(self.survey, may_use_cells=False)
+        for found in smaller:
+            self._found.append(self._final(found.batch))
 
     @cached_property
     def _step(self) -> Stepper:
@@ -113,18 +143,21 @@ class Search:
             if self.survey.points.ranges:
                 whole = self._run(self.survey.coarse, whole, _STEPS_FOR_ONE).batch
             return self._final(whole)
-        price = np.log(self.survey.points.total) / 2
-        standings = [
-            found.scores[0] - price * self.shape.parameter_count(found.batch.k)
-            for found in self._found
-        ]
-        effort = _USUAL if np.argmax(standings) >= k - 3 else _LIGHT
+        effort = _USUAL if np.argmax(self._standings()) >= k - 3 else _LIGHT
         random = np.random.default_rng([self.seed, k])
         parents = self._found[-1].batch
         points = self._stand_ins(parents[:1], random)
         starts = [self._seeded(points, k, 4 * effort.parents, random)]
         starts += self._offspring(points, parents, effort, random)
         return self._race(points, Batch.joined(starts), effort)
+
+    def _standings(self) -> list[float]:
+        """Each size's score so far, less what BIC charges for it."""
+        price = np.log(self.survey.points.total) / 2
+        return [
+            found.scores[0] - price * self.shape.parameter_count(found.batch.k)
+            for found in self._found
+        ]
 
     def _stand_ins(self, model: Batch, random: np.random.Generator) -> Points:
         points = self.survey.points
@@ -152,26 +185,25 @@ class Search:
     def _run(self, points: Points, batch: Batch, steps: int) -> Run:
         if self.hard:
             return iterate(self._step, points, batch, steps)
-        return accelerate(self._step, points, batch, 1e-5, steps)
+        return accelerate(self._step, points, batch, COMPARABLE, steps)
 
     def _race(self, points: Points, batch: Batch, effort: _Effort) -> _Ranking:
         """Run every start a little way and fewer and fewer further, ending on the fine points."""
-        fine = self.survey.fine
         if points.thinning is not None:
             # A subsample ranks by its own noise, so it only carries the starts most of the way.
             run = self._distinct(self._run(points, batch, effort.heats[1][0]))
             batch = resolvable(run.batch[: 3 if effort is _LIGHT else None], points)
-            batch = self._ranked(fine, self._run(fine, batch, 3)).batch[: effort.heats[-1][1]]
-            return self._ranked(fine, self._run(fine, batch, effort.heats[0][0]))
+            batch = self._final(batch, 3).batch[: effort.heats[-1][1]]
+            return self._final(batch, effort.heats[0][0])
+        smaller = self._smaller_score(points, batch.k)
         for steps, places in effort.heats:
-            ranking = self._ranked(points, self._run(points, batch, steps))[:places]
+            ranking = self._ranked(points, self._run(points, batch, steps), smaller)[:places]
             batch = ranking.batch
-        if points is fine:
-            return ranking
-        return self._ranked(fine, self._run(fine, resolvable(batch, points), 9))
+        return ranking if points is self.survey.fine else self._final(resolvable(batch, points), 9)
 
-    def _final(self, batch: Batch) -> _Ranking:
-        return self._ranked(self.survey.fine, self._run(self.survey.fine, batch, 0))
+    def _final(self, batch: Batch, steps: int = 0) -> _Ranking:
+        fine = self.survey.fine
+        return self._ranked(fine, self._run(fine, batch, steps), self._smaller_score(fine, batch.k))
 
     def _distinct(self, run: Run) -> Run:
         """The members that did not break down, each optimum once."""
@@ -185,19 +217,18 @@ class Search:
         run = run[np.argsort(-run.likelihoods, kind="stable")]
         return run[~_repeats(run.batch)]
 
-    def _ranked(self, points: Points, run: Run) -> _Ranking:
-        run, k = self._distinct(run), run.batch.k
+    def _ranked(self, points: Points, run: Run, smaller: float) -> _Ranking:
+        run = self._distinct(run)
         verdict = judge(self._step, points, run, for_ranking=True)
-        scores = verdict.scores
-        if 1 < k <= len(self._found) + 1 and not self.shape.shared:
-            # One that gains nothing by its last cluster is a smaller mixture in disguise.
-            smaller = self._score(points, k - 1)
-            scores -= 1.5 * LAST_RESORT * (verdict.merits < smaller + 1e-3)
+        # One that gains nothing by its last cluster is a smaller mixture in disguise.
+        scores = verdict.scores - 1.5 * LAST_RESORT * (verdict.merits < smaller + _NO_GAIN)
         return _Ranking(run.batch, verdict.scores)[np.argsort(-scores, kind="stable")]
 
-    def _score(self, points: Points, k: int) -> float:
-        """The score on these points of the mixture found for k."""
-        found = self._found[k - 1]
+    def _smaller_score(self, points: Points, k: int) -> float:
+        """The score on these points of the mixture found for k - 1, if k is to be held to it."""
+        if self.shape.shared or not 1 < k <= len(self._found) + 1:
+            return -np.inf
+        found = self._found[k - 2]
         if points is self.survey.fine:
             return float(found.scores[0])
         run = self._run(points, found.batch[:1], 0)
@@ -212,5 +243,5 @@ def _repeats(batch: Batch) -> Flags:
         if not repeats[index]:
             later = slice(index + 1, None)
             apart = np.abs(means[later] - means[index]) + np.abs(sds[later] - sds[index])
-            repeats[later] |= (apart < 0.1 * sds[index]).all(axis=1)
+            repeats[later] |= (apart < _SAME_CLUSTER * sds[index]).all(axis=1)
     return repeats

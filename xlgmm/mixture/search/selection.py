@@ -41,10 +41,12 @@ class Entry:
             raise XlgmmError(f"EM broke down from this start with k = {k}. Use another start.")
         count = step.shape.parameter_count(k)
         bic, aic = count * math.log(survey.sample.total) - 2 * likelihood, 2 * (count - likelihood)
-        verdict = judge(replace(soft, rough=True), survey.fine, run)
-        icl = bic + 2 * ambiguity(run.batch, survey.fine)
+        in_cells = survey.fine.source is not None
+        judged = replace(run, likelihoods=soft(survey.fine, run.batch)[1]) if in_cells else run
+        verdict = judge(replace(soft, rough=True), survey.fine, judged)
+        icl = bic + 2 * ambiguity(run.batch, survey.points if in_cells else survey.fine)
         row = Candidate(k, step.shape.name, likelihood, bic, aic, icl, not verdict.spikes.any())
-        fair_bic = bic + 2 * (likelihood - float(verdict.merits[0] - verdict.luck[0]))
+        fair_bic = bic + 2 * float(judged.likelihoods[0] - (verdict.merits[0] - verdict.luck[0]))
         if step.shape.shared and step.shape.correlated:
             fair_bic += _small_sample_penalty(survey.sample.total, k, run.batch.d)
         return cls(step, start, run, row, fair_bic, tuple(verdict.doubts[0].nonzero()[0].tolist()))

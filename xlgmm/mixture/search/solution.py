@@ -10,7 +10,10 @@ from xlgmm.mixture.model.mixture import Mixture
 from xlgmm.mixture.model.population import Population
 from xlgmm.mixture.search.survey import Survey
 
-_UNLIKE_SCALES = 5
+# Differences in BIC that Kass and Raftery (1995) rate as negligible and as strong.
+NEGLIGIBLE_BIC, STRONG_BIC = 2, 6
+_UNLIKE_SCALES = 5  # times; the wider column then all but decides a spherical fit
+_SAME_CLUSTER = 1e-3  # deviations apart; no sample could tell two such clusters from one
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,7 @@ def faults(solution: Solution, population: Population | None = None) -> list[Dou
                     "chance or rounding could have made. Try a smaller k.",
                 )
             )
-    for first, second in np.argwhere(np.triu(model.batch.separations()[0] < 1e-3, 1))[:1]:
+    for first, second in np.argwhere(np.triu(model.batch.separations()[0] < _SAME_CLUSTER, 1))[:1]:
         warnings.append(
             Doubt(
                 "same-cluster",

@@ -21,6 +21,7 @@ _DOUBTFUL = 0.2  # from here down, failing that costs it in a ranking
 _HOPELESS = 0.03  # from here down, failing that puts it behind every sound mixture
 LAST_RESORT = 1e9
 _ON_A_TIE = 0.2  # of its rows on one value, as a curve two rounding steps wide has
+_TWINS = 0.3  # deviations apart, in mean and spread together; one cannot show the other narrow
 _AMID = 4  # deviations of the cluster around it
 
 
@@ -109,7 +110,7 @@ def _against_hosts(batch: Batch, collapsed: Flags, scant: Flags) -> tuple[Floats
     squares = ((offsets @ roots.mT) ** 2).sum(axis=-1)
     claims = peaks[..., None] - 0.5 * squares
     claims -= LAST_RESORT * scant[..., None]
-    claims[collapsed[..., None] | (batch.separations() < 0.3)] = -np.inf
+    claims[collapsed[..., None] | (batch.separations() < _TWINS)] = -np.inf
     hosted = np.isfinite(claims).any(axis=1)
     hosts = batch.clusters(claims.argmax(axis=1)).covariances
     host_roots, _ = whiten(hosts)

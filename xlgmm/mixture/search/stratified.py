@@ -9,7 +9,7 @@ from xlgmm import progress
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Flags, Floats, Indexes
 from xlgmm.mixture.em.condense import quadrature_in_strata
-from xlgmm.mixture.em.converge import FIXED_POINT, accelerate, iterate
+from xlgmm.mixture.em.converge import COMPARABLE, FIXED_POINT, accelerate, iterate
 from xlgmm.mixture.em.newton import settle
 from xlgmm.mixture.em.points import Points
 from xlgmm.mixture.em.step import Stepper
@@ -107,7 +107,7 @@ def _best_start(survey: Survey, step: Stepper, points: Points, first: Batch, see
     seeded = seeded_starts(survey.coarse, first.k, _OTHER_STARTS, step.shape, units, random)
     seeded = _facing_labels(seeded[seeded.weights.all(axis=1) & ~seeded.invalid], points)
     starts = Batch.joined([first, with_priors(seeded, points.freedom.allowed)])
-    run = accelerate(rough, points, starts, 1e-5, _STEPS_TO_COMPARE)
+    run = accelerate(rough, points, starts, COMPARABLE, _STEPS_TO_COMPARE)
     run = run[np.isfinite(run.likelihoods)]
     if not len(run.batch):
         return first
@@ -126,10 +126,8 @@ def _facing_labels(starts: Batch, points: Points) -> Batch:
     """With each start's clusters in such an order that known samples are allowed their own."""
     assert points.strata and points.freedom
     held = np.flatnonzero(~points.freedom.allowed.all(axis=0))
-    homes, order = (
-        points.freedom.allowed[:, held].argmax(axis=0),
-        np.empty(starts.weights.shape, np.intp),
-    )
+    homes = points.freedom.allowed[:, held].argmax(axis=0)
+    order = np.empty(starts.weights.shape, np.intp)
     members = (points.strata.codes[:, None] == held) * points.masses[:, None]
     shares = starts.log_joint(points.x) - np.log(starts.weights)[..., None]
     normalize(shares)

@@ -8,6 +8,7 @@ import numpy as np
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture.arrays import Floats
 from xlgmm.mixture.em.condense import quadrature
+from xlgmm.mixture.em.cubature import CELLS, cubature
 from xlgmm.mixture.em.points import Points, some_gaps
 from xlgmm.mixture.em.step import Stepper
 from xlgmm.mixture.model.batch import Batch, diagonal, whiten
@@ -22,6 +23,9 @@ _LEAST_RANGE = 1e-100
 _ROWS_SEEN = 1 << 13
 _COARSE = 256
 _FINE = 4096
+_MOST_COLUMNS_IN_CELLS = 4  # in more, a cell is as wide as a cluster
+_LEAST_SAVING = 3  # rows for each stand-in; fewer do not repay the making of the cells
+_COLLINEAR = 1e11  # a column's variance over what the others leave of it; the rest is rounding
 MOST_RANGES = 2000
 _FEWEST_TIED, _MOST_TIES = 3, 200
 
@@ -34,6 +38,8 @@ class Survey:
     points: Points
     floors: Floats
     ties: Floats | None = None
+    may_use_cells: bool = False
+    """Only a search may, because it checks what they show against the rows."""
 
     @classmethod
     def of(cls, sample: Sample, avoid_ties: bool = False) -> "Survey":
@@ -52,8 +58,22 @@ class Survey:
 
     @cached_property
     def fine(self) -> Points:
-        """Stand-ins for one column whose optimum is all but that of the data."""
-        return quadrature(self.points, _FINE) if self.points.d == 1 else self.points
+        """Stand-ins whose optimum is all but that of the data."""
+        points = self.points
+        if points.d == 1:
+            return quadrature(points, _FINE)
+        is_large = points.n > _LEAST_SAVING * 2 * points.d * CELLS
+        if not (self.may_use_cells and is_large and points.d <= _MOST_COLUMNS_IN_CELLS):
+            return points
+        return cubature(points, self.whole.sds[0, 0])
+
+    def is_blurred(self, step: Stepper, batch: Batch, allowed: float) -> bool:
+        """Whether these mixtures have detail that the cells of `fine` are too large to show, so
+        that a step on the rows and one on the cells differ in gain by more than is `allowed`."""
+        if self.fine.source is None:
+            return False
+        on_cells, on_rows = (_gains(step, points, batch) for points in (self.fine, self.points))
+        return not (np.abs(on_cells - on_rows) <= allowed).all()
 
     @cached_property
     def whole(self) -> Batch:
@@ -119,6 +139,11 @@ class Survey:
             )
 
 
+def _gains(step: Stepper, points: Points, batch: Batch) -> Floats:
+    following, before = step(points, batch)
+    return step(points, following)[1] - before
+
+
 def _ties(points: Points) -> Floats | None:
     """The commonest values and their counts. A range counts as one, since it hides any detail."""
     tied = np.flatnonzero(points.masses >= _FEWEST_TIED)
@@ -128,7 +153,7 @@ def _ties(points: Points) -> Floats | None:
 
 def _dependent_column(scatter: Floats) -> int | None:
     roots, _ = whiten(scatter)
-    dependent = ~(diagonal(roots) ** 2 * diagonal(scatter) < 1e11)
+    dependent = ~(diagonal(roots) ** 2 * diagonal(scatter) < _COLLINEAR)
     return int(dependent.argmax()) if dependent.any() else None
 
 
