@@ -10,7 +10,7 @@ import xlsxwriter
 
 from benchmarks.timing import Row, best_of, peak_mb
 from xlgmm.sheet.reader import read_workbook
-from xlgmm.tables import csv_text, read_table, select
+from xlgmm.tables import Selection, csv_text, read_table
 
 
 def measure(quick: bool):
@@ -42,7 +42,7 @@ def compared(work, ours, peer, theirs):
 
 
 def column(path):
-    return select(read_table(path), ["x"]).values[:, 0]
+    return Selection(read_table(path), ["x"]).values[:, 0]
 
 
 def text_files(path, rows):

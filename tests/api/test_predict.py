@@ -127,3 +127,12 @@ def test_a_workbook_stored_in_format_1_still_loads_and_verifies(data_folder):
     path = data_folder / "workbook-format-1.xlsx"
     assert xlgmm.load(path).cutoffs[0].value == pytest.approx(7)
     assert xlgmm.verify(path).verdict == "pass"
+
+
+def test_every_row_of_a_long_table_gets_its_own_scores():
+    model = xlgmm.fit(np.random.default_rng(0).normal([0, 5], size=(200, 2)).ravel(), k=2)
+    x = np.random.default_rng(1).uniform(-2, 7, 70_000)
+    x[::1000] = np.nan
+    scores, present = xlgmm.predict(model, x), ~np.isnan(x)
+    assert scores.p_cluster_1[~present].isna().all()
+    assert scores.p_cluster_1[present].tolist() == model.predict_proba(x[present])[:, 0].tolist()

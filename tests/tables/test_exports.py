@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from xlgmm.errors import XlgmmError
-from xlgmm.tables import read_table, select
+from xlgmm.tables import Selection, read_table
 
 RANDOM = random.Random(7)
 X = [round(RANDOM.gauss(RANDOM.choice([10, 20]), 1.5), 2) for _ in range(30)]
@@ -172,7 +172,7 @@ def values(request, tmp_path):
             width = max(map(len, lines)) * (request.param == "padded")
             with path.open("w", newline="", encoding="utf-8") as file:
                 csv.writer(file).writerows(line + [""] * (width - len(line)) for line in lines)
-        selection = select(read_table(path, wanted=["x"], **options), ["x"])
+        selection = Selection(read_table(path, wanted=["x"], **options), ["x"])
         return selection.values[selection.used, 0].tolist()
 
     return run
@@ -250,7 +250,7 @@ def test_clean_tables_lose_no_row(tmp_path):
         with (tmp_path / "f.csv").open("w", newline="") as file:
             csv.writer(file).writerows([[*"ab"[: len(chosen)], "x"], *lines])
         try:
-            selection = select(read_table(tmp_path / "f.csv", wanted=["x"]), ["x"])
+            selection = Selection(read_table(tmp_path / "f.csv", wanted=["x"]), ["x"])
         except XlgmmError:
             asked += 1
         else:

@@ -6,7 +6,7 @@ from contextlib import suppress
 import openpyxl
 
 from xlgmm.errors import XlgmmError
-from xlgmm.tables import csv_text, read_table, select
+from xlgmm.tables import Selection, csv_text, read_table
 
 PIECES = [
     *',,,;;\t  \n\n\n\r"".-%$|\0é',
@@ -23,7 +23,7 @@ def use_fully(path, rng):
     csv_text(table.names, [table.text(name) for name in table.names], table)
     column, other = (rng.choice([None, None, *table.names]) for _ in range(2))
     role = rng.choice(["by", "counts"])
-    return select(table, [column] if column else [], **{role: other}).used.any()
+    return Selection(table, [column] if column else [], **{role: other}).used.any()
 
 
 def test_any_text_gives_a_result_or_our_own_error(tmp_path):
@@ -90,7 +90,7 @@ def test_a_table_is_read_rightly_or_refused(tmp_path):
         text, x = saved_somehow(rng)
         (tmp_path / "f.csv").write_bytes(text.encode())
         try:
-            selection = select(read_table(tmp_path / "f.csv"))
+            selection = Selection(read_table(tmp_path / "f.csv"))
         except XlgmmError:
             refused += 1
         else:

@@ -1,8 +1,12 @@
+import codecs
+import csv
+import io
+
 import numpy as np
 import openpyxl
 import pytest
 
-from xlgmm.tables import csv_text, read_table
+from xlgmm.tables import TextColumn, csv_text, read_table
 
 
 @pytest.fixture
@@ -64,3 +68,18 @@ def test_text_never_runs_as_a_formula(tmp_path, recalculate):
     (tmp_path / "out.csv").write_bytes(content)
     sheet = openpyxl.load_workbook(recalculate([tmp_path / "out.csv"])[0]).active
     assert [cell.data_type for cell in sheet["A"]] == ["s"] * 8 + ["n", "s"]
+
+
+@pytest.mark.parametrize("odd", ["plain", "a,b", 'a"b', "a\nb", "a\rb", "é", ""])
+def test_a_long_table_reads_back_whatever_its_last_cell_holds(odd):
+    texts = [f"S{row}" for row in range(12_000)] + [odd]
+    table = read_table({"id": texts})
+    for columns in ([TextColumn(table, "id")], [TextColumn(table, "id"), texts]):
+        content = csv_text(["a", "b"][: len(columns)], columns)
+        assert content.startswith(codecs.BOM_UTF8) == (odd == "é")
+        rows = list(csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+        assert rows[1:] == [[text] * len(columns) for text in texts]
+
+
+def test_minus_infinity_does_not_start_a_formula():
+    assert csv_text(["a"], [np.array([-np.inf, -1])]).split() == [b"a", b"'-inf", b"-1"]

@@ -3,7 +3,7 @@ from math import inf
 import pytest
 
 from xlgmm import XlgmmError
-from xlgmm.tables import RangeOptions, read_range, read_table, select
+from xlgmm.tables import RangeOptions, Selection, read_range, read_table
 
 SPELLINGS = {
     (-inf, 3): [
@@ -48,7 +48,9 @@ def test_other_text_is_no_range(text):
 def bounds(tmp_path, text, **options):
     (tmp_path / "t.csv").write_text(text, encoding="utf-8")
     counts = "n" if text.split("\n")[0].endswith("n") else None
-    chosen = select(read_table(tmp_path / "t.csv"), counts=counts, ranges=RangeOptions(**options))
+    chosen = Selection(
+        read_table(tmp_path / "t.csv"), counts=counts, ranges=RangeOptions(**options)
+    )
     return chosen.bounds[chosen.used].tolist()
 
 

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 from xlgmm.errors import XlgmmError
-from xlgmm.tables import read_table, select
+from xlgmm.tables import Selection, read_table
 
 
 def choose(source, *columns, **options):
-    return select(read_table(source), columns, **options)
+    return Selection(read_table(source), columns, **options)
 
 
 @pytest.mark.parametrize(

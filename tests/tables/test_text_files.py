@@ -4,8 +4,9 @@ import sys
 import numpy as np
 import pytest
 
+from xlgmm.advice import listening
 from xlgmm.errors import XlgmmError
-from xlgmm.tables import delimited, read_table, reading, select
+from xlgmm.tables import Selection, delimited, read_table, reading
 
 X = [2.5, 6.8, 11.25]
 
@@ -17,7 +18,7 @@ def choose(tmp_path):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         choices = {key: options.pop(key) for key in ("missing", "log") if key in options}
         columns = [column] if column else []
-        return select(read_table(path, wanted=columns, **options), columns, **choices)
+        return Selection(read_table(path, wanted=columns, **options), columns, **choices)
 
     return run
 
@@ -135,6 +136,24 @@ def test_two_columns_of_whole_numbers(choose):
 def test_other_columns_settle_the_mark(choose):
     assert used(choose("a\tx\n0,5\t1,234\n1,25\t2,345\n", "x")) == [1.234, 2.345]
     assert used(choose('a,x\n0.5,"1,234"\n1.25,"2,345"\n', "x")) == [1234, 2345]
+
+
+@pytest.mark.parametrize(
+    ("content", "shown"),
+    [
+        ("\n\n2,5\n\n6,8\n", [(2, "", False), (3, "2,5", True), (4, "", False)]),
+        (
+            "Title\n\n" * 5 + "Length, cm\n2,5\n6,8\n",
+            [(11, "Length, cm", False), (12, "2,5", True), (13, "6,8", False)],
+        ),
+    ],
+)
+def test_one_number_or_two_shows_its_example_by_its_row_in_the_file(tmp_path, content, shown):
+    (tmp_path / "t.csv").write_text(content)
+    with listening() as heard, pytest.raises(XlgmmError, match="one number or two"):
+        read_table(tmp_path / "t.csv")
+    (advice,) = heard.values()
+    assert advice.rows == [(number, [text], is_meant) for number, text, is_meant in shown]
 
 
 YEARS = "site,2020\nA,1.5\nB,2.5\nC,4\nD,2\n"
@@ -330,7 +349,7 @@ def test_long_file_with_a_late_column(choose):
 
 def test_standard_input(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("x\n2,5\n".encode("utf-16"))))
-    assert used(select(read_table("-"))) == [2.5]
+    assert used(Selection(read_table("-"))) == [2.5]
 
 
 def test_paths_and_options_that_cannot_be_used(choose, tmp_path):

@@ -6,7 +6,7 @@ import xlsxwriter
 
 from xlgmm.errors import XlgmmError
 from xlgmm.package import COMPOUND_FILE
-from xlgmm.tables import read_table, select
+from xlgmm.tables import Selection, read_table
 
 ROWS = [["id", "x"], ["007", 2.5], [8, 6.8], ["C", 11.25]]
 
@@ -28,7 +28,7 @@ def save(tmp_path):
 
 
 def values(path, column="x", **options):
-    selection = select(read_table(path, wanted=[column], **options), [column])
+    selection = Selection(read_table(path, wanted=[column], **options), [column])
     return selection.values[selection.used, 0].tolist()
 
 
@@ -63,7 +63,7 @@ def test_a_short_sheet_is_not_passed_over_for_a_long_one(save):
 
 
 def test_numbers_stored_as_text(save):
-    selection = select(read_table(save(Data=[["x"], [1.5], [" 2.5"], ["#N/A"], ["1,000.5"]])))
+    selection = Selection(read_table(save(Data=[["x"], [1.5], [" 2.5"], ["#N/A"], ["1,000.5"]])))
     assert selection.values[selection.used, 0].tolist() == [1.5, 2.5, 1000.5]
     assert any("2 numbers stored as text" in note for note in selection.notes)
 
@@ -163,7 +163,7 @@ def test_a_long_sheet_is_searched_to_its_end(tmp_path, oddity):
         with pytest.raises(XlgmmError, match=r"Row 25000 .*no stored result"):
             values(path)
     else:
-        assert select(read_table(path)).notes == [
+        assert Selection(read_table(path)).notes == [
             "Hidden or filtered rows are used too: row 25000."
         ]
 
@@ -171,5 +171,5 @@ def test_a_long_sheet_is_searched_to_its_end(tmp_path, oddity):
 def test_where_nothing_tells_what_is_hidden_only_named_columns_are_carried(save):
     table = read_table(save(Data=ROWS))
     table.grid.hidden_columns = None
-    assert select(table, ["x"]).carried == ["x"]
-    assert select(table, ["x"], keep=["id"]).carried == ["id", "x"]
+    assert Selection(table, ["x"]).carried == ["x"]
+    assert Selection(table, ["x"], keep=["id"]).carried == ["id", "x"]

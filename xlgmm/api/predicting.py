@@ -24,7 +24,7 @@ from xlgmm.api.options import (
 )
 from xlgmm.api.results import Result
 from xlgmm.errors import XlgmmError
-from xlgmm.tables import Selection, Table, csv_text, name_key
+from xlgmm.tables import Selection, Table, TextColumn, csv_text, name_key
 
 if TYPE_CHECKING:
     import pandas
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 AnyModel = FilePath | Result | StoredModel
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 RELEVANCE = 16.0
+_ROWS_AT_ONCE = 1 << 16
 _LABELS = ("cluster", "call", "class", "grey_zone", "anomaly", "outlier", "note")
 
 
@@ -119,7 +120,7 @@ class Prediction:
 
             return workbook("Predictions", self.columns())
         table = self._table
-        columns = _beside({name: table.text(name) for name in self._carried}, self.scores)
+        columns = _beside({name: TextColumn(table, name) for name in self._carried}, self.scores)
         delimiter = "\t" if suffix == ".tsv" else table.grid.delimiter
         if delimiter == "\t" and not keeps_tabs:
             delimiter = ""
@@ -299,10 +300,14 @@ def _scored(
     }
     notes = list(selection.notes)
     for one, rows in _rows_by_model(given, selection, notes):
-        if rows.any():
-            for name, cells in _scores(one, reading.observed(selection, rows), background).items():
+        if not rows.any():
+            continue
+        observed, places = reading.observed(selection, rows), np.flatnonzero(rows)
+        for start in range(0, observed.n, _ROWS_AT_ONCE):
+            block = slice(start, start + _ROWS_AT_ONCE)
+            for name, cells in _scores(one, observed.only(block), background).items():
                 if name in added:
-                    added[name][rows] = cells
+                    added[name][places[block]] = cells
     if not added["note"].any():
         del added["note"]
     return Scored(selection, added, notes, max((one.names for one in models.values()), key=len))

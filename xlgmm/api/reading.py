@@ -13,7 +13,7 @@ from xlgmm.advice import advise
 from xlgmm.api.options import Settings, as_list
 from xlgmm.errors import XlgmmError
 from xlgmm.mixture import Sample, Strata, places_of
-from xlgmm.tables import Selection, Table, read_table, select, with_column
+from xlgmm.tables import Selection, Table, read_table, with_column
 
 MAX_GROUPS, MAX_LABELS = 1000, 20
 _NUMBER_IN_LABEL = re.compile(r"((?:^-)?\d+(?:\.\d+)?)")
@@ -67,7 +67,7 @@ def _table_and_columns(data: Any, settings: Settings, knowns: list[Any]) -> tupl
         taken = list(map(table.find, named))
         free = [name for name in table.names if name not in taken]
         # An array or frame of nothing but numbers is one table of points, as in scikit-learn.
-        if len(free) > 1 and all(_holds_numbers(table.cells(name)) for name in free):
+        if len(free) > 1 and all(_holds_numbers(table, name) for name in free):
             columns = free
     return table, columns
 
@@ -85,7 +85,7 @@ def _selection(table: Table, columns: list[str], settings: Settings) -> Selectio
 
 def select_in(table: Table, columns: Sequence[str], settings: Settings, **roles: Any) -> Selection:
     keep = None if settings.keep is None else as_list(settings.keep)
-    return select(table, columns, missing=as_list(settings.missing), keep=keep, **roles)
+    return Selection(table, columns, missing=as_list(settings.missing), keep=keep, **roles)
 
 
 def observed(
@@ -157,5 +157,7 @@ def _natural_order(label: str) -> tuple[list[str | float], str]:
     return parts, label
 
 
-def _holds_numbers(cells: list[Any]) -> bool:
-    return all(cell is None or type(cell) in (int, float) for cell in cells)
+def _holds_numbers(table: Table, name: str) -> bool:
+    if isinstance(table.column(name), np.ndarray):
+        return True
+    return all(cell is None or type(cell) in (int, float) for cell in table.cells(name))

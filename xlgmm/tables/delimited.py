@@ -10,6 +10,7 @@ from typing import Any
 from xlgmm import progress
 from xlgmm.advice import Choice, advise, choice
 from xlgmm.errors import XlgmmError
+from xlgmm.memory import collector_paused
 from xlgmm.tables.cells import NUMBER, kind_of, quoted
 from xlgmm.tables.delimiters import detect_delimiter, named_delimiter, split
 from xlgmm.tables.table import BATCH, SAMPLE_ROWS, Grid, check_size
@@ -30,6 +31,7 @@ _SCRIPTS = {
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*')
 
 
+@collector_paused()
 def text_grid(
     content: bytes, name: str, encoding: str | None, delimiter: str | None, decimal: str | None
 ) -> Grid:

@@ -9,8 +9,10 @@ from itertools import takewhile
 from xlgmm.advice import Choice, ShownRow, advise, choice
 from xlgmm.errors import XlgmmError
 from xlgmm.tables.cells import CODE, MISSING, NUMBER, WORD, decimal_marks, kind_of, quoted
+from xlgmm.tables.table import Grid
 
 _ONE_COLUMN = ""
+_LETTERS_SEEN = 2000  # of each line
 _NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "none": ""}
 
 
@@ -37,8 +39,9 @@ def split(lines: Iterable[str], delimiter: str, strict: bool = False) -> Iterato
 
 def detect_delimiter(head: list[str], name: str, decimal: str | None) -> str:
     """The first delimiter that splits most lines and leaves a column of numbers."""
-    lines = [line[:2000] for line in head if line.strip()]
-    lines = [line.replace('"', "'") if line.count('"') % 2 else line for line in lines]  # unpaired
+    head = [line[:_LETTERS_SEEN] for line in head]
+    head = [line.replace('"', "'") if line.count('"') % 2 else line for line in head]  # unpaired
+    lines = [line for line in head if line.strip()]
     # Titles and notes say nothing of the delimiter, and can outnumber the rows of a short table.
     body = [line for line in lines if re.search(r"\d", line)] or lines
     body = body[len(body) // 3 :][-40:]
@@ -50,7 +53,7 @@ def detect_delimiter(head: list[str], name: str, decimal: str | None) -> str:
             continue
         if delimiter == " " and (fallback or not _is_aligned(lines, rows)):
             break
-        if delimiter in ", " and _is_one_column(lines, body, delimiter, name, decimal):
+        if delimiter in ", " and _is_one_column(head, body, delimiter, name, decimal):
             break
         cells = (cell for row in rows for cell in enumerate(row))
         numbers = Counter(column for column, cell in cells if kind_of(cell) in (NUMBER, MISSING))
@@ -69,13 +72,14 @@ def _is_aligned(lines: list[str], rows: list[list[str]]) -> bool:
 
 
 def _is_one_column(
-    lines: list[str], body: list[str], delimiter: str, name: str, decimal: str | None
+    head: list[str], body: list[str], delimiter: str, name: str, decimal: str | None
 ) -> bool:
     """Whether the commas or spaces lie inside numbers, as in 2,5 and 1 200."""
 
     def is_number(line: str) -> bool:
         return not set(decimal_marks(line)).isdisjoint(decimal or ".,")
 
+    lines = [line for line in head if line.strip()]
     titles = list(takewhile(lambda line: kind_of(line) >= CODE, lines))
     header = titles[-1] if titles and not titles[-1].lstrip("-")[0].isdigit() else ""
     numbers = [line.strip() for line in lines if is_number(line)]
@@ -100,9 +104,13 @@ def _is_one_column(
         "say which",
         choice("One number", delimiter="none"),
         choice("Two numbers", delimiter=word),
-        rows=lambda: [
-            ShownRow(number, [line.strip()[:80]], line.strip() == example)
-            for number, line in enumerate(lines[:6], 1)
-        ],
+        rows=lambda: _around(head, example),
     )
     raise XlgmmError(f"In {name}, {quoted(example)} could be one number or two; {advice}.")
+
+
+def _around(head: list[str], example: str) -> list[ShownRow]:
+    """The example between its neighbours, numbered as in the file, where blank lines count."""
+    lines = [line.strip() for line in head]
+    grid = Grid("", len(lines), 1, lambda _, start, stop: [*lines[start:stop]])
+    return grid.excerpt([lines.index(example)])

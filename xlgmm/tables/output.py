@@ -1,9 +1,11 @@
 """Columns as a CSV file that a spreadsheet opens without running or mangling anything."""
 
+import codecs
 import csv
 import io
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,37 +13,57 @@ import numpy as np
 from xlgmm.tables.cells import as_text, decimal_marks
 from xlgmm.tables.table import Table
 
-_BATCH = 50_000
+_ROWS_AT_ONCE = 5000
 _FORMULA = re.compile(r"\s*(?:[=＝].|[-+@＋－＠].*[^-+/\s])", re.DOTALL)
 _SPLIT_FORMULA = re.compile(r"[\t,;]\s*[-+=@＝＋－＠]")
 _MAY_HOLD_FORMULA = re.compile(r"\0\s*(?:[+=@＝＋－＠]|-(?![\d.,]+(?:[eE][-+]?\d+)?\0))")
 
 
+@dataclass(frozen=True)
+class TextColumn:
+    """A table's column as typed, read a slice at a time so that it is never whole in memory."""
+
+    table: Table
+    name: str
+
+    def __len__(self) -> int:
+        return self.table.rows
+
+    def __getitem__(self, rows: slice) -> list[str]:
+        return self.table.text(self.name, rows)
+
+
 def csv_text(names: Sequence[str], columns: Sequence[Any], like: Table | None = None) -> bytes:
-    """Columns are lists of cells or arrays. The delimiter and decimal mark are those of `like`."""
+    """Columns are lists of cells, arrays or TextColumns. The delimiter and decimal mark are those
+    of `like`."""
     decimal = like.decimal if like else "."
     usual = ";" if decimal == "," else ","
     delimiter = (like.grid.delimiter or "").strip(" ") or usual if like else usual
     header = _fields(list(names), decimal)
-    written = io.StringIO()
+    written = io.BytesIO()
     # Excel would take a file that starts with ID for the SYLK format.
-    _write(written, [[name] for name in header], delimiter, decimal, "".join(header)[:2] == "ID")
-    for start in range(0, max(map(len, columns), default=0), _BATCH):
-        fields = [_fields(column[start : start + _BATCH], decimal) for column in columns]
-        _write(written, fields, delimiter, decimal)
-    text = written.getvalue()
+    is_id = "".join(header).startswith("ID")
+    written.write(_lines([[name] for name in header], delimiter, decimal, quote=is_id))
+    for start in range(0, max(map(len, columns), default=0), _ROWS_AT_ONCE):
+        fields = [_fields(column[start : start + _ROWS_AT_ONCE], decimal) for column in columns]
+        written.write(_lines(fields, delimiter, decimal))
+    content = written.getvalue()
     # Excel reads UTF-8 only after a byte-order mark, which other programs are better without.
-    return text.encode("ascii" if text.isascii() else "utf-8-sig", "replace")
+    return content if content.isascii() else codecs.BOM_UTF8 + content
 
 
-def _write(
-    file: io.StringIO, columns: list[list[str]], delimiter: str, decimal: str, quote: bool = False
-) -> None:
+def _lines(columns: list[list[str]], delimiter: str, decimal: str, quote: bool = False) -> bytes:
     # Another locale's Excel splits at the other marks, which could start a cell with a formula.
     marks, text = {"\t", ",", ";"} - {delimiter, decimal}, "".join(map("".join, columns))
     quote = quote or (any(mark in text for mark in marks) and bool(_SPLIT_FORMULA.search(text)))
-    quoting: Any = csv.QUOTE_ALL if quote else csv.QUOTE_MINIMAL
-    csv.writer(file, delimiter=delimiter, quoting=quoting).writerows(zip(*columns, strict=True))
+    rows = zip(*columns, strict=True)
+    if quote or len(columns) == 1 or any(mark in text for mark in f'{delimiter}"\r\n'):
+        quoting: Any = csv.QUOTE_ALL if quote else csv.QUOTE_MINIMAL
+        csv.writer(file := io.StringIO(), delimiter=delimiter, quoting=quoting).writerows(rows)
+        lines = file.getvalue()
+    else:  # nothing needs quotation marks, and joining is several times as fast
+        lines = "\r\n".join(map(delimiter.join, rows)) + "\r\n"
+    return lines.encode(errors="replace")
 
 
 def _fields(cells: Any, decimal: str) -> list[str]:
@@ -49,15 +71,14 @@ def _fields(cells: Any, decimal: str) -> list[str]:
         # Excel keeps 15 digits, and reads numbers below its smallest as text.
         numbers = np.where(np.abs(cells) < np.finfo(float).tiny, 0.0, cells).tolist()
         joined = ("%.15g\0" * len(numbers) % tuple(numbers)).replace("nan", "")
-        texts = joined.replace(".", decimal).split("\0")[:-1]
-    else:
-        texts = cells.tolist() if isinstance(cells, np.ndarray) else list(cells)
-        kinds = set(map(type, texts))
-        if kinds - {type(None)} in ({bool}, {int}):  # labels and flags have few distinct values
-            spelled = {cell: as_text(cell, decimal) for cell in set(texts)}
-            texts = list(map(spelled.__getitem__, texts))
-        elif kinds != {str}:
-            texts = [as_text(cell, decimal) for cell in texts]
+        return joined.replace("-inf", "'-inf").replace(".", decimal).split("\0")[:-1]
+    texts = cells.tolist() if isinstance(cells, np.ndarray) else list(cells)
+    kinds = set(map(type, texts))
+    if kinds - {type(None)} in ({bool}, {int}):  # labels and flags have few distinct values
+        spelled = {cell: as_text(cell, decimal) for cell in set(texts)}
+        return list(map(spelled.__getitem__, texts))
+    if kinds != {str}:
+        texts = [as_text(cell, decimal) for cell in texts]
     if _MAY_HOLD_FORMULA.search("\0".join(["", *texts, ""])):
         texts = [f"'{t}" if _FORMULA.match(t) and not decimal_marks(t) else t for t in texts]
     return texts

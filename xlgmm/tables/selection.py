@@ -33,7 +33,8 @@ class Selection:
     `carried` names the columns that may be written out, these among them. If one column has
     limits or bins, `bounds` (rows, 2) has every row's two ends. With `log`, a value of 0 or less
     is refused, unless `zeros` allows them in one column. `labels` has each row's text in the
-    `known` column, or "" for an unknown row.
+    `known` column, or "" for an unknown row. A row `stands_for_limit` if its plain number is at or
+    beyond a limit that was given.
     """
 
     def __init__(
@@ -64,6 +65,7 @@ class Selection:
             raise XlgmmError(f"Column {quoted(twice[0])} is named twice; give each one role.")
 
         self.bounds: Floats | None = None
+        self.stands_for_limit = np.zeros(table.rows, bool)
         if len(self.columns) == 1:
             arrays = [self._values(self.columns[0], missing, ranges or RangeOptions())]
         elif ranges:
@@ -203,9 +205,6 @@ class Selection:
     def _refuse(self, name: str, wrong: Mask, complaint: str) -> None:
         if (wrong := wrong & self.used).any():
             raise self.table.error_at(name, int(wrong.argmax()), complaint)
-
-
-select = Selection
 
 
 def _spellings(texts: list[str]) -> dict[str, str]:

@@ -169,11 +169,12 @@ class Table:
         last = slice(max(rows, self.rows - rows), None)
         return as_list(self.column(name, slice(rows))) + as_list(self.column(name, last))
 
-    def text(self, name: str) -> list[str]:
+    def text(self, name: str, part: slice = slice(None)) -> list[str]:
         """The cells as typed."""
         if self.grid.delimiter is not None:
-            return self.column(name)  # type: ignore[return-value]
-        return [as_text(cell, self.decimal) for cell in as_list(self.column(name))]
+            return self.column(name, part)  # type: ignore[return-value]
+        decimal = self.decimal
+        return [as_text(cell, decimal) for cell in as_list(self.column(name, part))]
 
     def cells(self, name: str) -> list[Cell]:
         """The cells as a spreadsheet should hold them, so that nothing about them is lost."""
