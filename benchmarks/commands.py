@@ -30,14 +30,18 @@ table[["p1", "p2"]] = model.predict_proba(x)
 table["cluster"], table["log_density"] = model.predict(x), model.score_samples(x)
 table.to_csv("peer.csv", index=False)
 """
+PEER_CHOOSE_K = """
+suppressMessages(library(mclust))
+summary(Mclust(read.csv(commandArgs(TRUE)[1])$a, verbose = FALSE), parameters = TRUE)
+"""
 
 
 def measure(quick):
     compileall.compile_dir(Path(xlgmm.__file__).parent, quiet=1)  # as an installation does
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        yield _command("--help", "import numpy", ["import numpy"], 1, repeats=9)
+        yield _command("--help", "import numpy", _python("import numpy"), 1, repeats=9)
         imports = "import pandas, scipy.optimize"
-        yield _command("example", imports, [imports], 1, repeats=5)
+        yield _command("example", imports, _python(imports), 1, repeats=5)
         yield _command("template -k 3", python=lambda: xlgmm.template(3))
         for n in (500,) if quick else (500, 50_000, 1_000_000):
             yield from _jobs(n)
@@ -58,11 +62,13 @@ def _jobs(n):
         return lambda: xlgmm.fit(name, **{"column": "a", "k": 2} | options)
 
     peer = "pandas and scikit-learn"
-    yield job("fit DATA -c a -k 2 --save m.json", fit(), peer, [PEER_FIT, name], 2)
+    yield job("fit DATA -c a -k 2 --save m.json", fit(), peer, _python(PEER_FIT, name), 2)
     scored = lambda: xlgmm.predict("m.json", name, "p.csv", force=True)  # noqa: E731
-    yield job("predict m.json DATA --force", scored, peer, [PEER_PREDICT, name], 2)
+    yield job("predict m.json DATA --force", scored, peer, _python(PEER_PREDICT, name), 2)
     yield job("adapt m.json DATA", lambda: xlgmm.adapt("m.json", name))
-    yield job("fit DATA -c a", fit(k="auto"))
+    Path("choose.R").write_text(PEER_CHOOSE_K)
+    in_r = ("Rscript with mclust", ["Rscript", "choose.R", name], 2) if n <= 1000 else ()
+    yield job("fit DATA -c a", fit(k="auto"), *in_r)
     yield job(
         "fit DATA -c a -k 2 --log --by site --plot p.png", fit(log=True, by="site", plot="p.png")
     )
@@ -74,8 +80,12 @@ def _jobs(n):
         )
 
 
-def _command(line, peer="", script=None, target=None, python=None, repeats=3):
+def _python(script, *arguments):
+    return [sys.executable, "-c", script, *arguments]
+
+
+def _command(line, peer="", peer_command=None, target=None, python=None, repeats=3):
     seconds, peak = run_command([XLGMM, *line.split()], repeats)
-    peer_seconds = run_command([sys.executable, "-c", *script], repeats)[0] if script else None
+    peer_seconds = run_command(peer_command, repeats)[0] if peer_command else None
     note = f"from Python, {best_of(python, repeats)[0]:.3g} s" if python else ""
     return Row(f"`xlgmm {line}`", seconds, peer, peer_seconds, target, peak, note)

@@ -59,8 +59,9 @@ def measure(quick: bool):
     for n in sizes(10**3, 10**5, 10**6):
         yield from_one_start(n)
     yield default_fit(10**5 if quick else 10**6)
-    for n in sizes(300, 10**4, 10**5):
+    for n in sizes(300, 1000, 10**4, 10**5):
         yield choosing_k(n)
+    yield choosing_k_in_columns(200_000 if quick else 10**6)
     for n in sizes(10**4, 10**5):
         yield refits(n)
     yield testing_k(10**4)
@@ -114,8 +115,17 @@ def choosing_k(n):
     work = partial(_fit, x, covariance="auto")  # Mclust tries equal and unequal variances too
     seconds, solution = best_of(work)
     peer_seconds, note = _mclust(R_CHOOSE_K, x, -solution.bic, "-BIC")
-    name, target = f"Choosing k from 1 to 9 and the shape, n = {n:,}", 2 if n >= 10**4 else None
+    name, target = f"Choosing k from 1 to 9 and the shape, n = {n:,}", 2 if n >= 10**4 else 0.5
     return Row(name, seconds, "mclust", peer_seconds, target, peak_mb(work), note)
+
+
+def choosing_k_in_columns(n):
+    random = np.random.default_rng(6)
+    shapes = np.eye(3) + random.normal(0, 0.3, (3, 3, 3))
+    x = Mixture([0.5, 0.3, 0.2], random.normal(0, 2, (3, 3)), shapes @ shapes.mT).sample(n)
+    seconds, solution = best_of(partial(_fit, x), 1)
+    name, note = f"Choosing k, 3 columns, n = {n:,}", f"k = {solution.model.k} of a true 3"
+    return Row(name, seconds, "the time aimed for", 5, 1, peak_mb(partial(_fit, x)), note)
 
 
 def refits(n):
