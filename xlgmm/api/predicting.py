@@ -30,39 +30,48 @@ if TYPE_CHECKING:
     import pandas
 
 AnyModel = FilePath | Result | StoredModel
+Masked = np.ma.MaskedArray[Any, Any]
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 RELEVANCE = 16.0
-_ROWS_AT_ONCE = 1 << 16
-_LABELS = ("cluster", "call", "class", "grey_zone", "anomaly", "outlier", "note")
+_ROWS_AT_ONCE = 1 << 14
+_LABEL_TYPES = {
+    "cluster": np.int16,
+    "call": np.int16,
+    "class": object,
+    "grey_zone": bool,
+    "anomaly": bool,
+    "outlier": bool,
+    "note": object,
+}
 
 
 @dataclass
 class Scored:
-    """One model's work. `scores` have a cell for every row of the table: NaN or None where it was
-    not scored. `names` are those of the classes."""
+    """One model's work. `scores` have a cell for every row of the table, masked where it was not
+    scored. `names` are those of the classes."""
 
     selection: Selection
-    scores: dict[str, NDArray[Any]]
+    scores: dict[str, Masked]
     notes: list[str]
     names: list[str]
 
     def summary(self) -> dict[str, Any]:
-        scores = self.scores
+        scores = {name: cells.compressed() for name, cells in self.scores.items()}
         k = sum(name.startswith("p_cluster_") for name in scores)
         counts = [int((scores["cluster"] == j).sum()) for j in range(1, k + 1)]
         summary = {
             "n": sum(counts),
             "k": k,
             "counts": counts,
-            "grey": int(scores["grey_zone"].astype(bool).sum()),
-            "anomalies": int(scores["anomaly"].astype(bool).sum()),
-            "outliers": int(scores["outlier"].astype(bool).sum()),
+            "grey": int(scores["grey_zone"].sum()),
+            "anomalies": int(scores["anomaly"].sum()),
+            "outliers": int(scores["outlier"].sum()),
             "notes": self.notes,
             "names": self.names,
         }
         if "call" in scores:
-            calls = scores["call"][scores["call"].astype(bool)].astype(np.intp)
-            summary["calls"] = np.bincount(calls, minlength=len(self.names) + 1)[1:].tolist()
+            calls = np.bincount(scores["call"], minlength=len(self.names) + 1)
+            summary["calls"] = calls[1:].tolist()
         if "log_likelihood_ratio" in scores:
             summary["mean_log_likelihood_ratio"] = float(np.nanmean(scores["log_likelihood_ratio"]))
         return summary
@@ -81,7 +90,7 @@ class Prediction:
         return list(dict.fromkeys(note for part in self.parts for note in part.notes))
 
     @property
-    def scores(self) -> dict[str, NDArray[Any]]:
+    def scores(self) -> dict[str, Masked]:
         return {
             f"{part.selection.columns[0]}_" * self.is_by_column + name: cells
             for part in self.parts
@@ -103,10 +112,7 @@ class Prediction:
         return own | {"output": self.output and str(self.output)}
 
     def rows(self, most: int | None = None) -> dict[str, list[Any]]:
-        return {
-            name: np.where(cells == cells, cells, None)[:most].tolist()  # type: ignore[call-overload]
-            for name, cells in self.scores.items()
-        }
+        return {name: cells[:most].tolist() for name, cells in self.scores.items()}
 
     def columns(self, most: int | None = None) -> dict[str, list[Any]]:
         """The user's columns and the scores, for every row or for the first so many."""
@@ -296,21 +302,29 @@ def _scored(
     names += ["grey_zone", "log_density", "anomaly", "outlier"]
     names += ["log_likelihood_ratio"] * bool(background) + ["note"]
     added = {
-        name: np.full(selection.table.rows, None if name in _LABELS else np.nan) for name in names
+        name: Masked(np.zeros(table.rows, _LABEL_TYPES.get(name, float)), True) for name in names
     }
     notes = list(selection.notes)
     for one, rows in _rows_by_model(given, selection, notes):
-        if not rows.any():
-            continue
-        observed, places = reading.observed(selection, rows), np.flatnonzero(rows)
-        for start in range(0, observed.n, _ROWS_AT_ONCE):
-            block = slice(start, start + _ROWS_AT_ONCE)
-            for name, cells in _scores(one, observed.only(block), background).items():
+        for places, observed in _blocks(selection, rows):
+            for name, cells in _scores(one, observed, background).items():
                 if name in added:
-                    added[name][places[block]] = cells
-    if not added["note"].any():
+                    added[name][places] = np.ma.masked_where(cells != cells, cells)
+    if not any(added["note"].data):
         del added["note"]
     return Scored(selection, added, notes, max((one.names for one in models.values()), key=len))
+
+
+def _blocks(
+    selection: Selection, rows: NDArray[np.bool_]
+) -> Iterator[tuple[NDArray[np.intp], mixture.Sample]]:
+    """Those rows' places and values, a few at a time, so that scoring takes little memory."""
+    if not rows.any():
+        return
+    observed, done = reading.observed(selection, rows), 0
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        if len(places := start + np.flatnonzero(rows[start : start + _ROWS_AT_ONCE])):
+            yield places, observed.only(slice(done, done := done + len(places)))
 
 
 def _beside(own: dict[str, Any], added: dict[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from array import array
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 from typing import Any
@@ -40,7 +41,7 @@ def text_grid(
 
     options: dict[str, Any] = {"include_encodings": _ENCODINGS, "max_bytes": len(content) + 1}
     encoding = encoding or chardet.detect(content, prefer_superset=True, **options)["encoding"]
-    stream, batches, lengths = io.BytesIO(content), list[list[str]](), list[int]()
+    stream, batches, lengths = io.BytesIO(content), list[list[str]](), array("i")
     try:
         lines = io.TextIOWrapper(stream, encoding or "utf-8", newline="")
         head = list(islice(lines, SAMPLE_ROWS)) or [""]
@@ -55,7 +56,7 @@ def text_grid(
         has_zeros = 0 in content  # as UTF-16 has, but no cell may
         while batch := list(islice(rows, BATCH)):
             batches.append(list(map("\0".join, zip_longest(*batch, fillvalue=""))))
-            lengths += map(len, batch)
+            lengths.fromlist([*map(len, batch)])
             check_size(name, len(lengths), len(batches[-1]), MAX_CELLS)
             if has_zeros and any(text.count("\0") >= len(batch) for text in batches[-1]):
                 raise UnicodeError

@@ -6,6 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from xlgmm.tables.cells import CAPTION, CODE, NUMBER, WORD, name_key
+from xlgmm.tables.kinds import filled_in
 from xlgmm.tables.table import SAMPLE_ROWS, Grid, Kinds
 
 FEW_ROWS = 2  # so few rows with numbers are details such as "Plate, 3", and not a table
@@ -15,7 +16,7 @@ _NEAR = 8  # rows with numbers that show what a table looks like
 class Headers:
     def __init__(self, grid: Grid, kinds: Kinds, wanted: Sequence[str]) -> None:
         self._grid, self._kinds, self._wanted = grid, kinds, set(map(name_key, wanted))
-        self._widths = np.count_nonzero(kinds, axis=1)
+        self._widths = filled_in(kinds)
         self._has_number = np.asarray((kinds == NUMBER).any(axis=1))
         self._numbered, self._blanks = map(np.flatnonzero, (self._has_number, self._widths == 0))
 

@@ -3,8 +3,9 @@
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from xlgmm.tables.cells import CODE, NUMBER, WORD, kind_of
+from xlgmm.tables.cells import CODE, EMPTY, NUMBER, WORD, kind_of
 from xlgmm.tables.table import Grid, Kinds
 
 _SAME_DIGITS = bytes.maketrans(b"023456789", b"111111111")
@@ -16,6 +17,11 @@ def kinds_of(grid: Grid) -> Kinds:
     """An array with the grid's height and width."""
     columns = b"".join(_kinds(text) for c in range(grid.width) for text in grid.batches(c))
     return np.frombuffer(columns, np.uint8).reshape(grid.width, grid.height).T
+
+
+def filled_in(kinds: Kinds) -> NDArray[np.int16]:
+    """How many cells of each row are not empty. No row has more than the type can count."""
+    return (kinds != EMPTY).sum(axis=1, dtype=np.int16)
 
 
 def _kinds(batch: str) -> bytes:

@@ -1,6 +1,7 @@
 """A column's cells as numbers. Nothing is dropped or converted without a word."""
 
 import re
+from array import array
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
@@ -187,10 +188,10 @@ def _floats(texts: list[str], decimal: str) -> Floats:
         swaps = str.maketrans("_.,", "!!." if decimal == "," else "!.,")
         plain = "\0".join(texts).translate(swaps).split("\0")
         texts = plain if len(plain) == len(texts) else [text.translate(swaps) for text in texts]
-    values, remaining = list[float](), map(float, texts)
+    values, remaining = array("d"), map(float, texts)
     while len(values) < len(texts):
         try:
             values.extend(remaining)
         except ValueError:
             values.append(np.nan)
-    return np.fromiter(values, np.float64, len(values))
+    return np.asarray(values)

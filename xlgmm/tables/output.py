@@ -34,8 +34,8 @@ class TextColumn:
 
 
 def csv_text(names: Sequence[str], columns: Sequence[Any], like: Table | None = None) -> bytes:
-    """Columns are lists of cells, arrays or TextColumns. The delimiter and decimal mark are those
-    of `like`."""
+    """Columns are lists of cells, arrays or TextColumns; a masked cell is empty. The delimiter and
+    decimal mark are those of `like`."""
     decimal = like.decimal if like else "."
     usual = ";" if decimal == "," else ","
     delimiter = (like.grid.delimiter or "").strip(" ") or usual if like else usual
@@ -69,15 +69,18 @@ def _lines(columns: list[list[str]], delimiter: str, decimal: str, quote: bool =
 def _fields(cells: Any, decimal: str) -> list[str]:
     if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
         # Excel keeps 15 digits, and reads numbers below its smallest as text.
-        numbers = np.where(np.abs(cells) < np.finfo(float).tiny, 0.0, cells).tolist()
+        values = np.ma.filled(cells, np.nan)
+        numbers = np.where(np.abs(values) < np.finfo(float).tiny, 0.0, values).tolist()
         joined = ("%.15g\0" * len(numbers) % tuple(numbers)).replace("nan", "")
         return joined.replace("-inf", "'-inf").replace(".", decimal).split("\0")[:-1]
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "biu":  # they have few distinct values
+        values = np.ma.filled(cells, 0)
+        distinct = np.unique(values)
+        spelled = np.array([*map(as_text, distinct.tolist()), ""], dtype=object)
+        places = np.where(np.ma.getmaskarray(cells), -1, distinct.searchsorted(values))
+        return spelled[places].tolist()
     texts = cells.tolist() if isinstance(cells, np.ndarray) else list(cells)
-    kinds = set(map(type, texts))
-    if kinds - {type(None)} in ({bool}, {int}):  # labels and flags have few distinct values
-        spelled = {cell: as_text(cell, decimal) for cell in set(texts)}
-        return list(map(spelled.__getitem__, texts))
-    if kinds != {str}:
+    if set(map(type, texts)) != {str}:
         texts = [as_text(cell, decimal) for cell in texts]
     if _MAY_HOLD_FORMULA.search("\0".join(["", *texts, ""])):
         texts = [f"'{t}" if _FORMULA.match(t) and not decimal_marks(t) else t for t in texts]

@@ -12,6 +12,7 @@ import numpy as np
 
 from xlgmm.tables import cells
 from xlgmm.tables.cells import CAPTION, CODE, EMPTY, MISSING, NUMBER, RESULT, WORD
+from xlgmm.tables.kinds import filled_in
 from xlgmm.tables.ranges import read_range
 from xlgmm.tables.summaries import FOOT_ROWS, MENTION, STATISTIC, TOTAL, labelled
 from xlgmm.tables.table import SAMPLE_ROWS, Kinds, Mask, Table
@@ -65,7 +66,7 @@ class _Body:
         # A remark has text in place of its value, and is not labelled as a record is.
         self.remark = (kinds[:, measures] >= RESULT).any(axis=1) & ~self.valued
         self.remark &= self.odd | (usual == EMPTY and len(table.names) > 1)
-        widths, mentions = np.count_nonzero(kinds, axis=1), labelled(near, MENTION)
+        widths, mentions = filled_in(kinds), labelled(near, MENTION)
         self.suspect = mentions & (self.odd | (widths < np.median(widths)))
         self.suspect &= self.suspect.sum() > _STEADY * mentions.sum()  # or the word is a record's
         self.named = labelled(near, TOTAL) | (self.odd & self.suspect)

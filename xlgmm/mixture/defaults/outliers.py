@@ -73,7 +73,7 @@ def readmitted(sample: Sample, wild: Flags, without: Callable[[Flags], Solution]
     while True:
         solution = without(wild)
         distances = solution.model.distances(sample.values)
-        reaches = _stretched(solution.model, sample, distances[~wild & ~sample.is_range])
+        reaches = _stretched(solution.model, sample, distances, ~wild & ~sample.is_range)
         within = wild & (distances <= reaches).any(axis=1)
         if not within.any():
             return Screened(solution, wild, reaches)
@@ -87,10 +87,10 @@ def usual_reaches(model: Mixture, total: float) -> Floats:
     return np.sqrt(freedoms * np.expm1(squared / freedoms))
 
 
-def _stretched(model: Mixture, sample: Sample, distances: Floats) -> Floats:
+def _stretched(model: Mixture, sample: Sample, distances: Floats, kept: Flags) -> Floats:
     """The usual reaches, stretched to take in the far rows that were kept for their company."""
     reaches = usual_reaches(model, sample.total)
-    shares = distances[(distances > reaches).all(axis=1)] / reaches
+    shares = distances[kept & (distances > reaches).all(axis=1)] / reaches
     stretches = np.ones(model.k)
     np.maximum.at(stretches, shares.argmin(axis=1), 1.01 * shares.min(axis=1))
     return reaches * stretches
