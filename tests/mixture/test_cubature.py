@@ -59,3 +59,15 @@ def test_a_cluster_thinner_than_the_cells_turns_the_search_to_the_rows(thickness
     found = search.best(2).covariances[0, 1]
     assert search.survey.may_use_cells == keeps_cells
     assert np.linalg.eigvalsh(found)[0] == pytest.approx(2 * thickness**2, rel=0.05)
+
+
+def test_a_size_that_loses_a_cluster_in_the_cells_is_tried_on_the_rows():
+    model = Mixture([0.9, 0.1], [[0, 0], [1000, 0]], [np.eye(2)] * 2)
+    survey = in_cells(model.sample(ROWS))
+    cells = survey.fine
+    is_near = cells.x[0] < 500  # leaves the second cluster without a stand-in
+    vars(survey)["fine"] = replace(cells, x=cells.x[:, is_near], counts=cells.counts[:, is_near])
+    search = Search(survey, survey.shape("full"))
+    search._found = [Search(replace(survey, may_use_cells=False), search.shape)._grown(1)]
+    assert search.reaches(2)
+    assert search.good(2).means[0] == pytest.approx(model.means, abs=0.05)
