@@ -2,11 +2,16 @@ import numpy as np
 import pytest
 
 from xlgmm.sheet.address import Area
+from xlgmm.sheet.binding import Binder
 from xlgmm.sheet.lint import UnsafeWorkbookError, check_workbook
 from xlgmm.sheet.look import Look
 from xlgmm.sheet.model import Constants, Formulas, Sheet, Workbook
 
 NUMBERS = Constants(Area.parse("A1:A3"), np.array([[1.0], [2.0], [3.0]]))
+
+
+def lint(book):
+    check_workbook(book, Binder(book))
 
 
 def with_formula(text, array=None):
@@ -30,8 +35,8 @@ def with_formula(text, array=None):
 )
 def test_a_stray_at_sign_is_refused_and_array_entry_mends_it(text):
     with pytest.raises(UnsafeWorkbookError, match=r"S!C1.*array entry"):
-        check_workbook(with_formula(text))
-    check_workbook(with_formula(text, array=(1, 1)))
+        lint(with_formula(text))
+    lint(with_formula(text, array=(1, 1)))
 
 
 @pytest.mark.parametrize(
@@ -50,7 +55,7 @@ def test_a_stray_at_sign_is_refused_and_array_entry_mends_it(text):
 )
 def test_a_formula_that_excel_rejects_is_refused(text, message):
     with pytest.raises(UnsafeWorkbookError, match=message):
-        check_workbook(with_formula(text))
+        lint(with_formula(text))
 
 
 @pytest.mark.parametrize(
@@ -69,4 +74,11 @@ def test_a_formula_that_excel_rejects_is_refused(text, message):
 )
 def test_what_would_bring_a_repair_prompt_is_refused(book):
     with pytest.raises(UnsafeWorkbookError):
-        check_workbook(book)
+        lint(book)
+
+
+def test_an_array_formula_does_not_answer_for_its_ordinary_copy():
+    array = Formulas(Area.parse("C1:C2"), "INDEX(xs,2)", (2, 1))
+    book = with_formula("1")
+    book.sheets[0].blocks[1:] = [array, Formulas(Area.parse("C3"), "INDEX(xs,2)")]
+    lint(book)

@@ -1,10 +1,12 @@
+from itertools import islice
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.formula.translate import Translator
 
 from xlgmm.sheet.address import Area
-from xlgmm.sheet.references import relative_form, shift
+from xlgmm.sheet.references import filled_down, relative_form, shift
 
 
 @pytest.mark.parametrize(
@@ -22,6 +24,7 @@ from xlgmm.sheet.references import relative_form, shift
 )
 def test_shift(text, moved):
     assert shift(text, 2, 1) == moved
+    assert list(islice(filled_down(text), 3)) == [shift(text, down, 0) for down in range(3)]
 
 
 cells = st.builds(

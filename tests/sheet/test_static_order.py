@@ -34,7 +34,7 @@ def rerun(values, cell, number):
     evaluator = Evaluator(stores)
     for piece in values.order:
         evaluator.fill(piece)
-    return Values(stores, values.order)
+    return Values(stores, values.order, values.binder)
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,8 @@ class Area(NamedTuple):
 
     @property
     def size(self) -> int:
-        return self.shape[0] * self.shape[1]
+        top, left, bottom, right = self
+        return (bottom - top + 1) * (right - left + 1)
 
     def cells(self) -> Iterator[tuple[int, int]]:
         for row in range(self.top, self.bottom + 1):

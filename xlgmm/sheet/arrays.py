@@ -68,7 +68,7 @@ UNKNOWN = _error("#UNKNOWN!")
 def single(value: Value | np.float64) -> Array:
     """One value for every formula."""
     bits = value.view(np.int64) if isinstance(value, np.float64) else bits_of(value)
-    return narrowed(np.full((1, 1, 1, 1), bits, np.int64))
+    return narrowed(np.array(bits, np.int64, ndmin=4))
 
 
 def from_grid(grid: Grid) -> Array:
@@ -114,7 +114,8 @@ def boxed(array: Array) -> Array:
 
 def narrowed(bits: Array) -> Array:
     """Boxed values as plain floats, if they are all numbers or errors."""
-    return bits.view(np.float64) if bits.size == 0 or bits.max() < _EMPTY else bits
+    highest = bits.item() if bits.size == 1 else bits.max(initial=0)
+    return bits.view(np.float64) if highest < _EMPTY else bits
 
 
 def is_number(array: Array) -> Array:
@@ -163,8 +164,8 @@ def numeral(text: str) -> float | None:
     return number / (100 if match[4] == "%" else 1)
 
 
-def _as_number(value: Value) -> float:
-    number = numeral(value) if isinstance(value, str) else float(bool(value))
+def _text_as_number(text: Value) -> float:
+    number = numeral(str(text))
     return VALUE if number is None else number
 
 
@@ -174,9 +175,9 @@ def numbers(array: Array) -> Array:
         return array
     if array.dtype == bool:
         return array.astype(np.float64)
-    result = np.array(array.view(np.float64))
-    special = array >= _EMPTY
-    result[special] = _each_distinct(array[special], _as_number, np.float64)
+    result = np.where(array < _EMPTY, array.view(np.float64), array == _LOGICAL + 1)
+    if (text := array >= _TEXT).any():
+        result[text] = _each_distinct(array[text], _text_as_number, np.float64)
     return result
 
 
@@ -244,6 +245,6 @@ def flattened(*ranges: Array) -> Array:
 def keep_errors(result: Array, *arguments: Array) -> Array:
     """The result, with the leftmost argument's error wherever an argument has one."""
     for argument in reversed(arguments):
-        if argument.dtype != bool and (failed := is_error(argument)).any():
+        if argument.dtype != bool and np.count_nonzero(failed := is_error(argument)):
             result = choose(failed, argument, result)
     return result

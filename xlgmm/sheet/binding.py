@@ -76,7 +76,7 @@ class Binder:
         """Quicker where a formula recurs down a sheet. The spans may be another copy's."""
         if "ROW(" in block.text:  # what it resolves to depends on where it stands
             return self.bind(sheet, block)
-        form = sheet.name, relative_form(block.text, *block.area[:2]), block.area.left
+        form = sheet.name, relative_form(block.text, *block.area[:2]), block.area.left, block.array
         if form not in self._forms:
             self._forms[form] = self.bind(sheet, block), block.area
         tree, first = self._forms[form]

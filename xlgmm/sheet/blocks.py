@@ -1,18 +1,22 @@
 """Gathering cells, met row by row, into rectangular blocks."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 
 import numpy as np
 
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.model import Block, Constants, Formulas, Grid, Value
-from xlgmm.sheet.references import relative_form, shift
+from xlgmm.sheet.references import filled_down, relative_form, shift
 
 
 @dataclass(slots=True)
 class _Run:
-    """Like cells, one under another. Constants have no text, and their type as the key."""
+    """Like cells, one under another. Constants have no text, and their type as the key.
+
+    `below` gives the formula that would continue the run, once a second cell has been met.
+    """
 
     key: Hashable
     top: int
@@ -20,6 +24,7 @@ class _Run:
     next_row: int
     values: list[Value]
     text: str = ""
+    below: Iterator[str] | None = None
 
 
 @dataclass(slots=True)
@@ -54,13 +59,13 @@ class BlockBuilder:
 
     def add_formula(self, row: int, column: int, text: str, stored: Value) -> None:
         run = self._last_run.get(column)
-        if run and run.next_row == row and run.text and shift(run.text, row - run.top, 0) == text:
+        if run and run.next_row == row and run.below and next(run.below) == text:
             run.next_row += 1
             run.values.append(stored)
-        else:
-            self.add_shared(
-                row, column, (relative_form(text, row, column), text, row, column), stored
-            )
+            return
+        self.add_shared(row, column, (relative_form(text, row, column), text, row, column), stored)
+        if run and run.next_row > row:
+            run.below = islice(filled_down(text), 1, None)
 
     def add_shared(
         self, row: int, column: int, master: tuple[str, str, int, int], stored: Value
@@ -68,7 +73,7 @@ class BlockBuilder:
         """A cell filled from `master`: a relative form, and its text at a row and column."""
         run = self._last_run.get(column)
         if run and run.next_row == row and run.key == master[0]:
-            run.next_row += 1
+            run.next_row, run.below = row + 1, None
             run.values.append(stored)
         else:
             key, text, top, left = master
@@ -129,7 +134,7 @@ def _join(
 
 def _grid(columns: list[list[Value]]) -> Grid | None:
     """Floats where every cell is a number, and nothing where every cell is empty."""
-    kinds = {kind for column in columns for kind in map(type, column)}
+    kinds = set(map(type, chain.from_iterable(columns)))
     if kinds == {type(None)}:
         return None
     return np.array(columns, float if kinds == {float} else object).T

@@ -32,10 +32,12 @@ class Values:
     """The value of every cell. `order` lists the formulas with precedents first.
 
     `passes` gives the real name of each sheet that stands for an earlier pass of an iteration.
+    `binder` has read every formula already, so asking it again costs little.
     """
 
     stores: dict[str, Store]
     order: list[Piece]
+    binder: Binder
     refusals: list[Refusal] = field(default_factory=list)
     passes: dict[str, str] = field(default_factory=dict)
 
@@ -65,7 +67,7 @@ def calculate(book: Workbook, strict: bool = True, deadline: float | None = None
             if isinstance(block, Formulas)
         ]
         order, passes = static_order(book, binder, blocks, stores)
-        values, evaluator = Values(stores, order, passes=passes), Evaluator(stores)
+        values, evaluator = Values(stores, order, binder, passes=passes), Evaluator(stores)
         for done, piece in enumerate(order):
             if done % 64 == 0:
                 progress.report("Calculating formulas", done, len(order))

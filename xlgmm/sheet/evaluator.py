@@ -124,6 +124,8 @@ class Evaluator(RangeReader):
         ]
         is_one_choice = all(argument.shape[2:] == (1, 1) for argument in arguments)
         taken = self._taken(node.name, arguments) if is_one_choice else positions
+        if len(taken) == 1 and is_one_choice and taken[0] in positions:  # every cell takes it
+            return self._value(node.arguments[taken[0]], whole or self._entered, bare)
         shapes = set()
         for n in taken:
             if n in positions:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import lru_cache
 
 from xlgmm.errors import XlgmmError
 from xlgmm.sheet.address import MAX_COLUMNS, MAX_ROWS, Area, column_number
@@ -106,17 +106,13 @@ _TOKEN = re.compile(
         | (?P<function>[^\W\d][\w.]*+)\(
         | (?P<table>[^\W\d][\w.]*+)?(?P<selector>\[(?:'.|[^][']|\[(?:'.|[^]['])*+\])*+\])
         | (?P<name>(?:[^\W\d]|\\)[\w.\\?]*+)
-      ))""",
+      )
+    | (?P<unreadable>\S))""",
     re.VERBOSE,
 )
 _CORNER = re.compile(r"(?:(\$?)([A-Za-z]+))?(?:(\$?)([0-9]+))?")
 _PREFIX = re.compile(r"(?:_xl[a-z]+\.)*", re.IGNORECASE)
-
-
-class _Token(NamedTuple):
-    sign: str | None
-    span: Span
-    match: re.Match[str] | None
+_END = "end"  # the sign of what follows the last token
 
 
 def parse(text: str) -> Node:
@@ -125,7 +121,7 @@ def parse(text: str) -> Node:
         raise FormulaError(f"the formula is longer than Excel's {MAX_LENGTH:,} characters")
     parser = _Parser(text)
     tree = parser.expression(1)
-    if parser.token.match:
+    if parser.sign != _END:
         raise parser.unexpected()
     return tree
 
@@ -141,63 +137,59 @@ def walk(tree: Node) -> Iterator[Node]:
 
 
 def token_edges(text: str) -> list[int]:
-    return [edge for match in _TOKEN.finditer(text) for edge in match.span("token")]
+    return [edge for match in _tokens(text) for edge in match.span("token")]
 
 
-def _tokens(text: str) -> Iterator[_Token]:
-    position, end = 0, len(text.rstrip())
-    while position < end:
-        match = _TOKEN.match(text, position)
-        if not match:
-            raise FormulaError(f"the formula cannot be read from {text[position:][:20]!r} on")
-        position = match.end()
-        yield _Token(match["sign"], match.span("token"), match)
-    while True:
-        yield _Token(None, (end, end), None)
+def _tokens(text: str) -> list[re.Match[str]]:
+    return list(_TOKEN.finditer(text.rstrip()))
 
 
-def _reference(sheet: str | None, text: str, span: Span) -> Node:
+@lru_cache(maxsize=4096)
+def _edges(reference: str) -> tuple[Area, tuple[bool, bool, bool, bool]] | None:
+    """Its cells, and which edges are fixed. None for a name such as ZZZ1."""
     corners = []
-    for part, last in zip((text.split(":") * 2)[:2], (0, 1), strict=True):
+    for part, last in zip((reference.split(":") * 2)[:2], (0, 1), strict=True):
         match = _CORNER.fullmatch(part)
         assert match
         row = (int(match[4]) - 1, bool(match[3])) if match[4] else (last * (MAX_ROWS - 1), True)
         column = (last * (MAX_COLUMNS - 1), True)
         corners.append((row, (column_number(match[2]), bool(match[1])) if match[2] else column))
-    (top, bottom), (left, right) = (sorted(edges) for edges in zip(*corners, strict=True))
+    (top, bottom), (left, right) = map(sorted, zip(*corners, strict=True))
     if top[0] < 0 or bottom[0] >= MAX_ROWS or right[0] >= MAX_COLUMNS:
-        return Name(sheet, text, None, span)
-    area = Area(top[0], left[0], bottom[0], right[0])
-    return Reference(sheet, area, (top[1], left[1], bottom[1], right[1]), span)
+        return None
+    return Area(top[0], left[0], bottom[0], right[0]), (top[1], left[1], bottom[1], right[1])
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.tokens = _tokens(text)
-        self.token = next(self.tokens)
-        self.end = self.depth = self.levels = 0
+    """`sign` and `start` are the next token's, and `end` the last one's. Operands have no sign."""
 
-    def advance(self) -> _Token:
-        token, self.token = self.token, next(self.tokens)
-        self.end = token.span[1]
-        return token
+    def __init__(self, text: str) -> None:
+        self.text, self.tokens = text, _tokens(text)
+        self.signs: list[str] = [*[token["sign"] or "" for token in self.tokens], _END]
+        self.spans = [*[token.span("token") for token in self.tokens], (len(text), len(text))]
+        self.sign, self.start = self.signs[0], self.spans[0][0]
+        self.next = self.end = self.depth = self.levels = 0
+
+    def advance(self) -> None:
+        self.end = self.spans[self.next][1]
+        self.next = following = self.next + 1
+        self.sign, self.start = self.signs[following], self.spans[following][0]
 
     def accept(self, sign: str) -> bool:
-        if self.token.sign != sign:
+        if self.sign != sign:
             return False
         self.advance()
         return True
 
     def expect(self, sign: str) -> None:
-        if not self.accept(sign):
+        if self.sign != sign:
             raise self.unexpected()
+        self.advance()
 
     def unexpected(self) -> FormulaError:
-        if not self.token.match:
+        if self.sign == _END:
             return FormulaError("the formula ends too early")
-        rest = self.text[self.token.span[0] :]
-        return FormulaError(f"the formula cannot be read from {rest[:20]!r} on")
+        return FormulaError(f"the formula cannot be read from {self.text[self.start :][:20]!r} on")
 
     def descend(self) -> None:
         self.depth += 1
@@ -205,13 +197,14 @@ class _Parser:
             raise FormulaError(f"the formula is nested deeper than Excel's {MAX_LEVELS} levels")
 
     def expression(self, least: int) -> Node:
-        start, depth = self.token.span[0], self.depth
+        start, depth = self.start, self.depth
         self.descend()
         node = self.signed()
-        while (rank := _RANKS.get(self.token.sign or "", 0)) >= least:
+        while (rank := _RANKS.get(self.sign, 0)) >= least:
             operators, arguments = [], [node]
-            while _RANKS.get(self.token.sign or "") == rank:
-                operators.append(str(self.advance().sign))
+            while _RANKS.get(self.sign) == rank:
+                operators.append(self.sign)
+                self.advance()
                 arguments.append(self.expression(rank + 1))
             node = Operation(operators, arguments, (start, self.end))
         self.depth = depth
@@ -219,43 +212,52 @@ class _Parser:
 
     def signed(self) -> Node:
         """A sign binds tighter than a power, so -x^2 is (-x)^2."""
-        start = self.token.span[0]
-        while self.accept("+"):
-            pass
-        if self.accept("-"):
+        start = self.start
+        while self.sign == "+":
+            self.advance()
+        if self.sign == "-":
+            self.advance()
             self.descend()
             return Call("NEG", [self.signed()], (start, self.end))
         node = self.operand()
-        while self.accept(":"):
+        while self.sign == ":":
+            self.advance()
             self.descend()
             node = Call(":", [node, self.operand()], (start, self.end))
-        while self.accept("%"):
+        while self.sign == "%":
+            self.advance()
             self.descend()
             node = Call("%", [node], (start, self.end))
         return node
 
-    def operand(self) -> Node:
-        start, match = self.token.span[0], self.token.match
-        if self.accept("("):
-            node = self.expression(1)
-            self.expect(")")
-            return node
+    def bracketed(self) -> Node:
+        start = self.start
         if self.accept("{"):
             return ArrayLiteral(self.array_rows(), (start, self.end))
-        if not match or self.token.sign:
+        self.expect("(")
+        node = self.expression(1)
+        self.expect(")")
+        return node
+
+    def operand(self) -> Node:
+        if self.sign:
+            return self.bracketed()
+        start, match, span = self.start, self.tokens[self.next], self.spans[self.next]
+        if match["unreadable"]:
             raise self.unexpected()
-        span = self.advance().span
+        self.advance()
         sheet = match["sheet"]
         if sheet and sheet.startswith("'"):
             sheet = sheet[1:-1].replace("''", "'")
-        if match["area"]:
-            return _reference(sheet, match["area"], span)
+        if area := match["area"]:
+            edges = _edges(area)
+            return Reference(sheet, *edges, span) if edges else Name(sheet, area, None, span)
         if match["number"]:
             if not math.isfinite(number := float(match["number"])):
                 raise FormulaError(f"the number {match['number'][:20]} is too large")
             return Literal(number, span)
         if match["function"]:
-            node = self.call(match["function"], start)
+            node: Node = self.call(match["function"], start)
             while self.accept("("):
                 self.descend()
                 node = Call("()", [node, *self.call("", start).arguments], (start, self.end))
@@ -276,10 +278,10 @@ class _Parser:
         while not self.accept(")"):
             if arguments:
                 self.expect(",")
-            omitted = self.token.sign in (",", ")")
+            omitted = self.sign in (",", ")")
             arguments.append(Literal(None, (self.end, self.end)) if omitted else self.expression(1))
         self.levels -= 1
-        name = _PREFIX.sub("", spelling, count=1)
+        name = _PREFIX.sub("", spelling, count=1) if spelling.startswith("_") else spelling
         if len(arguments) > MAX_ARGUMENTS:
             raise FormulaError(f"{name} has more than Excel's {MAX_ARGUMENTS} arguments")
         return Call(name.upper(), arguments, (start, self.end), spelling.removesuffix(name))
@@ -288,7 +290,7 @@ class _Parser:
         rows: list[list[Value]] = [[]]
         while True:
             negative = self.accept("-")
-            if self.token.sign or not self.token.match or self.token.match["function"]:
+            if self.sign or self.tokens[self.next]["function"]:
                 raise self.unexpected()
             item = self.operand()
             if not isinstance(item, Literal) or (negative and type(item.value) is not float):

@@ -38,7 +38,7 @@ def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
-def check_workbook(book: Workbook) -> None:
+def check_workbook(book: Workbook, binder: Binder) -> None:
     titles = [sheet.name for sheet in book.sheets]
     for names, valid in ((titles, _SHEET_NAME), (list(book.names), _DEFINED_NAME)):
         seen = set()
@@ -47,7 +47,6 @@ def check_workbook(book: Workbook) -> None:
             if too_long or not valid.fullmatch(name) or name.casefold() in seen:
                 raise UnsafeWorkbookError(f"Excel does not allow the name {name!r} here.")
             seen.add(name.casefold())
-    binder = Binder(book)
     for sheet in book.sheets:
         _check_areas(sheet, [block.area for block in sheet.blocks], "blocks")
         _check_areas(sheet, sheet.look.merges, "merged cells")
@@ -60,7 +59,7 @@ def check_workbook(book: Workbook) -> None:
                     form := (relative_form(block.text, *block.area[:2]), block.array)
                 ) not in checked:
                     checked.add(form)
-                    _check_formula(binder.bind(sheet, block), block)
+                    _check_formula(binder.bind_by_form(sheet, block), block)
             except FormulaError as error:
                 where = f"{sheet.name}!{block.area.a1()}"
                 raise UnsafeWorkbookError(f"Excel would not accept {where}: {error}.") from error

@@ -16,6 +16,7 @@ import numpy as np
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.model import Constants, Formulas, Sheet, Workbook
 from xlgmm.sheet.references import relative_form, shift
+from xlgmm.sheet.trees import overlap
 
 _PROPERTY = "xlgmm record "
 _PROPERTY_LENGTH = 250
@@ -168,15 +169,18 @@ def _text_for(block: Formulas, row: int, column: int) -> str:
 
 def _compare(sheet: Sheet, recorded: list[Any], plain: Callable[[str], str]) -> list[Departure]:
     present = [block for block in sheet.blocks if isinstance(block, Formulas)]
-    edges = np.array([block.area for block in present]).reshape(-1, 4)
+    tops, lefts, bottoms, rights = np.array([block.area for block in present]).reshape(-1, 4).T
+    unchanged = {(block.area, block.text, block.array) for block in present}
     found = []
     for written in _written(recorded):
         area = written.area
-        common = np.hstack([np.maximum(edges, area)[:, :2], np.minimum(edges, area)[:, 2:]])
-        overlaps = np.flatnonzero((common[:, :2] <= common[:, 2:]).all(axis=1))
-        parts = [Area(*common[index].tolist()) for index in overlaps]
-        for index, part in zip(overlaps, parts, strict=True):
-            block = present[index]
+        if (area, written.text, written.array) in unchanged:
+            continue
+        meets = (tops <= area.bottom) & (bottoms >= area.top)
+        meets &= (lefts <= area.right) & (rights >= area.left)
+        blocks = [present[index] for index in np.flatnonzero(meets)]
+        parts = [part for block in blocks if (part := overlap(block.area, area))]
+        for block, part in zip(blocks, parts, strict=True):
             now, then = _text_for(block, *part[:2]), _text_for(written, *part[:2])
             if block.array != written.array or (now != then and plain(now) != plain(then)):
                 found.append(Departure(sheet.name, part, now, then, written.array))

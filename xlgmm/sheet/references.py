@@ -1,7 +1,9 @@
 """The cell references in a formula's text, and how they move when it is filled."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain, count, repeat
 from typing import NamedTuple
 
 from xlgmm.sheet.address import MAX_COLUMNS, MAX_ROWS, column_letters, column_number
@@ -29,7 +31,10 @@ class _Coordinate(NamedTuple):
 
 
 class _Pattern(NamedTuple):
-    """A formula as format strings, with a field for each coordinate that moves."""
+    """A formula as format strings, with a field for each coordinate that moves.
+
+    `pieces` are other text and references by turns.
+    """
 
     whole: str
     pieces: tuple[str, ...]
@@ -53,6 +58,22 @@ def shift(text: str, rows: int, columns: int) -> str:
         return pattern.whole.format(*fields)
     pieces = ("#REF!" if i in lost else piece for i, piece in enumerate(pattern.pieces))
     return "".join(pieces).format(*fields)
+
+
+def filled_down(text: str) -> Iterator[str]:
+    """The formula, and then its copy in each row below. Quicker than shifting for each."""
+    pattern = _pattern(text)
+    rows = sorted({number for is_row, number, _ in pattern.moving if is_row})
+    if not rows:
+        return repeat(shift(text, 0, 0))
+    fields = [
+        f"{{{rows.index(number)}}}" if is_row else column_letters(number)
+        for is_row, number, _ in pattern.moving
+    ]
+    # The braces of an array constant must come through two formattings.
+    whole = "".join(p if n % 2 else _escape(p) for n, p in enumerate(pattern.pieces))
+    on_sheet = map(whole.format(*fields).format, *(range(row + 1, MAX_ROWS + 1) for row in rows))
+    return chain(on_sheet, (shift(text, down, 0) for down in count(MAX_ROWS - rows[-1])))
 
 
 def relative_form(text: str, row: int, column: int) -> str:

@@ -25,7 +25,7 @@ _CREATED = datetime(2000, 1, 1)
 
 
 def workbook_bytes(book: Workbook, values: Values) -> bytes:
-    check_workbook(book)
+    check_workbook(book, values.binder)
     content = io.BytesIO()
     with warnings.catch_warnings():
         # XlsxWriter only warns about a bad name, chart or validation, and then leaves it out.
