@@ -7,7 +7,8 @@ import xlgmm
 from tests.workbooks import Book, assert_same_cells
 from xlgmm.audit.places import closure
 from xlgmm.layouts import delivery, theme
-from xlgmm.sheet.schedule import Piece
+from xlgmm.sheet.graph import no_owners
+from xlgmm.sheet.schedule import Piece, whole
 
 EDITS = {
     "value": ("one", [("type_in", "gmm_data", 2, 0, 60)]),
@@ -59,6 +60,17 @@ def test_nothing_is_left_stale(outcomes, name):
         assert typed.beside("Chart data", "Axis titles").value == "waiting"
 
 
+def readers_of(blocks, stores):
+    owners, readers = no_owners(stores), {block: set() for block in blocks}
+    for number, block in enumerate(blocks):
+        owners.cells(*whole(block).place)[...] = number
+    for block in blocks:
+        for place in whole(block).awaited():
+            for number in set(owners.cells(*place).ravel().tolist()) - {-1}:
+                readers[blocks[number]].add(block)
+    return readers
+
+
 @pytest.mark.parametrize(
     "options",
     [
@@ -87,7 +99,7 @@ def test_no_formula_hears_of_an_edit_only_through_array_formulas(
     xlgmm.build(table, tmp_path / "f.xlsx", **{"column": "waiting", "k": 2} | options)
     ((book, values),) = books
     blocks = list(dict.fromkeys(piece.filled for piece in values.order))
-    readers = {block: [other for other in blocks if block in other.precedents] for block in blocks}
+    readers = readers_of(blocks, values.stores)
 
     def reads(block, sheet, area):
         spans = (

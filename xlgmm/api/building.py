@@ -162,12 +162,8 @@ class _Planner:
     """Turns the fit to some of a selection's rows into the plan of a workbook."""
 
     def __init__(self, selection: Selection, settings: Settings, spare: int | None) -> None:
-        self.selection, self.settings, self.spare, table = (
-            selection,
-            settings,
-            spare,
-            selection.table,
-        )
+        self.selection, self.settings, self.spare = selection, settings, spare
+        table = selection.table
         self.columns = {name: table.cells(name) for name in selection.carried}
         inputs = (*selection.columns, selection.counts_column)
         self.others = {name: cells for name, cells in self.columns.items() if name not in inputs}
@@ -242,7 +238,7 @@ def _plan(fit: Fit, rows: Rows, settings: Settings, spare: int | None) -> Plan:
     solution = fit.solution
     from_even = isinstance(settings.init, str) and settings.init == "even"
     stepwise = settings.iterations is not None
-    spare = min(1000, max(100, len(rows.values) // 50)) if spare is None else spare
+    spare = _usual_spare_rows(len(rows.values)) if spare is None else spare
     height = len(rows.values) + spare
     return Plan(
         rows,
@@ -258,6 +254,11 @@ def _plan(fit: Fit, rows: Rows, settings: Settings, spare: int | None) -> Plan:
             fit.methods,
         ),
     )
+
+
+def _usual_spare_rows(rows: int) -> int:
+    """Room to add a batch of values. An empty row costs as many formulas as a full one."""
+    return min(1000, max(100, rows // 50))
 
 
 def _check_size(

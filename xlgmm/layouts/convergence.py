@@ -1,6 +1,7 @@
 """When a run of EM steps counts as converged: once in Python, and once as formulas."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xlgmm.mixture import Mixture
 
@@ -33,9 +34,19 @@ def movement(model: Mixture, before: Mixture) -> float:
     return max(moved, float(np.abs(model.priors - before.priors).max()))
 
 
+def farthest_from_zero(model: Mixture) -> float:
+    """The largest mean, in its own deviations. Formulas lose that many times their rounding."""
+    return float((np.abs(model.means) / model.sds).max())
+
+
+def collinearity(model: Mixture) -> NDArray[np.float64]:
+    """For each cluster, how much columns that nearly repeat each other magnify rounding."""
+    return np.linalg.cond(model.covariances / model.sds[:, :, None] / model.sds[:, None, :])
+
+
 def rounding_noise(model: Mixture) -> float:
     """The change that rounding alone keeps making, which matters for data far from zero."""
-    return float(_ROUNDING * (1 + (np.abs(model.means) / model.sds).max()))
+    return _ROUNDING * (1 + farthest_from_zero(model))
 
 
 def rounding_noise_formula(means_in_deviations: str) -> str:

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from xlgmm import progress
 from xlgmm.errors import XlgmmError
-from xlgmm.layouts.page import Cells
+from xlgmm.layouts.convergence import collinearity, farthest_from_zero
+from xlgmm.layouts.page import Region
 from xlgmm.layouts.polish import polish
 from xlgmm.memory import collector_paused
 from xlgmm.mixture import Mixture
@@ -19,6 +20,8 @@ from xlgmm.sheet.writer import workbook_bytes
 
 FORMAT_VERSION = 2
 FORMAT_PROPERTY = "xlgmm format"
+_TOLERANCE = 1e-9  # far above the rounding of a long sum, and far below any digit that is shown
+_ROUNDING = 1e-13  # of one formula, before awkward data magnify it
 
 
 def properties() -> dict[str, str]:
@@ -35,22 +38,20 @@ def deliver(book: Workbook, compare_with_engine: Callable[[Values], None]) -> by
     return workbook_bytes(book, values)
 
 
-class Comparison:
+class EngineComparison:
     """Raises where cells differ from the engine's numbers by more than rounding explains."""
 
     def __init__(self, values: Values, fit: Mixture) -> None:
         self.values = values
-        # Formulas lose digits to data far from zero, and to columns that nearly repeat each other.
-        offset = (np.abs(fit.means) / fit.sds).max()
-        correlations = fit.covariances / fit.sds[:, :, None] / fit.sds[:, None, :]
-        self.tolerance = 1e-9 + 1e-13 * (offset + np.linalg.cond(correlations).max())
+        magnified = farthest_from_zero(fit) + collinearity(fit).max()
+        self.tolerance = _TOLERANCE + _ROUNDING * magnified
 
-    def read(self, cells: Cells) -> NDArray[np.float64]:
+    def read(self, cells: Region) -> NDArray[np.float64]:
         return self.values.numbers(*cells.source)
 
     def close(
         self,
-        cells: Cells,
+        cells: Region,
         expected: ArrayLike,
         scale: Any = 1.0,
         rows: NDArray[np.bool_] | None = None,
@@ -66,11 +67,11 @@ class Comparison:
                 "the data, or try the analyst layout with fewer clusters."
             )
 
-    def likelihood(self, cell: Cells, expected: float, n: float) -> None:
+    def likelihood(self, cell: Region, expected: float, n: float) -> None:
         self.close(cell, expected, n + abs(expected))
 
     def parameters(
-        self, weights: Cells, means: Cells, sds: Cells, expected: Mixture, slack: float = 1
+        self, weights: Region, means: Region, sds: Region, expected: Mixture, slack: float = 1
     ) -> None:
         self.close(weights, expected.weights, slack)
         self.close(means, expected.means, slack * expected.sds)

@@ -27,7 +27,7 @@ class Formula(str):
 
 
 @dataclass(frozen=True)
-class Cells:
+class Region:
     """A rectangle on a page. In an f-string it is its absolute reference."""
 
     page: "Page"
@@ -39,10 +39,10 @@ class Cells:
     def __len__(self) -> int:
         return self.area.shape[0]
 
-    def __iter__(self) -> Iterator["Cells"]:
+    def __iter__(self) -> Iterator["Region"]:
         return (self[row] for row in range(len(self)))
 
-    def __getitem__(self, key: int | slice | tuple[int | slice, int | slice]) -> "Cells":
+    def __getitem__(self, key: int | slice | tuple[int | slice, int | slice]) -> "Region":
         def span(part: int | slice, first: int, last: int) -> range:
             picked = range(first, last + 1)[part]
             return range(picked, picked + 1) if isinstance(picked, int) else picked
@@ -50,14 +50,14 @@ class Cells:
         down, across = key if isinstance(key, tuple) else (key, slice(None))
         rows = span(down, self.area.top, self.area.bottom)
         columns = span(across, self.area.left, self.area.right)
-        return Cells(self.page, Area(rows[0], columns[0], rows[-1], columns[-1]))
+        return Region(self.page, Area(rows[0], columns[0], rows[-1], columns[-1]))
 
     @property
     def width(self) -> int:
         return self.area.shape[1]
 
     @property
-    def columns(self) -> list["Cells"]:
+    def columns(self) -> list["Region"]:
         return [self[:, column] for column in range(self.width)]
 
     @property
@@ -90,7 +90,7 @@ class Cells:
         """As many rows as a formula says, so that the rest cost nothing."""
         return f"{self[0, 0]}:INDEX({self},{count},{self.width})"
 
-    def beside(self, reader: "Cells") -> str:
+    def beside(self, reader: "Region") -> str:
         """For a formula filled down `reader`: the cell at the same place in this column.
 
         It goes by position, and so does not follow a cell that the user moves.
@@ -101,14 +101,14 @@ class Cells:
     def source(self) -> Source:
         return self.page.sheet.name, self.area
 
-    def moved(self, rows: int = 0, columns: int = 0) -> "Cells":
+    def moved(self, rows: int = 0, columns: int = 0) -> "Region":
         area = Area.at(self.area.top + rows, self.area.left + columns, *self.area.shape)
-        return Cells(self.page, area)
+        return Region(self.page, area)
 
-    def to(self, last: "Cells") -> "Cells":
-        return Cells(self.page, Area(*self.area[:2], *last.area[2:]))
+    def to(self, last: "Region") -> "Region":
+        return Region(self.page, Area(*self.area[:2], *last.area[2:]))
 
-    def put(self, values: Any, style: Style = theme.CELL) -> "Cells":
+    def put(self, values: Any, style: Style = theme.CELL) -> "Region":
         """Constants: one for all the cells, or one for each."""
         floats = isinstance(values, np.ndarray) and values.dtype.kind == "f"
         grid = np.array(values, dtype=float if floats else object)
@@ -125,7 +125,7 @@ class Cells:
         when: str | None = None,
         array: tuple[int, int] | None = None,
         digits: int | None = None,
-    ) -> "Cells":
+    ) -> "Region":
         """One formula over the cells. They show nothing unless `when`, or the page's guard, holds.
 
         An empty `when` means always.
@@ -136,13 +136,13 @@ class Cells:
         self.page.sheet.blocks.append(block)
         return self
 
-    def show(self, content: Any, style: Style = theme.CELL) -> "Cells":
+    def show(self, content: Any, style: Style = theme.CELL) -> "Region":
         """A Formula that holds always, or else constants."""
         if isinstance(content, Formula):
             return self.fill(content, style, when="")
         return self.put(content, style)
 
-    def highlight(self, condition: str, style: Style) -> "Cells":
+    def highlight(self, condition: str, style: Style) -> "Region":
         self.page.sheet.look.highlights.append(
             Highlight(self.area, self.page.local(condition), style)
         )
@@ -152,11 +152,11 @@ class Cells:
         self,
         choices: list[str] | Area | str | None = None,
         bounds: tuple[float, float] | None = None,
-    ) -> "Cells":
+    ) -> "Region":
         self.page.sheet.look.allowed.append(Allowed(self.area, choices, bounds))
         return self
 
-    def merged(self) -> "Cells":
+    def merged(self) -> "Region":
         """Join the cells, and return the one that holds the content."""
         if self.area.size > 1:
             self.page.sheet.look.merges.append(self.area)
@@ -179,8 +179,8 @@ class Page:
     def local(self, formula: str) -> str:
         return re.sub(rf"(?<![\w']){re.escape(self.prefix)}", "", formula)
 
-    def at(self, row: int, column: int, rows: int = 1, columns: int = 1) -> Cells:
-        return Cells(self, Area.at(row, column, rows, columns))
+    def at(self, row: int, column: int, rows: int = 1, columns: int = 1) -> Region:
+        return Region(self, Area.at(row, column, rows, columns))
 
     def pixels(self, columns: int = 0) -> int:
         """The width of the first so many columns, by default those that text spans."""
@@ -196,7 +196,7 @@ class Page:
         self.at(self.row, 0).show(text, theme.HEADING)
         self.row += 1
 
-    def paragraph(self, text: str, style: Style = theme.NOTE, length: int = 0) -> Cells:
+    def paragraph(self, text: str, style: Style = theme.NOTE, length: int = 0) -> Region:
         """Wrapped text across the page. For a Formula, `length` is its longest likely result."""
         size = style.size or 11
         per_line = self.pixels() / (size * (0.6 if style.bold else 0.56))
@@ -216,13 +216,13 @@ class Page:
         # A highlight may not refer to another sheet, but it may use a name.
         cell.highlight(good, theme.GOOD).highlight(f"NOT({good})", trouble)
 
-    def table(self, rows: int, left: int = 0, header_lines: int = 1) -> "Table":
-        table = Table(self, self.row, left, rows)
+    def table(self, rows: int, left: int = 0, header_lines: int = 1) -> "PageTable":
+        table = PageTable(self, self.row, left, rows)
         self.look.heights[self.row] = header_lines * _LINE_POINTS + 6
         self.row += rows + 1
         return table
 
-    def line(self, label: str, columns: int = 1, note: str = "") -> Cells:
+    def line(self, label: str, columns: int = 1, note: str = "") -> Region:
         """A labelled row, for an input or a single working."""
         self.at(self.row, 0).put(label, theme.LABEL)
         if note:
@@ -238,7 +238,7 @@ class Page:
 
 
 @dataclass
-class Table:
+class PageTable:
     """Columns under a header row, added from left to right."""
 
     page: Page
@@ -250,7 +250,7 @@ class Table:
         self.next_column = self.left
         self._bands = 0
 
-    def add(self, *headers: str, width: float = COLUMN_WIDTH, align: str = "right") -> Cells:
+    def add(self, *headers: str, width: float = COLUMN_WIDTH, align: str = "right") -> Region:
         """Head as many columns as there are headers, and return the cells below them."""
         first = self.next_column
         for column, header in enumerate(headers, first):
@@ -260,11 +260,11 @@ class Table:
         self.next_column += len(headers)
         return self.page.at(self.header_row + 1, first, self.rows, len(headers))
 
-    def numbered(self, header: str, first: int = 1) -> Cells:
+    def numbered(self, header: str, first: int = 1) -> Region:
         cells = self.add(header, align="left")
         return cells.put(np.arange(first, first + self.rows, dtype=float), theme.LABEL)
 
-    def band(self, label: str, cells: Cells) -> None:
+    def band(self, label: str, cells: Region) -> None:
         """A caption over some columns, in the row above the header."""
         caption = self.page.at(self.header_row - 1, cells.area.left, 1, cells.width)
         self._bands += 1
@@ -272,7 +272,7 @@ class Table:
         caption.merged().put(label, replace(theme.BAND, fill=fill))
 
     @property
-    def body(self) -> Cells:
+    def body(self) -> Region:
         return self.page.at(self.header_row + 1, self.left, self.rows, self.next_column - self.left)
 
 
@@ -299,21 +299,21 @@ def number_or_formula(text: str) -> float | Formula:
     return float(text) if text.isdecimal() else Formula(text)
 
 
-def are_numbers(cells: str | Cells) -> str:
+def are_numbers(cells: str | Region) -> str:
     """ISNUMBER for each cell, which IronCalc cannot do: every number sorts before any text."""
     return f'({cells}<"")'
 
 
-def number_at(cells: str | Cells, *position: object) -> str:
+def number_at(cells: str | Region, *position: object) -> str:
     """One number out of a range. Without the SUM, Excel would show @INDEX."""
     return f"SUM(INDEX({cells},{','.join(map(str, position))}))"
 
 
-def words(*parts: str | Cells) -> Formula:
-    """A sentence as a formula: plain strings are quoted, Cells and Formulas are joined in."""
+def words(*parts: str | Region) -> Formula:
+    """A sentence as a formula: plain strings are quoted, Regions and Formulas are joined in."""
     pieces = []
     for part in parts:
-        if isinstance(part, Cells | Formula):
+        if isinstance(part, Region | Formula):
             pieces.append(str(part))
         else:
             # Excel allows 255 characters in a quoted string.
@@ -322,6 +322,6 @@ def words(*parts: str | Cells) -> Formula:
     return Formula("&".join(pieces) or '""')
 
 
-def either(condition: str | Cells, then: str, otherwise: str = "") -> Formula:
+def either(condition: str | Region, then: str, otherwise: str = "") -> Formula:
     """One of two sentences, each plain text or a Formula."""
     return Formula(f"IF({condition},{words(then)},{words(otherwise)})")

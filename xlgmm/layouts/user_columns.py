@@ -6,15 +6,14 @@ from typing import Any
 
 from xlgmm.errors import XlgmmError
 from xlgmm.layouts import theme
-from xlgmm.layouts.page import Cells, Table
-from xlgmm.sheet.lint import MAX_TEXT
+from xlgmm.layouts.page import PageTable, Region
+from xlgmm.sheet.model import DAY_ZERO, MAX_TEXT
 
-_DAY_ZERO = datetime(1899, 12, 30)
 # Excel counts a 29 February 1900 that never was, so earlier dates are kept as text.
 _FIRST_DATE = datetime(1900, 3, 1)
 
 
-def add_user_column(table: Table, name: str, cells: list[Any]) -> Cells:
+def add_user_column(table: PageTable, name: str, cells: list[Any]) -> Region:
     """The column may be shorter than the table."""
     longest = max((len(cell) for cell in cells if isinstance(cell, str)), default=0)
     if longest > MAX_TEXT:
@@ -25,7 +24,7 @@ def add_user_column(table: Table, name: str, cells: list[Any]) -> Cells:
     style, align = theme.CELL, "right"
     present = [cell for cell in cells if cell is not None]
     if present and all(map(_is_excel_date, present)):
-        cells = [cell and (_moment(cell) - _DAY_ZERO) / timedelta(days=1) for cell in cells]
+        cells = [cell and (_moment(cell) - DAY_ZERO) / timedelta(days=1) for cell in cells]
         timed = any(cell and cell % 1 for cell in cells)
         style = theme.number("yyyy-mm-dd hh:mm:ss" if timed else "yyyy-mm-dd")
         longest = len(style.number_format)

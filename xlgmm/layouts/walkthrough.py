@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from xlgmm.errors import XlgmmError
 from xlgmm.layouts import theme, walkthrough_charts
 from xlgmm.layouts.convergence import TOLERANCE, rounding_noise_formula, still_to_go_formula
-from xlgmm.layouts.delivery import Comparison, deliver, properties
-from xlgmm.layouts.page import Cells, Page, either
+from xlgmm.layouts.delivery import EngineComparison, deliver, properties
+from xlgmm.layouts.page import Page, Region, either
 from xlgmm.layouts.walkthrough_results import FinalFit, cluster_table, cutoff_table
 from xlgmm.mixture import Mixture, Trace
 from xlgmm.sheet.address import MAX_COLUMNS
@@ -79,7 +79,7 @@ def workbook(plan: Walkthrough) -> bytes:
     names = {name: str(cells) for name, cells in (named | sorted_fit).items()}
 
     def compare_with_engine(values: Values) -> None:
-        compare = Comparison(values, last)
+        compare = EngineComparison(values, last)
         models: list[Mixture] = list(plan.trace.models)
         compare.close(steps.likelihood, plan.trace.log_likelihoods, 10 * len(plan.values))
         for j in range(last.k):
@@ -93,13 +93,13 @@ def workbook(plan: Walkthrough) -> bytes:
 class _Start:
     """The block beside the data from which the first row of parameters is taken."""
 
-    def __init__(self, plan: Walkthrough, page: Page, data: Cells, style: Style) -> None:
+    def __init__(self, plan: Walkthrough, page: Page, data: Region, style: Style) -> None:
         k = plan.trace.models[0].k
         table = page.table(0, left=_START_COLUMN)
         table.add("Start", align="left")
         table.add("Value")
 
-        def line(label: str) -> Cells:
+        def line(label: str) -> Region:
             page.at(page.row, _START_COLUMN).put(label, theme.LABEL)
             page.row += 1
             return page.at(page.row - 1, _START_COLUMN + 1)
@@ -121,7 +121,7 @@ class _Start:
 
 class _Steps:
     def __init__(
-        self, plan: Walkthrough, page: Page, data: Cells, start: _Start, style: Style
+        self, plan: Walkthrough, page: Page, data: Region, start: _Start, style: Style
     ) -> None:
         first, n = plan.trace.models[0], len(data)
         table = page.table(len(plan.trace.models), left=_STEP_COLUMN)
@@ -131,7 +131,7 @@ class _Steps:
         self.weights, self.means, self.sds = map(list, zip(*triples, strict=True))
         table.band("Parameters (M step)", self.weights[0].to(self.sds[-1]))
 
-        def by_point(caption: str) -> Cells:
+        def by_point(caption: str) -> Region:
             cells = page.at(table.header_row + 1, table.next_column, table.rows, n)
             for index, header in enumerate(cells[0].moved(-1).columns):
                 header.fill(str(data[index]), theme.HEADER)
@@ -151,7 +151,7 @@ class _Steps:
         self.change = table.add("Change", width=10)
         self.width = table.body.width
 
-        def weighted_density(j: int, points: Cells) -> str:
+        def weighted_density(j: int, points: Region) -> str:
             x, weight, mean, sd = points[0].moved(-1).across, *(c.down for c in triples[j])
             return f"{weight}*_xlfn.NORM.DIST({x},{mean},{sd},FALSE)"
 

@@ -1,7 +1,7 @@
 """The walkthrough's charts, which stand clear of the article's cells, and their figures."""
 
 from xlgmm.layouts import theme
-from xlgmm.layouts.page import Cells, Page
+from xlgmm.layouts.page import Page, Region
 from xlgmm.layouts.walkthrough_results import FinalFit
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.look import Axis, Chart, Series
@@ -11,7 +11,7 @@ _WIDTH, _HEIGHT = 480, 280
 _COLUMNS_A_CHART = 6
 
 
-def lay_out(corner: Cells, data: Cells, fit: FinalFit, steps: Cells, likelihood: Cells) -> Page:
+def lay_out(corner: Region, data: Region, fit: FinalFit, steps: Region, likelihood: Region) -> Page:
     """Adds the charts side by side from `corner`, and returns the sheet of their figures."""
     behind = Page("Chart data", theme.WORKING_TAB, [16, *[13] * 4])
     behind.title("The figures behind the chart")
@@ -56,7 +56,7 @@ def lay_out(corner: Cells, data: Cells, fit: FinalFit, steps: Cells, likelihood:
     return behind
 
 
-def _curves(page: Page, data: Cells, fit: FinalFit) -> tuple[Series, ...]:
+def _curves(page: Page, data: Region, fit: FinalFit) -> tuple[Series, ...]:
     margin = f"(MAX({data})-MIN({data}))/4"
     # Points that are not negative get no negative axis.
     lowest = f"IF(MIN({data})<0,MIN({data})-{margin},MAX(0,MIN({data})-{margin}))"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from xlgmm.layouts import cutoff_formulas, theme
-from xlgmm.layouts.page import Cells, Page, Table
+from xlgmm.layouts.page import Page, PageTable, Region
 from xlgmm.sheet.look import Style
 
 
@@ -11,14 +11,14 @@ from xlgmm.sheet.look import Style
 class FinalFit:
     """A cell for each cluster."""
 
-    weights: list[Cells]
-    means: list[Cells]
-    sds: list[Cells]
+    weights: list[Region]
+    means: list[Region]
+    sds: list[Region]
 
 
 def cluster_table(
-    page: Page, left: int, data: Cells, new_point: float, fit: FinalFit, style: Style
-) -> Cells:
+    page: Page, left: int, data: Region, new_point: float, fit: FinalFit, style: Style
+) -> Region:
     """Returns the new point's row, from its x to its first probability."""
     clusters = range(1, len(fit.means) + 1)
     table = page.table(len(data) + 1, left=left)
@@ -31,7 +31,7 @@ def cluster_table(
     for column, mean, sd in zip(densities.columns, fit.means, fit.sds, strict=True):
         column.fill(f"_xlfn.NORM.DIST({x.down},{mean},{sd},FALSE)", theme.number("0.000000"))
 
-    def probabilities(caption: str, terms: list[str]) -> Cells:
+    def probabilities(caption: str, terms: list[str]) -> Region:
         cells = table.add(*(f"P({j})" for j in clusters))
         total = "+".join(terms)
         for column, term in zip(cells.columns, terms, strict=True):
@@ -54,8 +54,8 @@ def cluster_table(
 
 
 def cutoff_table(
-    page: Page, left: int, fit: FinalFit, new: Cells, style: Style
-) -> dict[str, Cells]:
+    page: Page, left: int, fit: FinalFit, new: Region, style: Style
+) -> dict[str, Region]:
     """Returns the cells that the workbook names."""
     k = len(fit.means)
     table = page.table(k, left=left)
@@ -86,7 +86,7 @@ def cutoff_table(
     return named
 
 
-def _cutoffs(table: Table, weights: Cells, means: Cells, sds: Cells, style: Style) -> Cells:
+def _cutoffs(table: PageTable, weights: Region, means: Region, sds: Region, style: Style) -> Region:
     table.add("between").put([f"{j} and {j + 1}" for j in range(1, len(means))])
     equal, bayes = table.add("equal density", "Bayes' rule").columns
     table.band("Cutoffs", table.body)

@@ -60,6 +60,10 @@ class Area(NamedTuple):
         top, left, bottom, right = self
         return (bottom - top + 1) * (right - left + 1)
 
+    def overlap(self, other: "Area") -> "Area | None":
+        shared = Area(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+        return shared if min(shared.shape) > 0 else None
+
     def cells(self) -> Iterator[tuple[int, int]]:
         for row in range(self.top, self.bottom + 1):
             for column in range(self.left, self.right + 1):

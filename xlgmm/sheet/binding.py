@@ -134,7 +134,7 @@ class Binder:
         for reference in trees.survey(call)[0]:
             for block in self.sheet(str(reference.sheet)).blocks:
                 is_subtotal = isinstance(block, Formulas) and "SUBTOTAL(" in block.text
-                if is_subtotal and trees.overlap(block.area, reference.area):
+                if is_subtotal and block.area.overlap(reference.area):
                     raise FormulaError("a SUBTOTAL of other subtotals is not supported")
 
     def _cell_of(self, index: Call) -> Reference | None:

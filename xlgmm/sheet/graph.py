@@ -12,7 +12,7 @@ from xlgmm.sheet.store import Overlay, Store
 _FEW = 8
 
 
-class Graph:
+class DependencyGraph:
     """The first nodes are the places given, and `needs` lists the nodes that each one reads.
 
     A range over many places becomes a further node, so that all who read it share its edges.
@@ -24,7 +24,7 @@ class Graph:
         self._known: dict[tuple[str, Area], list[int]] = {}
         self.needs: list[list[int]] = [[] for _ in places]
 
-    def __enter__(self) -> "Graph":
+    def __enter__(self) -> "DependencyGraph":
         self._cells = []
         for number, place in enumerate(self._places):
             check_time()
@@ -51,15 +51,6 @@ class Graph:
                 nodes = [len(self.needs) - 1]
             self._known[sheet, area] = nodes
         return nodes
-
-    def places_read(self, node: int) -> set[int]:
-        found, stack = set(), list(self.needs[node])
-        while stack:
-            if (other := stack.pop()) < len(self._places):
-                found.add(other)
-            else:
-                stack += self.needs[other]
-        return found
 
     def groups(self) -> Iterator[tuple[list[int], bool]]:
         """Places that depend on each other, precedents first, and whether they form a loop."""

@@ -15,7 +15,7 @@ from xlgmm.sheet import arrays, trees
 from xlgmm.sheet.address import Area, quote_sheet
 from xlgmm.sheet.deadline import check_time
 from xlgmm.sheet.formula import Reference
-from xlgmm.sheet.graph import Graph, no_owners
+from xlgmm.sheet.graph import DependencyGraph, no_owners
 from xlgmm.sheet.model import Formulas, Workbook
 from xlgmm.sheet.schedule import Filled, Piece, whole
 from xlgmm.sheet.store import Overlay, Store
@@ -77,7 +77,7 @@ def _lags(tiles: list[Piece], stores: dict[str, Store]) -> list[_Lags]:
     owners = no_owners(stores)
     lags: list[list[int | None]] = [[] for _ in tiles]
     ahead: dict[tuple[Filled, int], list[tuple[int, list[int]]]] = defaultdict(list)
-    with Graph(owners, [tile.place for tile in tiles]) as graph:
+    with DependencyGraph(owners, [tile.place for tile in tiles]) as graph:
         for number, tile in enumerate(tiles):
             for position, place in enumerate(tile.awaited()):
                 nodes = graph.within(*place)

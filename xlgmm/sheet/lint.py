@@ -17,10 +17,10 @@ from xlgmm.sheet.formula import (
     Reference,
 )
 from xlgmm.sheet.functions import FUNCTIONS, Takes
-from xlgmm.sheet.model import Constants, Formulas, Sheet, Workbook
+from xlgmm.sheet.model import MAX_TEXT, Constants, Formulas, Sheet, Workbook
 from xlgmm.sheet.references import relative_form
 
-MAX_TEXT, _MAX_QUOTED_TEXT, MAX_SHEET_NAME = 32_767, 255, 31
+_MAX_QUOTED_TEXT, MAX_SHEET_NAME = 255, 31
 
 _SHEET_NAME = re.compile(r"(?!'|history$)[^][:*?/\\\x00-\x1f]+(?<!')", re.IGNORECASE)
 _DEFINED_NAME = re.compile(

@@ -12,7 +12,6 @@ ROW_PIXELS = 21
 class Style:
     number_format: str = ""
     bold: bool = False
-    italic: bool = False
     size: int = 0
     colour: str = ""
     fill: str = ""
@@ -39,7 +38,7 @@ class Series:
     x: Source
     y: Source
     colour: str
-    line: Literal["solid", "dash", "none"] = "solid"
+    line: Literal["solid", "none"] = "solid"
     width: float = 2.0
     marker: str = "none"
     marker_size: int = 5

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import cast
 from xml.dom.minidom import Element
 
-from xlgmm.sheet import threads
+from xlgmm.sheet import comment_threads
 from xlgmm.sheet.address import Area, column_number
 from xlgmm.sheet.editing import Editor, add, child, children, xml_text
 from xlgmm.sheet.look import Style
@@ -138,7 +138,7 @@ def add_comments(editor: Editor, part: str, texts: dict[Area, str]) -> None:
             add(body, "<r/>", before=("t",)).appendChild(plain)
         run = f'<r><t xml:space="preserve">{xml_text(text)}</t></r>'
         add(body, run, before=("rPh", "phoneticPr"))
-    threads.reply(editor, part, _AUTHOR, texts)
+    comment_threads.reply(editor, part, _AUTHOR, texts)
     _add_boxes(editor, part, {cell: t for cell, t in texts.items() if cell.a1() not in present})
 
 

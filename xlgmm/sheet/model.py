@@ -1,12 +1,16 @@
 """A workbook as plain data: sheets of blocks, each constants or one filled formula."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from numpy.typing import NDArray
 
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.look import PLAIN, Look, Style
+
+MAX_TEXT = 32_767  # characters in a cell
+DAY_ZERO = datetime(1899, 12, 30)  # a date is the number of days since
 
 
 @dataclass(frozen=True)

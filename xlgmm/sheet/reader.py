@@ -17,13 +17,12 @@ from xlgmm.package import Package, open_package, unescape
 from xlgmm.sheet.address import MAX_COLUMNS, MAX_ROWS, Area, column_number
 from xlgmm.sheet.blocks import BlockBuilder
 from xlgmm.sheet.conversion import as_xlsx
-from xlgmm.sheet.model import CellError, Grid, Sheet, SheetTable, Value, Workbook
+from xlgmm.sheet.model import DAY_ZERO, CellError, Grid, Sheet, SheetTable, Value, Workbook
 from xlgmm.sheet.references import relative_form
 
 MAX_CELLS = 20_000_000
 
 _PLAIN_RANGE = re.compile(r"(?:'((?:[^']|'')+)'|([^'!]+))!(\$[A-Z]+\$\d+(?::\$[A-Z]+\$\d+)?)")
-_DAY_ZERO = datetime(1899, 12, 30)
 
 _Cell = tuple[int, int, Value, Element | None]
 """Row, column, value and formula element."""
@@ -185,8 +184,8 @@ class _File:
         if kind == "b":
             return text in ("1", "true")
         if kind == "d":
-            moment = text if "-" in text else f"{_DAY_ZERO.date()}T{text.removeprefix('T')}"
-            return (datetime.fromisoformat(moment).replace(tzinfo=None) - _DAY_ZERO) / timedelta(1)
+            moment = text if "-" in text else f"{DAY_ZERO.date()}T{text.removeprefix('T')}"
+            return (datetime.fromisoformat(moment).replace(tzinfo=None) - DAY_ZERO) / timedelta(1)
         return CellError(text)
 
     def _string(self, index: int) -> str:

@@ -16,7 +16,6 @@ import numpy as np
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.model import Constants, Formulas, Sheet, Workbook
 from xlgmm.sheet.references import relative_form, shift
-from xlgmm.sheet.trees import overlap
 
 _PROPERTY = "xlgmm record "
 _PROPERTY_LENGTH = 250
@@ -179,7 +178,7 @@ def _compare(sheet: Sheet, recorded: list[Any], plain: Callable[[str], str]) -> 
         meets = (tops <= area.bottom) & (bottoms >= area.top)
         meets &= (lefts <= area.right) & (rights >= area.left)
         blocks = [present[index] for index in np.flatnonzero(meets)]
-        parts = [part for block in blocks if (part := overlap(block.area, area))]
+        parts = [part for block in blocks if (part := area.overlap(block.area))]
         for block, part in zip(blocks, parts, strict=True):
             now, then = _text_for(block, *part[:2]), _text_for(written, *part[:2])
             if block.array != written.array or (now != then and plain(now) != plain(then)):

@@ -30,7 +30,7 @@ class _Coordinate(NamedTuple):
     reference: int
 
 
-class _Pattern(NamedTuple):
+class _Template(NamedTuple):
     """A formula as format strings, with a field for each coordinate that moves.
 
     `pieces` are other text and references by turns.
@@ -43,10 +43,10 @@ class _Pattern(NamedTuple):
 
 def shift(text: str, rows: int, columns: int) -> str:
     """The formula as a fill would move it. A reference that leaves the sheet becomes #REF!."""
-    pattern = _pattern(text)
+    template = _template(text)
     fields: list[int | str] = []
     lost = []
-    for is_row, number, reference in pattern.moving:
+    for is_row, number, reference in template.moving:
         if is_row and 0 <= number + rows < MAX_ROWS:
             fields.append(number + rows + 1)
         elif not is_row and 0 <= number + columns < MAX_COLUMNS:
@@ -55,40 +55,40 @@ def shift(text: str, rows: int, columns: int) -> str:
             fields.append("")
             lost.append(reference)
     if not lost:
-        return pattern.whole.format(*fields)
-    pieces = ("#REF!" if i in lost else piece for i, piece in enumerate(pattern.pieces))
+        return template.whole.format(*fields)
+    pieces = ("#REF!" if i in lost else piece for i, piece in enumerate(template.pieces))
     return "".join(pieces).format(*fields)
 
 
 def filled_down(text: str) -> Iterator[str]:
     """The formula, and then its copy in each row below. Quicker than shifting for each."""
-    pattern = _pattern(text)
-    rows = sorted({number for is_row, number, _ in pattern.moving if is_row})
+    template = _template(text)
+    rows = sorted({number for is_row, number, _ in template.moving if is_row})
     if not rows:
         return repeat(shift(text, 0, 0))
     fields = [
         f"{{{rows.index(number)}}}" if is_row else column_letters(number)
-        for is_row, number, _ in pattern.moving
+        for is_row, number, _ in template.moving
     ]
     # The braces of an array constant must come through two formattings.
-    whole = "".join(p if n % 2 else _escape(p) for n, p in enumerate(pattern.pieces))
+    whole = "".join(p if n % 2 else _escape(p) for n, p in enumerate(template.pieces))
     on_sheet = map(whole.format(*fields).format, *(range(row + 1, MAX_ROWS + 1) for row in rows))
     return chain(on_sheet, (shift(text, down, 0) for down in count(MAX_ROWS - rows[-1])))
 
 
 def relative_form(text: str, row: int, column: int) -> str:
     """A key that two cells share exactly when one's formula is the other's, filled."""
-    pattern = _pattern(text)
-    return pattern.whole.format(
+    template = _template(text)
+    return template.whole.format(
         *[
             f"R[{number - row}]" if is_row else f"C[{number - column}]"
-            for is_row, number, _ in pattern.moving
+            for is_row, number, _ in template.moving
         ]
     )
 
 
 @lru_cache(maxsize=2 * MAX_COLUMNS)
-def _pattern(text: str) -> _Pattern:
+def _template(text: str) -> _Template:
     pieces: list[str] = []
     moving: list[_Coordinate] = []
     end = 0
@@ -105,7 +105,7 @@ def _pattern(text: str) -> _Pattern:
             pieces.append(piece)
             end = token.end()
     pieces.append(_escape(text[end:]))
-    return _Pattern("".join(pieces), tuple(pieces), tuple(moving))
+    return _Template("".join(pieces), tuple(pieces), tuple(moving))
 
 
 @lru_cache(maxsize=4096)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from xlgmm.sheet import trees
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.formula import Node, Reference, token_edges
-from xlgmm.sheet.graph import Graph, no_owners
+from xlgmm.sheet.graph import DependencyGraph, no_owners
 from xlgmm.sheet.model import Formulas, Grid
 from xlgmm.sheet.references import shift
 from xlgmm.sheet.store import Store
@@ -29,7 +29,6 @@ class Filled:
     tree: Node | None
     problem: str | None = None
     references: list[Reference] = field(default_factory=list)
-    precedents: set["Filled"] = field(default_factory=set, repr=False)
     steering: list[Reference] = field(default_factory=list)
     is_copy: bool = False
     is_pending: bool = field(default=False, init=False)
@@ -133,14 +132,12 @@ def schedule(blocks: list[Filled], stores: dict[str, Store]) -> list[Piece]:
     owners = no_owners(stores)
 
     def groups(pieces: list[Piece], in_loop: bool) -> list[tuple[list[Piece], bool]]:
-        with Graph(owners, [piece.place for piece in pieces]) as graph:
+        with DependencyGraph(owners, [piece.place for piece in pieces]) as graph:
             for number, piece in enumerate(pieces):
                 if in_loop and not piece.filled.tree:  # what is refused reads nothing
                     continue
                 needed = {node for place in piece.awaited() for node in graph.within(*place)}
                 graph.needs[number] = sorted(needed)
-                if not in_loop:
-                    piece.filled.precedents = {blocks[n] for n in graph.places_read(number)}
         return [([pieces[n] for n in group], looped) for group, looped in graph.groups()]
 
     def untangled(loop: list[Piece]) -> list[Piece]:

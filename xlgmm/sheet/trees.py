@@ -43,11 +43,6 @@ def filled_to(reference: Reference, down: int, across: int) -> Reference:
     return Reference(reference.sheet, area, (top, left, bottom, right), reference.span)
 
 
-def overlap(first: Area, second: Area) -> Area | None:
-    shared = Area(*map(max, first[:2], second[:2]), *map(min, first[2:], second[2:]))
-    return shared if min(shared.shape) > 0 else None
-
-
 def identity(reference: Reference) -> tuple[str | None, Area, tuple[bool, ...]]:
     return reference.sheet, reference.area, reference.fixed
 

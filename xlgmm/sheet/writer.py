@@ -138,7 +138,6 @@ def _format(style: Style) -> dict[str, Any]:
     options = {
         "num_format": style.number_format,
         "bold": style.bold,
-        "italic": style.italic,
         "font_size": style.size,
         "font_color": style.colour,
         "bg_color": style.fill,

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count, islice, takewhile
+from typing import Literal
 
 import numpy as np
 
@@ -65,20 +66,22 @@ def check_own(book: Workbook, deadline: float) -> tuple[Report, list[Change], li
         )
     except (XlgmmError, ValueError, KeyError):
         return None
-    strengths = {claim.strength for claim in claims}
     report = replace(
         report,
-        verdict="fail"
-        if Strength.WITNESS in strengths
-        else "inconclusive"
-        if Strength.OPEN in strengths
-        else "pass",
+        verdict=_verdict(claims),
         findings=[wording.of_claim(cells, claim) for claim in claims],
         checked=[line for one in reports for line in one.checked[: 2 if changed else None]],
         fits=len(fits),
     )
     data = [x[np.isfinite(x)] for fit in fits for x in fit.numbers("gmm_data").T]
     return report, [change for claim in claims for change in claim.changes], data
+
+
+def _verdict(claims: list[Claim]) -> Literal["pass", "fail", "inconclusive"]:
+    strengths = {claim.strength for claim in claims}
+    if Strength.WITNESS in strengths:
+        return "fail"
+    return "inconclusive" if Strength.OPEN in strengths else "pass"
 
 
 def _suffixes(book: Workbook, name: str) -> list[str]:
@@ -132,9 +135,7 @@ def _cautions(fit: OwnFit) -> Iterator[Claim]:
     means = fit.places("gmm_means")[:: fit.d]
     if fit.cells.actual.number(fit.places("gmm_collapsed")[0]):
         yield Claim(Collapsed(), means, Strength.CAUTION)
-    elif (
-        not fit.sample.strata
-    ):  # the search that this compares with knows no groups or known samples
+    elif not fit.sample.strata:  # the search for an optimum knows no groups or known samples
         optimum = of_likelihood(fit.sample, _final(fit))
         yield from NotConverged().about(optimum, means)
         yield from LocalOptimum().about(optimum, means)

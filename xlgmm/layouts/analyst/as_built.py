@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from xlgmm.layouts import convergence, theme
-from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.fit import FitSheet
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import RULE_LABELS, Plan, Snapshot, offered_rules
 from xlgmm.layouts.analyst.start import Statistics
-from xlgmm.layouts.page import Cells, Page, either
+from xlgmm.layouts.page import Page, Region, either
 from xlgmm.mixture import Intervals
 from xlgmm.sheet.look import Style
 
@@ -18,12 +18,12 @@ from xlgmm.sheet.look import Style
 class AsBuilt:
     """Each interval is a row of two cells: its low and its high end."""
 
-    same_data: Cells
-    log_likelihood: Cells
-    slack: Cells
-    warnings: list[Cells]
-    skipped: Cells
-    intervals: dict[str, Cells] = field(default_factory=dict)
+    same_data: Region
+    log_likelihood: Region
+    slack: Region
+    warnings: list[Region]
+    skipped: Region
+    intervals: dict[str, Region] = field(default_factory=dict)
     """By "weights", "means" and "sds" a row for each cluster, by "classes" for each
     class, by "groups" for each class and group, and by rule a row for each pair."""
 
@@ -35,7 +35,7 @@ def staleness_banner(page: Page, pages: Pages) -> None:
 
 
 def lay_out(
-    plan: Plan, snapshot: Snapshot, pages: Pages, statistics: Statistics, fit: Fit
+    plan: Plan, snapshot: Snapshot, pages: Pages, statistics: Statistics, fit: FitSheet
 ) -> AsBuilt:
     page = pages.add("As built", 46, *[14] * max(4, plan.d))
     page.title("Intervals and notes, as built")
@@ -50,7 +50,8 @@ def lay_out(
     page.heading("The data at that time")
     sample, style = snapshot.sample, plan.fitted_style()
     centre = np.average(sample.values, axis=0, weights=sample.counts)
-    spread = np.average((sample.values - centre) ** 2, axis=0, weights=sample.counts)
+    variance = np.average((sample.values - centre) ** 2, axis=0, weights=sample.counts)
+    spread = np.sqrt(variance * sample.total / (sample.total - 1))
     given = page.line("Values counted").put(snapshot.analysis.observed.total, theme.WHOLE)
     n = page.line("Of them in the curves").put(sample.total, theme.WHOLE)
     skipped = page.line("Rows skipped").put(
@@ -58,7 +59,7 @@ def lay_out(
     )
     mean = page.line("Mean", plan.d).put(centre, style)
     sd = page.line("Standard deviation (n-1)", plan.d)
-    sd.put(np.sqrt(spread * sample.total / (sample.total - 1)), style)
+    sd.put(spread, style)
     built = page.line("Log-likelihood").put(
         snapshot.analysis.fitted.log_likelihood, theme.LIKELIHOOD
     )
@@ -67,9 +68,7 @@ def lay_out(
     unmoved = f"SUMPRODUCT(--({moved}>1E-9*{sd}+1E-12*ABS({mean})))=0"
     if sample.strata:  # a row that changes its group changes none of the figures above
         z = f"({pages.column_of_x(0, plan.d)}-{mean[0, 0]})/{sd[0, 0]}"
-        own = (sample.values[:, 0] - centre[0]) / np.sqrt(
-            spread[0] * sample.total / (sample.total - 1)
-        )
+        own = (sample.values[:, 0] - centre[0]) / spread[0]
         checksum = page.line("A checksum of the strata")
         checksum.put(float(sample.masses @ np.sin(sample.strata.codes + 1 + own)), theme.SHARE)
         unmoved += f",ABS(SUMPRODUCT({pages.times},SIN({pages.stratum}+{z}))-{checksum})<1E-9*{n}"
@@ -89,7 +88,7 @@ def _likelihood_slack(snapshot: Snapshot) -> float:
     return 1e-4 + snapshot.sample.total * (1e-11 + noise)
 
 
-def _intervals(plan: Plan, page: Page, intervals: Intervals) -> dict[str, Cells]:
+def _intervals(plan: Plan, page: Page, intervals: Intervals) -> dict[str, Region]:
     page.heading("95% intervals")
     failed = f" {intervals.failed:,} could not be fitted." if intervals.failed else ""
     page.paragraph(
@@ -102,7 +101,7 @@ def _intervals(plan: Plan, page: Page, intervals: Intervals) -> dict[str, Cells]
     header.add("Quantity", align="left")
     header.add("Low", "High", *["Resamples with no cutoff"] * plan.has_cutoffs)
 
-    def add(labels: list[str], ends: np.ndarray, style: Style) -> Cells:
+    def add(labels: list[str], ends: np.ndarray, style: Style) -> Region:
         page.at(page.row, 0, len(labels)).put(labels, theme.LABEL)
         page.row += len(labels)
         cells = [end if np.isfinite(end) else "none" for end in ends.ravel().tolist()]

@@ -20,7 +20,7 @@ from xlgmm.layouts.analyst import (
     summary,
 )
 from xlgmm.layouts.analyst.classes import Classes
-from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.fit import FitSheet
 from xlgmm.layouts.analyst.model_check import ModelCheck
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
@@ -38,7 +38,7 @@ class Sections:
     plan: Plan
     pages: Pages
     steps: Steps
-    fit: Fit
+    fit: FitSheet
     rows: ScoringSheet
     classes: Classes | None
     cutoffs: cutoffs.Cutoffs | None
@@ -52,7 +52,7 @@ def assemble(plan: Plan, pages: Pages, method: Page) -> Sections:
     begin = start.lay_out(plan, pages, rows)
     statistics = begin.statistics
     steps = (OneColumnSteps if plan.d == 1 else SeveralColumnSteps)(plan, pages, begin, rows.names)
-    fit = Fit(plan, pages, rows, steps)
+    fit = FitSheet(plan, pages, rows, steps)
     built = as_built.lay_out(plan, plan.snapshot, pages, statistics, fit) if plan.snapshot else None
     classes = Classes(plan, pages, fit) if plan.d == 1 else None
     rules = cutoffs.lay_out(plan, pages, classes, built) if classes and plan.has_cutoffs else None

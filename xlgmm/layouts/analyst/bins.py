@@ -9,23 +9,23 @@ from dataclasses import dataclass
 from math import inf
 
 from xlgmm.layouts import theme
-from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.fit import FitSheet
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.start import Statistics
 from xlgmm.layouts.bin_edges import BINS_FOR_A_CUBE_ROOT, FEWEST_BINS, MOST_BINS, UNEVEN_STEPS
-from xlgmm.layouts.page import Cells, Page
+from xlgmm.layouts.page import Page, Region
 
 
 @dataclass(frozen=True)
 class Bins:
     """`starts` and `heights` have a row for each bin. The data lie between `low` and `high`."""
 
-    width: Cells
-    low: Cells
-    high: Cells
-    starts: Cells
-    heights: Cells
+    width: Region
+    low: Region
+    high: Region
+    starts: Region
+    heights: Region
 
 
 def most_wanted(plan: Plan) -> float:
@@ -34,7 +34,7 @@ def most_wanted(plan: Plan) -> float:
     return float(min(MOST_BINS, max(FEWEST_BINS, BINS_FOR_A_CUBE_ROOT * values ** (1 / 3))))
 
 
-def lay_out(plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: Fit) -> Bins:
+def lay_out(plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: FitSheet) -> Bins:
     style, smallest, largest = plan.fitted_style(), statistics.smallest, statistics.largest
     lower, upper = _neighbours(plan, pages, page, statistics, fit)
     grain = page.line("Rounding step")
@@ -84,8 +84,8 @@ def lay_out(plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: F
 
 
 def _neighbours(
-    plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: Fit
-) -> tuple[Cells, Cells]:
+    plan: Plan, pages: Pages, page: Page, statistics: Statistics, fit: FitSheet
+) -> tuple[Region, Region]:
     """The values on either side of some places: just above the smallest, and at each mean."""
     x, used = pages.x, f"({pages.times}>0)"
     low, high, style = statistics.smallest, statistics.largest, plan.fitted_style()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.summary import NO_DATA
-from xlgmm.layouts.page import Cells, Formula, Page, either, words
+from xlgmm.layouts.page import Formula, Page, Region, either, words
 from xlgmm.sheet.look import Style
 
 
@@ -22,7 +22,7 @@ class Check:
 
     claim: str
     measure: str | dict[str, list[str]]
-    limit: float | Cells
+    limit: float | Region
     advice: str
     needs_fit: bool = True
     about_convergence: bool = False
@@ -49,7 +49,7 @@ def lay_out(pages: Pages, checks: Sequence[Check], no_data: str) -> None:
         if isinstance(formula, dict):
             formula = _largest_part(page, check.claim, formula, style, when)
         measure.fill(f'IFERROR({formula},"error")', style, when=when)
-        limit.show(Formula(check.limit) if isinstance(check.limit, Cells) else check.limit, style)
+        limit.show(Formula(check.limit) if isinstance(check.limit, Region) else check.limit, style)
         own.merged().put(check.advice, theme.WORDS)
         lines = max(2, len(check.advice) // 60 + 1, len(check.claim) // 30 + 1)
         page.look.heights[measure.area.top] = 15 * lines + 3

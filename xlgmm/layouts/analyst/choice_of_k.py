@@ -6,18 +6,18 @@ import numpy as np
 
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.as_built import staleness_banner
-from xlgmm.layouts.analyst.fit import Fit, covariance_name, fill_criteria, parameter_count
+from xlgmm.layouts.analyst.fit import FitSheet, covariance_name, fill_criteria, parameter_count
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan, Snapshot
 from xlgmm.layouts.analyst.start import Statistics
-from xlgmm.layouts.page import Cells, Page, Table, number_or_formula
+from xlgmm.layouts.page import Page, PageTable, Region, number_or_formula
 from xlgmm.sheet.look import Axis, Chart, Series
 
 _CHART_HEIGHT = 320
 _SCALES = {False: "as measured", True: "log"}
 
 
-def lay_out(plan: Plan, pages: Pages, statistics: Statistics, fit: Fit) -> Cells | None:
+def lay_out(plan: Plan, pages: Pages, statistics: Statistics, fit: FitSheet) -> Region | None:
     """Returns the live BIC of a single cluster, where there is one to compare with."""
     page = pages.add("Choice of k", 8, 12, 13, 16, 12, 13, 13, 13, 24)
     page.title("How many clusters?")
@@ -70,7 +70,7 @@ def _size_tests(snapshot: Snapshot, page: Page) -> None:
     table.add("p").put([test.p for test in tests], theme.number("0.000"))
 
 
-def _criteria_columns(table: Table) -> list[Cells]:
+def _criteria_columns(table: PageTable) -> list[Region]:
     return table.add("Log-likelihood", "Parameters", "BIC", "AIC").columns
 
 
@@ -105,7 +105,7 @@ def _all_candidates(plan: Plan, snapshot: Snapshot, page: Page) -> None:
     notes = table.add("Note", align="left").put(remarks, replace(theme.WORDS, wrap=False))
     table.body.highlight(f'LEFT({notes.down},4)="used"', theme.CHOSEN)
 
-    def line(name: Cells | str, rows: slice, column: Cells, index: int) -> Series:
+    def line(name: Region | str, rows: slice, column: Region, index: int) -> Series:
         colour = theme.cluster_colour(index)
         x, y = ks[rows].source, column[rows].source
         caption = name if isinstance(name, str) else name.source

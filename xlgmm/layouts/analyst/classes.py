@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from xlgmm.layouts import theme
-from xlgmm.layouts.analyst.fit import Fit
-from xlgmm.layouts.analyst.goal_seek import Function, Goal, GoalSeek
+from xlgmm.layouts.analyst.fit import FitSheet
+from xlgmm.layouts.analyst.goal_seek import Goal, GoalFunction, GoalSeek
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import RULE_LABELS, Plan
-from xlgmm.layouts.page import UNTHREADED, Cells
+from xlgmm.layouts.page import UNTHREADED, Region
 from xlgmm.mixture.inference.boundaries import Boundary, boundaries
 
 
@@ -15,16 +15,16 @@ from xlgmm.mixture.inference.boundaries import Boundary, boundaries
 class Roots:
     """At one boundary, on the scale of the fit: a cell for each rule, and the grey zone's two."""
 
-    by_rule: dict[str, Cells]
-    grey: Cells
-    second: Cells
+    by_rule: dict[str, Region]
+    grey: Region
+    second: Region
 
 
 class Classes:
     """Each column has a row for each class. `medians` are in the data's units, and `means` and
     `sds`, which a pile lacks, on the scale of the fit."""
 
-    def __init__(self, plan: Plan, pages: Pages, fit: Fit) -> None:
+    def __init__(self, plan: Plan, pages: Pages, fit: FitSheet) -> None:
         self.plan, self.pages, self.fit = plan, pages, fit
         self.seek = seek = GoalSeek(plan, pages, fit)
         page, classes, style = seek.page, plan.population.classes, plan.fitted_style()
@@ -62,7 +62,7 @@ class Classes:
             median = means
             if len(one.curves) > 1:
                 goal = Goal(
-                    "Median", Function("Share below", seek.share_beyond(one.curves, -1)), "0.5"
+                    "Median", GoalFunction("Share below", seek.share_beyond(one.curves, -1)), "0.5"
                 )
                 pair = one.curves[0], one.curves[-1]
                 median = seek.solve(f"The median of class {row + 1}", pair, [goal])
@@ -76,12 +76,12 @@ class Classes:
         own = [str(clusters.weights[j]) for j, pile in places.items() if pile in piles]
         return f"+({'+'.join(own)})/{clusters.share_of_curves}" if own else ""
 
-    def roots(self, boundary: Boundary, heading: str, levels: dict[str, Cells]) -> Roots:
+    def roots(self, boundary: Boundary, heading: str, levels: dict[str, Region]) -> Roots:
         seek, grey, sides = self.seek, self.pages.grey, (boundary.lower, boundary.upper)
-        odds = Function("Log odds", seek.log_odds(*sides, self.fit.peaks))
-        even_odds = Function("Log odds, classes alike", seek.log_odds(*sides, self._even_peaks))
+        odds = GoalFunction("Log odds", seek.log_odds(*sides, self.fit.peaks))
+        even_odds = GoalFunction("Log odds, classes alike", seek.log_odds(*sides, self._even_peaks))
         above = seek.share_beyond(boundary.lower, 1, self.piled(boundary, -1))
-        specificity = Function("Specificity - 1", lambda x: f"0-{above(x)}")
+        specificity = GoalFunction("Specificity - 1", lambda x: f"0-{above(x)}")
         posterior = levels["posterior"]
         goals = [
             Goal(RULE_LABELS["bayes"], odds, "0"),
@@ -102,7 +102,7 @@ class Classes:
         by_rule = dict(zip(RULE_LABELS, [*cells, found[:, 6], found[:, 1], fixed], strict=True))
         return Roots(by_rule, found[:, 2:4], found[:, 4])
 
-    def _fixed(self, boundary: Boundary, typed: Cells, bayes: Cells) -> str:
+    def _fixed(self, boundary: Boundary, typed: Region, bayes: Region) -> str:
         """It stands at the first boundary whose upper class is centred above it, or at the last."""
         x = self.plan.scale.formula(f"LN({typed})", typed)
         others = [one for one in boundaries(self.plan.population) if not one.pile]

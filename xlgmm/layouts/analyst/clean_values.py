@@ -10,7 +10,7 @@ from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.screen import Screen
 from xlgmm.layouts.analyst.start import Start
-from xlgmm.layouts.page import Cells, Table, are_numbers, counting, numeral, ones
+from xlgmm.layouts.page import PageTable, Region, are_numbers, counting, numeral, ones
 from xlgmm.sheet.look import Style
 
 
@@ -25,12 +25,12 @@ class CleanValues:
         self,
         plan: Plan,
         pages: Pages,
-        table: Table,
+        table: PageTable,
         start: Start,
-        inputs: list[Cells],
+        inputs: list[Region],
         ranges: tuple[str, int],
         guard: str,
-        labels: tuple[Cells | None, Cells | None] = (None, None),
+        labels: tuple[Region | None, Region | None] = (None, None),
     ) -> None:
         """`inputs` are the columns of values, then any counts. `ranges` are the heading of the
         table of limits, and how many texts it has room for. `guard` must depend on `entered`
@@ -47,7 +47,7 @@ class CleanValues:
         values = self.entered[:, :d]
 
         self.ranges = self.slot = self.stratum = self.unplaced = None
-        self.labels: list[Cells] = []
+        self.labels: list[Region] = []
         is_number = are_numbers(values)
         is_positive = f"{is_number}*({values}>0)"
         x = plan.scale.formula(f"LN(IF({is_positive},{values},1))", f"IF({is_number},{values},0)")
@@ -77,7 +77,7 @@ class CleanValues:
         self.pile = self._piles(values) if plan.population.piles else None
         self._screen = start.screen
 
-    def add(self, headers: str | list[str], formula: str, style: Style = theme.CELL) -> Cells:
+    def add(self, headers: str | list[str], formula: str, style: Style = theme.CELL) -> Region:
         """Columns that one array formula fills."""
         cells = self.table.add(*([headers] if isinstance(headers, str) else headers), width=11)
         whole = f"IF({self.guard},{formula},0)"
@@ -89,19 +89,19 @@ class CleanValues:
         others = [f"*({column}=0)" for column in (self.slot, self.pile) if column]
         return f"({self.given}>0)" + "".join(others)
 
-    def kept(self, is_screened: str | Cells) -> Cells:
+    def kept(self, is_screened: str | Region) -> Region:
         """A column of how often each row counts once the far ones are set aside."""
         if not self._screen:
             return self.given
         far = self.beyond(self._screen)
         return self.add("Times, if no outlier", f"{self.given}*(1-{is_screened}*{far})")
 
-    def _strata(self, groups: Cells | None, known: Cells | None) -> Cells:
+    def _strata(self, groups: Region | None, known: Region | None) -> Region:
         """A label outranks a group. A text that is not listed gives 0."""
         pages = self.pages
         keys, numbers, is_group = map(pages.name, ("stratum_keys", "strata", "stratum_is_group"))
 
-        def matched(header: str, source: Cells, is_kind: str) -> tuple[Cells, str]:
+        def matched(header: str, source: Region, is_kind: str) -> tuple[Region, str]:
             column = self.table.add(header)
             column.fill(f'IFERROR(LOWER(TRIM({source.beside(column)})),"?")', when="")
             self.labels.append(column)
@@ -119,7 +119,7 @@ class CleanValues:
         assert self.plan.strata
         return f"--({self.stratum}={counting(self.plan.strata.count)})"
 
-    def _piles(self, values: Cells) -> Cells:
+    def _piles(self, values: Region) -> Region:
         places = self.plan.population.pile_places.items()
         numbers = "+".join(f"{j + 1}*({values}={numeral(pile.value)})" for j, pile in places)
         # On a log scale a 0 has a row among the ranges, which its pile overrides.

@@ -4,7 +4,7 @@ from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.strata_weights import StrataWeights
-from xlgmm.layouts.page import Cells, Page
+from xlgmm.layouts.page import Page, Region
 
 
 class Clusters:
@@ -19,14 +19,14 @@ class Clusters:
         plan: Plan,
         pages: Pages,
         page: Page,
-        curves: list[Cells],
+        curves: list[Region],
         strata: StrataWeights | None,
     ) -> None:
         self.weights, self.means, self.sds = curves
         self.share_of_curves, self.piled_likelihood = "1", ""
         self.n = f"({pages.n_given}-{pages.n_outliers})"
-        self.pile_values: dict[int, Cells] = {}
-        self.pile_counts: list[Cells] = []
+        self.pile_values: dict[int, Region] = {}
+        self.pile_counts: list[Region] = []
         if plan.population.piles:
             self._with_piles(plan, pages, page, strata)
 

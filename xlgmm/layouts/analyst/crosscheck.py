@@ -9,7 +9,7 @@ from xlgmm.errors import XlgmmError
 from xlgmm.layouts.analyst.assemble import Sections
 from xlgmm.layouts.analyst.plan import Snapshot
 from xlgmm.layouts.analyst.schedule import digits_lost
-from xlgmm.layouts.delivery import Comparison
+from xlgmm.layouts.delivery import EngineComparison
 from xlgmm.mixture import Mixture, cutoffs, em_step
 from xlgmm.sheet.calculator import Values
 
@@ -17,7 +17,7 @@ from xlgmm.sheet.calculator import Values
 def compare_with_engine(sections: Sections, snapshot: Snapshot, values: Values) -> None:
     plan, steps, best = sections.plan, sections.steps, snapshot.solution.model
     k, d, sample = plan.k, plan.d, snapshot.sample
-    compare = Comparison(values, best)
+    compare = EngineComparison(values, best)
     read = compare.read
 
     def model_at(step: int) -> Mixture:

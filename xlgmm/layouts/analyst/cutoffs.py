@@ -9,7 +9,7 @@ from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import RULE_LABELS, Plan, offered_rules
 from xlgmm.layouts.analyst.scoring import Calling
 from xlgmm.layouts.analyst.start import add_grey_input
-from xlgmm.layouts.page import Cells, Formula, Page, Table, either, words
+from xlgmm.layouts.page import Formula, Page, PageTable, Region, either, words
 from xlgmm.layouts.theme import RATE
 from xlgmm.mixture import plural
 from xlgmm.mixture.inference.boundaries import Boundary, boundaries
@@ -36,22 +36,22 @@ _LEVELS = {
 class Cutoffs:
     """The rule in use. The cells from `value` to `grey` have a row for each pair of classes."""
 
-    rule: Cells
+    rule: Region
     calling: Calling
-    value: Cells
-    in_words: Cells
-    modelled: Cells
+    value: Region
+    in_words: Region
+    modelled: Region
     """The sensitivity and the specificity."""
-    quoted: Cells
+    quoted: Region
     """The same, or ranges where the curves are denied. The Model check sheet fills them in."""
-    interval: Cells | None
-    grey: Cells
-    bayes: dict[int, Cells]
+    interval: Region | None
+    grey: Region
+    bayes: dict[int, Region]
     """By pair, where curves settle it: Bayes' cutoff on the scale of the fit."""
-    bayes_errors: list[Cells]
+    bayes_errors: list[Region]
     """Each pair's sensitivity and specificity under Bayes' rule."""
-    cautions: Cells
-    places: dict[int, list[Cells]]
+    cautions: Region
+    places: dict[int, list[Region]]
     """By pair, on the scale of the fit: the two ends of the grey zone, and the cutoff in use."""
 
 
@@ -68,7 +68,7 @@ def lay_out(plan: Plan, pages: Pages, classes: Classes, as_built: AsBuilt | None
     labels = [pages.names.between(pair) for pair in range(len(found))]
     pairs = [pages.names.pair(pair, plural(noun)) for pair in range(len(found))]
 
-    def add_labels(table: Table) -> None:
+    def add_labels(table: PageTable) -> None:
         for cell, label in zip(
             table.add(f"Between {plural(noun)}", align="left"), labels, strict=True
         ):
@@ -161,7 +161,7 @@ def lay_out(plan: Plan, pages: Pages, classes: Classes, as_built: AsBuilt | None
     )
 
 
-def _inputs(plan: Plan, pages: Pages, page: Page) -> tuple[Cells, dict[str, Cells]]:
+def _inputs(plan: Plan, pages: Pages, page: Page) -> tuple[Region, dict[str, Region]]:
     rule = page.line("Rule that makes the calls", note="Choose from the list.")
     rule.put(RULE_LABELS[plan.rule.name], theme.typed()).allow(list(RULE_LABELS.values()))
     levels = {}
@@ -179,7 +179,7 @@ def _inputs(plan: Plan, pages: Pages, page: Page) -> tuple[Cells, dict[str, Cell
     return rule, levels
 
 
-def _calling(plan: Plan, page: Page, rule: Cells, chosen: Cells) -> Calling:
+def _calling(plan: Plan, page: Page, rule: Region, chosen: Region) -> Calling:
     """A pile takes its own rows, so only the cutoffs between classes of curves make calls."""
     places = [j for j, one in enumerate(plan.population.classes) if one.curves][:-1]
     edges = chosen if places else None
@@ -199,7 +199,9 @@ def _in_units(plan: Plan, fitted: str) -> str:
     return plan.scale.formula(f'IFERROR(EXP({fitted}),"none")', fitted)
 
 
-def _beside_pile(plan: Plan, pages: Pages, boundary: Boundary, comparison: Cells, pair: int) -> str:
+def _beside_pile(
+    plan: Plan, pages: Pages, boundary: Boundary, comparison: Region, pair: int
+) -> str:
     """Fill in the cutoff that every rule has there, and return the reason."""
     pile, is_above = boundary.pile, bool(boundary.below)
     assert pile
@@ -214,7 +216,7 @@ def _beside_pile(plan: Plan, pages: Pages, boundary: Boundary, comparison: Cells
 
 
 def _compare(
-    plan: Plan, classes: Classes, boundary: Boundary, comparison: Cells, roots: Cells
+    plan: Plan, classes: Classes, boundary: Boundary, comparison: Region, roots: Region
 ) -> None:
     shares = [
         classes.seek.share_beyond(curves, -side, classes.piled(boundary, side))
@@ -229,9 +231,9 @@ def _compare(
 def _show_intervals(
     plan: Plan,
     pages: Pages,
-    target: Cells,
-    intervals: dict[str, Cells],
-    levels: dict[str, Cells],
+    target: Region,
+    intervals: dict[str, Region],
+    levels: dict[str, Region],
     pair: int,
 ) -> None:
     target[-1].put("none")
@@ -243,7 +245,9 @@ def _show_intervals(
         row.fill(f'IF({current},{typed},"out of date")', plan.units_style)
 
 
-def _caution(plan: Plan, classes: Classes, boundary: Boundary, chosen: Cells, pair: int) -> Formula:
+def _caution(
+    plan: Plan, classes: Classes, boundary: Boundary, chosen: Region, pair: int
+) -> Formula:
     names, cutoff = classes.pages.names, chosen[pair]
     between = names.pair(pair, plural(plan.noun))
     low, high = (classes.means[classes.row_of(c)] for c in (boundary.below[-1], boundary.above[0]))
@@ -261,7 +265,7 @@ def _caution(plan: Plan, classes: Classes, boundary: Boundary, chosen: Cells, pa
     )
 
 
-def _second_crossing(plan: Plan, classes: Classes, roots: Roots, cutoff: Cells) -> Formula:
+def _second_crossing(plan: Plan, classes: Classes, roots: Roots, cutoff: Region) -> Formula:
     sentence = words(
         "The weighted curves cross twice: ",
         either(f"{roots.second}<{cutoff}", "below ", "above "),

@@ -7,25 +7,25 @@ import numpy as np
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Labels, Plan
-from xlgmm.layouts.page import Cells, Formula, Table
+from xlgmm.layouts.page import Formula, PageTable, Region
 from xlgmm.layouts.user_columns import add_user_column, header_width
 
 
 @dataclass(frozen=True)
 class Data:
-    values: Cells
-    counts: Cells | None
-    table: Table
+    values: Region
+    counts: Region | None
+    table: PageTable
     """The results go into its next columns."""
-    groups: Cells | None = None
-    known: Cells | None = None
+    groups: Region | None = None
+    known: Region | None = None
 
     @property
-    def labels(self) -> list[Cells]:
+    def labels(self) -> list[Region]:
         return [column for column in (self.groups, self.known) if column]
 
     @property
-    def inputs(self) -> list[Cells]:
+    def inputs(self) -> list[Region]:
         return [*self.values.columns, *([self.counts] if self.counts else [])]
 
     @property
@@ -49,7 +49,7 @@ def lay_out(plan: Plan, pages: Pages) -> Data:
     for name, cells in rows.others.items():
         add_user_column(table, name, cells)
 
-    def add_inputs(names: list[str], given: np.ndarray, labels: dict[int, str] | None) -> Cells:
+    def add_inputs(names: list[str], given: np.ndarray, labels: dict[int, str] | None) -> Region:
         """With `labels`, even none, the column may hold limits and bins."""
         widths = [*map(header_width, names), *(len(text) + 2 for text in (labels or {}).values())]
         cells = table.add(*names, width=max(widths))
@@ -64,7 +64,7 @@ def lay_out(plan: Plan, pages: Pages) -> Data:
             tests.append(f"ISERROR(MATCH({cells.each},{pages.name('ranges_read')},0))")
         return cells.highlight(f"AND({','.join(tests)})", theme.BAD)
 
-    def add_labels(column: Labels | None, choices: str) -> Cells | None:
+    def add_labels(column: Labels | None, choices: str) -> Region | None:
         if not column:
             return None
         longest = max((len(str(cell)) for cell in column.cells if cell is not None), default=0)

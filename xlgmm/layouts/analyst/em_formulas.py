@@ -6,7 +6,7 @@ A cluster's score at x is the log of its weight times its density.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from xlgmm.layouts.page import Cells, ones
+from xlgmm.layouts.page import Region, ones
 
 # Densities vanish near 38 deviations. Added to their sum, this gives a blank row, or a value that
 # far from every cluster, no share in place of #DIV/0!. A check notices such a value.
@@ -14,7 +14,7 @@ FAINTEST = "1E-300"
 
 
 @dataclass(frozen=True)
-class Curve:
+class CurveFormulas:
     """References to one cluster. `spread` is its deviation, or its inverse covariance."""
 
     log_peak: str
@@ -60,6 +60,6 @@ def shares(scores: Sequence[str], cluster: int, times: str) -> str:
     return f"{times}*EXP({scores[cluster]})/({mixture_density(scores)})"
 
 
-def log_density_of_cells(scores: Cells) -> str:
+def log_density_of_cells(scores: Region) -> str:
     top = f"MAX({scores.down})"
     return f"{top}+LN(SUMPRODUCT(EXP({scores.down}-{top})))"

@@ -4,15 +4,15 @@ from xlgmm.layouts.analyst.as_built import AsBuilt
 from xlgmm.layouts.analyst.classes import Classes
 from xlgmm.layouts.analyst.cutoffs import Cutoffs
 from xlgmm.layouts.analyst.data import Data
-from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.fit import FitSheet
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.scoring import Scoring
 from xlgmm.layouts.analyst.wording import percent, whole
-from xlgmm.layouts.page import Cells, Formula, either, words
+from xlgmm.layouts.page import Formula, Region, either, words
 from xlgmm.mixture import plural
 
-_LEAST_SEPARATION = 0.8
+_LEAST_SEPARATION = 0.8  # a lower sensitivity or specificity miscalls one value in five
 
 _SHAPES = {
     "full": "each cluster with its own spread",
@@ -23,7 +23,7 @@ _SHAPES = {
 
 
 def basis(
-    plan: Plan, pages: Pages, as_built: AsBuilt | None, scoring: Scoring, deviance: Cells | None
+    plan: Plan, pages: Pages, as_built: AsBuilt | None, scoring: Scoring, deviance: Region | None
 ) -> Formula:
     """What was fitted, and what was not an ordinary value."""
     skipped: str = pages.skipped
@@ -62,13 +62,13 @@ def sentences(
     pages: Pages,
     data: Data,
     scoring: Scoring,
-    fit: Fit,
+    fit: FitSheet,
     classes: Classes | None,
     cutoffs: Cutoffs | None,
 ) -> Formula:
     subject = plan.scale.text("On a log scale, the values", "The values")
 
-    def share(j: int, weight: Cells) -> Formula:
+    def share(j: int, weight: Region) -> Formula:
         label = pages.names.labels[j]
         return words(either(f"ISTEXT({label})", words(label, ", ")), percent(weight))
 
@@ -113,7 +113,7 @@ def sentences(
     return either(pages.has_calls, found, either(data.is_empty, instructions))
 
 
-def _cutoff_sentence(plan: Plan, pages: Pages, fit: Fit, cutoffs: Cutoffs) -> Formula:
+def _cutoff_sentence(plan: Plan, pages: Pages, fit: FitSheet, cutoffs: Cutoffs) -> Formula:
     values = [Formula(value) for value in cutoffs.in_words]
     by_rule = words("By the ", cutoffs.rule, " rule ")
     if len(values) > 1:
@@ -144,11 +144,11 @@ def _cutoff_sentence(plan: Plan, pages: Pages, fit: Fit, cutoffs: Cutoffs) -> Fo
 def cautions(
     plan: Plan,
     pages: Pages,
-    fit: Fit,
+    fit: FitSheet,
     cutoffs: Cutoffs | None,
     as_built: AsBuilt | None,
-    single_bic: Cells | None,
-    misfit: Cells | None,
+    single_bic: Region | None,
+    misfit: Region | None,
 ) -> Formula:
     """xlgmm's own warnings while they apply, and otherwise those that formulas can give."""
     no_spread = "A cluster has no spread of its own, so do not rely on a cutoff next to it. "

@@ -5,7 +5,7 @@ import numpy as np
 from xlgmm.layouts import convergence, theme
 from xlgmm.layouts.analyst.clusters import Clusters
 from xlgmm.layouts.analyst.data import Data
-from xlgmm.layouts.analyst.em_formulas import Curve
+from xlgmm.layouts.analyst.em_formulas import CurveFormulas
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.parameter_tables import ParameterTables, captions, headers, matrix_table
 from xlgmm.layouts.analyst.plan import Plan
@@ -13,10 +13,12 @@ from xlgmm.layouts.analyst.start import Start
 from xlgmm.layouts.analyst.steps import Steps
 from xlgmm.layouts.analyst.strata_weights import StrataWeights
 from xlgmm.layouts.analyst.wording import Digits
-from xlgmm.layouts.page import Cells, Page, number_or_formula
+from xlgmm.layouts.page import Page, Region, number_or_formula
 from xlgmm.mixture import Mixture
 from xlgmm.mixture.defaults.outliers import FEWEST_FREEDOMS, WILD_CHANCE
 from xlgmm.sheet.look import Style
+
+_COLLAPSED = 0.9  # the engine's rule: the floor is this share of the variance in some direction
 
 
 class StepParameters:
@@ -38,11 +40,11 @@ class StepParameters:
         self.log_peaks = tables.table.add("Log peak height")
         self.places = _order(plan, tables, steps, step) if ordered else tables.numbers
 
-        def fetch(target: Cells, columns: Cells, place: str, style: Style) -> None:
+        def fetch(target: Region, columns: Region, place: str, style: Style) -> None:
             for a, column in enumerate(target.columns):
                 column.fill(steps.fetched(columns[:, a], step, place), style)
 
-        def fetch_matrix(target: Cells, columns: Cells, place: Cells, style: Style) -> None:
+        def fetch_matrix(target: Region, columns: Region, place: Region, style: Style) -> None:
             # Growing ranges over the page's first row and column count the position.
             top, left = page.at(0, target.area.left), page.at(target.area.top, 0)
             down = f"ROWS({left}:{page.local(left.down)})"
@@ -63,11 +65,12 @@ class StepParameters:
                 fetch_matrix(tables.spread(j), steps.spreads, own, tables.spread_style)
                 fetch_matrix(spreads[j], steps.inverses, own, theme.number("0.000E+00"))
         self.curves = [
-            Curve(str(self.log_peaks[j]), str(self.means[j]), str(spreads[j]), d) for j in range(k)
+            CurveFormulas(str(self.log_peaks[j]), str(self.means[j]), str(spreads[j]), d)
+            for j in range(k)
         ]
 
 
-def _order(plan: Plan, tables: ParameterTables, steps: Steps, step: int | str) -> Cells:
+def _order(plan: Plan, tables: ParameterTables, steps: Steps, step: int | str) -> Region:
     """For each rank, the place on the Steps sheet of the cluster that has it."""
     table, number = tables.table, tables.numbers.down
     places = table.add("Its place on Steps")
@@ -78,7 +81,7 @@ def _order(plan: Plan, tables: ParameterTables, steps: Steps, step: int | str) -
     return places.fill(f"MATCH({number},{ranks},0)", theme.ASIDE)
 
 
-class Fit:
+class FitSheet:
     def __init__(self, plan: Plan, pages: Pages, data: Data, steps: Steps) -> None:
         page = pages.add("Fit", 30, *[13] * (2 * plan.d + 5), landscape=True)
         page.title("The fitted mixture")
@@ -160,7 +163,7 @@ class Fit:
                 )
             pages.publish(gmm_covariances=found_at.tables.spreads)
 
-    def _reaches(self, plan: Plan, pages: Pages, page: Page, start: Start) -> Cells:
+    def _reaches(self, plan: Plan, pages: Pages, page: Page, start: Start) -> Region:
         """A row with how many deviations each curve reaches, by the engine's rule."""
         limit = page.line("Chi-square of an outlier")
         limit.fill(f"_xlfn.CHISQ.INV.RT({WILD_CHANCE}/{pages.n},{plan.d})", theme.ASIDE)
@@ -176,11 +179,10 @@ class Fit:
         return reaches
 
     def _count_collapsed(self, start: Start) -> str:
-        """The engine's rule: the floor makes up nine tenths of the variance in some direction."""
         if not start.shapes:
-            return f"SUMPRODUCT(--(({start.statistics.floor}/{self.sds})^2>=0.9))"
+            return f"SUMPRODUCT(--(({start.statistics.floor}/{self.sds})^2>={_COLLAPSED}))"
         shares = (f"SUMPRODUCT({curve.spread},{start.shapes.floors})" for curve in self.curves)
-        return "+".join(f"N({share}>=0.9)" for share in shares)
+        return "+".join(f"N({share}>={_COLLAPSED})" for share in shares)
 
 
 def parameter_count(plan: Plan, k: int) -> str:
@@ -196,7 +198,7 @@ def covariance_name(plan: Plan) -> str:
     return plan.equal_spreads.text("tied", "full" if plan.equal_spreads.is_on else plan.covariance)
 
 
-def fill_criteria(log_likelihood: Cells, count: Cells, bic: Cells, aic: Cells, n: str) -> None:
+def fill_criteria(log_likelihood: Region, count: Region, bic: Region, aic: Region, n: str) -> None:
     style = theme.number("#,##0.00")
     bic.fill(f"-2*{log_likelihood.down}+{count.down}*LN({n})", style)
     aic.fill(f"-2*{log_likelihood.down}+2*{count.down}", style)

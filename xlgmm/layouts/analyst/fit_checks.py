@@ -7,8 +7,8 @@ from xlgmm.layouts import convergence
 from xlgmm.layouts.analyst.as_built import AsBuilt
 from xlgmm.layouts.analyst.checks import Check
 from xlgmm.layouts.analyst.cutoffs import Cutoffs
-from xlgmm.layouts.analyst.em_formulas import Curve
-from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.em_formulas import CurveFormulas
+from xlgmm.layouts.analyst.fit import FitSheet
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.scoring_sheet import ScoringSheet
@@ -16,12 +16,12 @@ from xlgmm.layouts.analyst.settings import LOG_SCALE, NEVER
 from xlgmm.layouts.analyst.start import Start
 from xlgmm.layouts.analyst.steps import Steps, likelihood_by_rows
 from xlgmm.layouts.analyst.summary import Summary
-from xlgmm.layouts.page import Cells
+from xlgmm.layouts.page import Region
 from xlgmm.mixture.defaults.scales import LEAST_GAIN
 from xlgmm.mixture.inference.boundaries import Boundary, boundaries
 
-ROUNDING = 1e-6
-_CLASSES_HOLD = 0.5  # deviations
+ROUNDING = 1e-6  # what a check allows: above any rounding, and below the digits that are shown
+_CLASSES_HOLD = 0.5  # deviations; a mean that moves further may open or close a gap
 _ASKS_FOR_LOGS = 0.15  # BIC for each value: less than the engine needs, since the user may decline
 _BROKEN = "A formula has been changed. Run xlgmm verify on this file to find it."
 _RESULT_SECTIONS = (
@@ -73,7 +73,7 @@ def that_there_is_a_fit(plan: Plan, pages: Pages, steps: Steps) -> Iterator[Chec
 
 
 def of_the_fit(
-    plan: Plan, pages: Pages, steps: Steps, fit: Fit, as_built: AsBuilt | None
+    plan: Plan, pages: Pages, steps: Steps, fit: FitSheet, as_built: AsBuilt | None
 ) -> Iterator[Check]:
     start, refits = pages.where("Start"), plan.schedule.refits
     if plan.joins_clusters and (screen := steps.start.screen):
@@ -143,7 +143,7 @@ def of_the_fit(
         )
 
 
-def _still_to_go(plan: Plan, steps: Steps, fit: Fit) -> str:
+def _still_to_go(plan: Plan, steps: Steps, fit: FitSheet) -> str:
     moved, noise = steps.moved, str(fit.noise)
     if steps.count > 1:
         return convergence.still_to_go_formula(moved(steps.count), moved(steps.count - 1), noise)
@@ -156,8 +156,8 @@ def of_arithmetic(
     plan: Plan,
     pages: Pages,
     steps: Steps,
-    fit: Fit,
-    one_step: Cells | None,
+    fit: FitSheet,
+    one_step: Region | None,
     cutoffs: Cutoffs | None,
 ) -> Iterator[Check]:
     yield Check("The weights add up to 1", f"ABS(SUM({fit.weights})-1)", ROUNDING, _BROKEN)
@@ -192,16 +192,16 @@ def of_arithmetic(
         yield Check(claim, gaps, 1e-4, _BROKEN)
 
 
-def _imbalance(fit: Fit, boundary: Boundary, root: Cells) -> str:
+def _imbalance(fit: FitSheet, boundary: Boundary, root: Region) -> str:
     """The two sides' shares at the root, less each other. It repeats no formula of Goal Seek."""
-    scores = Curve(str(fit.peaks), str(fit.means), str(fit.sds), 1).scores(str(root))
+    scores = CurveFormulas(str(fit.peaks), str(fit.means), str(fit.sds), 1).scores(str(root))
     is_above = f"(ROW({fit.means})>=ROW({fit.means[boundary.upper[0]]}))"
     difference = f"SUMPRODUCT((2*{is_above}-1)*EXP({scores}-MAX({scores})))"
     return f"IF(ISNUMBER({root}),ABS({difference})/(1+SUMPRODUCT(ABS(MAX({scores})))),0)"
 
 
 def on_outliers(
-    plan: Plan, pages: Pages, start: Start, fit: Fit, sheet: ScoringSheet
+    plan: Plan, pages: Pages, start: Start, fit: FitSheet, sheet: ScoringSheet
 ) -> Iterator[Check]:
     if not fit.reaches:
         return

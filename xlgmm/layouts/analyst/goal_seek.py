@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from xlgmm.layouts import theme
-from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.fit import FitSheet
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.page import UNTHREADED, Cells
+from xlgmm.layouts.page import UNTHREADED, Region
 from xlgmm.mixture.inference.roots import FIRST_MOVE, FIRST_PLACE, HALVINGS, SCAN_OFFSETS, SECANTS
 from xlgmm.sheet.look import Style
 
@@ -16,7 +16,7 @@ _GAP = theme.working(theme.number("0.00E+00"))
 
 
 @dataclass(frozen=True)
-class Function:
+class GoalFunction:
     """`of` gives its formula at a cell that holds x."""
 
     name: str
@@ -28,13 +28,13 @@ class Goal:
     """With sign 1 the function must rise through the target, and with -1 fall through it."""
 
     name: str
-    function: Function
+    function: GoalFunction
     target: str
     sign: int = 1
 
 
 class GoalSeek:
-    def __init__(self, plan: Plan, pages: Pages, fit: Fit) -> None:
+    def __init__(self, plan: Plan, pages: Pages, fit: FitSheet) -> None:
         self.plan, self.pages, self.fit = plan, pages, fit
         self.page = page = pages.add("Goal Seek", 24, *[12] * 12, landscape=True)
         page.title("Goal Seek, by formulas")
@@ -46,7 +46,7 @@ class GoalSeek:
             * (plan.scale.is_on and not plan.is_template)
         )
 
-    def log_odds(self, lower: range, upper: range, peaks: Cells) -> Callable[[str], str]:
+    def log_odds(self, lower: range, upper: range, peaks: Region) -> Callable[[str], str]:
         """Of some curves against others. Taken from the top score, their sum cannot vanish."""
 
         def log_density(curves: range, x: str) -> str:
@@ -70,7 +70,7 @@ class GoalSeek:
 
         return formula
 
-    def solve(self, heading: str, pair: tuple[int, int], goals: Sequence[Goal]) -> Cells:
+    def solve(self, heading: str, pair: tuple[int, int], goals: Sequence[Goal]) -> Region:
         """A row with each goal's x, or "none". Goals of one function must be neighbours."""
         page, style, count = self.page, theme.working(self.plan.fitted_style()), len(goals)
         page.heading(heading)
@@ -93,7 +93,7 @@ class GoalSeek:
         ready = page.line("Ready").fill(f"AND({self.pages.has_fit},COUNT({targets})>=0)", when="")
         page.guard = str(ready)
 
-        def fill(cells: Cells, formula: str, look: Style = style, first: int = 0) -> None:
+        def fill(cells: Region, formula: str, look: Style = style, first: int = 0) -> None:
             cells.fill(
                 formula,
                 look,
@@ -131,8 +131,8 @@ class GoalSeek:
         return results.fill(found, self.plan.fitted_style(), when=str(ready))
 
     def _scan(
-        self, pair: tuple[int, int], functions: list[Function]
-    ) -> tuple[Cells, Cells, dict[Function, Cells]]:
+        self, pair: tuple[int, int], functions: list[GoalFunction]
+    ) -> tuple[Region, Region, dict[GoalFunction, Region]]:
         """The places in order, how far each step lies from halfway, and each function there."""
         fit, size, style = self.fit, len(SCAN_OFFSETS), theme.working(self.plan.fitted_style())
         table = self.page.table(2 * size + 2, header_lines=2)
@@ -157,5 +157,5 @@ class GoalSeek:
         return scan, away, values
 
 
-def _rows(cells: Cells, curves: range) -> Cells:
+def _rows(cells: Region, curves: range) -> Region:
     return cells[curves.start : curves.stop]

@@ -9,11 +9,11 @@ import numpy as np
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst import bins
 from xlgmm.layouts.analyst.cutoffs import Cutoffs
-from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.fit import FitSheet
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.start import Statistics
-from xlgmm.layouts.page import UNTHREADED, Cells, Page, number_at, words
+from xlgmm.layouts.page import UNTHREADED, Page, Region, number_at, words
 from xlgmm.sheet.look import Axis, Chart, Series
 
 _INTERVALS = 12
@@ -25,7 +25,7 @@ def lay_out(
     pages: Pages,
     page: Page,
     statistics: Statistics,
-    fit: Fit,
+    fit: FitSheet,
     cutoffs: Cutoffs | None,
 ) -> Chart:
     page.heading("Histogram")
@@ -64,7 +64,7 @@ def lay_out(
         height = f"MIN({size}*{width}*EXP({curve.score(x)}),2*{tallest_bar})"
         column.fill(f"ROUND({height},3)", count_style)
 
-    def series(cells: Cells, colour: str, width: float = 0) -> Series:
+    def series(cells: Region, colour: str, width: float = 0) -> Series:
         name, x, y = cells[0].moved(-1).source, labels.source, cells.source
         return Series("line" if width else "column", name, x, y, colour, width=width)
 
@@ -114,7 +114,9 @@ def _curve_name(plan: Plan, pages: Pages, number: int) -> str:
     return pages.names.cluster_heading(number - 1)
 
 
-def _piled(plan: Plan, pages: Pages, statistics: Statistics, fit: Fit, x: str, near: str) -> str:
+def _piled(
+    plan: Plan, pages: Pages, statistics: Statistics, fit: FitSheet, x: str, near: str
+) -> str:
     """A formula for the rows that sit at x without a width, if there were any when built."""
     terms = [
         f"{count}*IFERROR(ABS({fit.clusters.means[j]}-{x})<=1.5*{near},0)"
@@ -132,13 +134,13 @@ def _piled(plan: Plan, pages: Pages, statistics: Statistics, fit: Fit, x: str, n
     return "+".join(terms)
 
 
-def _within(plan: Plan, x: str, zone: Cells) -> str:
+def _within(plan: Plan, x: str, zone: Region) -> str:
     """Text, as for a missing end, is above every number in a comparison."""
     value = plan.to_units(x)
     return f"({value}>={zone[0, 0]})*({value}<={zone[0, 1]})"
 
 
-def _axis(plan: Plan, page: Page, low: Cells, end: Cells) -> tuple[Cells, Cells]:
+def _axis(plan: Plan, page: Page, low: Region, end: Region) -> tuple[Region, Region]:
     """The smallest round step that covers the data, and a round place to start."""
     style, unit = plan.fitted_style(), plan.scale.formula("LN(10)", 1)
     power = page.line("Power of ten")

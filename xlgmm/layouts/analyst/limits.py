@@ -7,11 +7,11 @@ and for nothing while there are none.
 from typing import NamedTuple
 
 from xlgmm.layouts import theme
-from xlgmm.layouts.analyst.em_formulas import FAINTEST, Curve, range_mass
+from xlgmm.layouts.analyst.em_formulas import FAINTEST, CurveFormulas, range_mass
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.start import Statistics
-from xlgmm.layouts.page import Cells, Formula, Page, are_numbers, numeral
+from xlgmm.layouts.page import Formula, Page, Region, are_numbers, numeral
 from xlgmm.sheet.look import Style
 
 _OPEN = '"open"'
@@ -54,7 +54,7 @@ class RangeTable:
     """
 
     def __init__(
-        self, plan: Plan, pages: Pages, heading: str, entered: Cells, texts: int, guard: str
+        self, plan: Plan, pages: Pages, heading: str, entered: Region, texts: int, guard: str
     ) -> None:
         self.plan, self.pages, self.entered = plan, pages, entered
         self.page = page = _page(pages)
@@ -94,7 +94,7 @@ class RangeTable:
         )
         return found + [zeros] * self.plan.takes_zeros
 
-    def _list_texts(self, tidied: Cells) -> Cells:
+    def _list_texts(self, tidied: Region) -> Region:
         entered, texts = self.entered, self.texts[self.listed]
         is_text = f'1*({entered}>"")'
         # An ordinary formula, so that LibreOffice passes every edit on to what it guards.
@@ -131,7 +131,7 @@ class RangeTable:
         self.readable[self.listed].fill(f"IF(OR({is_above},{has_top}),1,0)", when="")
         return has_text
 
-    def place(self, slots: Cells, statistics: Statistics) -> None:
+    def place(self, slots: Region, statistics: Statistics) -> None:
         """Add each range's ends on the scale of the fit, and the x at which it is shown."""
         plan, pages, table, self.row_slots = self.plan, self.pages, self.table, slots
         low, high, style = self.low.down, self.high.down, theme.working(plan.fitted_style())
@@ -140,7 +140,7 @@ class RangeTable:
         positive = f"IF({high}>0,{high},{pages.least_positive})" if plan.takes_zeros else high
         bottom, top = scale.formula(f"LN({low})", low), scale.formula(f"LN({positive})", high)
 
-        def add(header: str, formula: str, otherwise: str = "0", when: str = "") -> Cells:
+        def add(header: str, formula: str, otherwise: str = "0", when: str = "") -> Region:
             wanted = f"AND({self.has_any},{self.readable.down}=1{when and ','}{when})"
             whole = f"IF({wanted},{formula},{otherwise})"
             return table.add(header).fill(whole, style, when="", array=(1, 1))
@@ -155,24 +155,24 @@ class RangeTable:
         is_high = f"AND({has_low},OR(NOT({has_high}),{x}>{statistics.mean}))"
         self.side = add("-1: by the upper tail", f"IF({is_high},-1,1)", "1", ready)
 
-    def fetched(self, column: Cells | str) -> str:
+    def fetched(self, column: Region | str) -> str:
         """An array formula: for each value, its range's cell in that column, or else 0."""
         return (
             f"IF({self.has_any},MMULT(--({self.row_slots}=TRANSPOSE({self.numbers})),{column}),0)"
         )
 
-    def count(self, times: Cells) -> Cells:
+    def count(self, times: Region) -> Region:
         total = f"SUMPRODUCT(({self.row_slots}={self.numbers.down})*{times})"
         whole = f"IF(AND({self.has_any},{self.readable.down}=1),{total},0)"
         return self.table.add("Times counted").fill(whole, theme.WHOLE, when="", array=(1, 1))
 
-    def count_by_stratum(self, times: Cells, is_in_stratum: str, headers: list[Formula]) -> Cells:
+    def count_by_stratum(self, times: Region, is_in_stratum: str, headers: list[Formula]) -> Region:
         cells = self.table.add(*headers)
         rows = f"({self.numbers}=TRANSPOSE({self.row_slots}))*TRANSPOSE({times})"
         whole = f"IF({self.has_any},MMULT({rows},{is_in_stratum}),0)"
         return cells.fill(whole, theme.WHOLE, when="", array=cells.area.shape)
 
-    def bin_count(self) -> Cells:
+    def bin_count(self) -> Region:
         """The bins, empty ones too, while every row is a bin."""
         pages, times = self.pages, self.pages.range_times
         bins = f"SUMPRODUCT({self.readable}*(({self.numbers}>{self.listed.start})+({times}>0)>0))"
@@ -180,7 +180,7 @@ class RangeTable:
         cell.moved(0, -1).put("Bins", theme.CELL)
         return cell.fill(bins, when=f"AND({pages.has_fit},SUM({pages.exact})=0)")
 
-    def expected_below(self, weights: Cells, means: Cells, sds: Cells) -> list[Cells]:
+    def expected_below(self, weights: Region, means: Region, sds: Region) -> list[Region]:
         """How many values the curves expect below each range's lower end, and its upper."""
         found = []
         for end, word in ((self.lower, "lower"), (self.upper, "upper")):
@@ -191,11 +191,11 @@ class RangeTable:
             found.append(column.fill(whole, theme.WHOLE, when="", array=column.area.shape))
         return found
 
-    def texts_read(self) -> Cells:
+    def texts_read(self) -> Region:
         column = self.table.add("Read as a range", align="left")
         return column.fill(self.texts.down, theme.ASIDE, when=f"{self.readable.down}=1")
 
-    def scores(self, curves: list[Curve], weights: Cells) -> list[Cells]:
+    def scores(self, curves: list[CurveFormulas], weights: Region) -> list[Region]:
         ends = self.lower.down, self.upper.down, self.side.down
         wanted, found = f"AND({self.has_any},{self.pages.has_fit})", []
         for number, curve, weight in zip(self.plan.curve_numbers, curves, weights, strict=True):

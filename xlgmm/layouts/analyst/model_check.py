@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.cutoffs import Cutoffs
-from xlgmm.layouts.analyst.fit import Fit, parameter_count
+from xlgmm.layouts.analyst.fit import FitSheet, parameter_count
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.start import Statistics
 from xlgmm.layouts.analyst.wording import whole
-from xlgmm.layouts.page import UNTHREADED, Cells, Formula, Table, either, number_at, words
+from xlgmm.layouts.page import UNTHREADED, Formula, PageTable, Region, either, number_at, words
 from xlgmm.mixture.inference.boundaries import boundaries
 from xlgmm.mixture.inference.goodness import FEWEST_IN_A_CELL, HAIR, MISFIT, MOST_CELLS
 from xlgmm.sheet.look import Axis, Chart, Series
@@ -28,9 +28,9 @@ class ModelCheck:
         plan: Plan,
         pages: Pages,
         statistics: Statistics,
-        fit: Fit,
+        fit: FitSheet,
         cutoffs: Cutoffs | None,
-        of_bins: Cells | None,
+        of_bins: Region | None,
     ) -> None:
         """`of_bins` is the test of a table of bins, which has its own cells."""
         self.plan, self.pages, self.statistics, self.fit = plan, pages, statistics, fit
@@ -95,7 +95,7 @@ class ModelCheck:
         ranges = f"IF({pages.has_ranges},SUMPRODUCT({pages.range_times},{part}),0)"
         return f'SUMIFS({pages.exact},{pages.x},"<"&({x}-{self.hair}))+{ranges}'
 
-    def _below(self, table: Table, x: Cells, what: str = "that") -> tuple[Cells, Cells]:
+    def _below(self, table: PageTable, x: Region, what: str = "that") -> tuple[Region, Region]:
         """Two more columns, as far down as x: the values observed below it, and those expected."""
         expected, observed = (
             table.add(f"{kind} below {what}")[: len(x)] for kind in ("Expected", "Observed")
@@ -107,7 +107,7 @@ class ModelCheck:
         )
         return observed, expected
 
-    def _cells(self) -> tuple[Cells, Cells, Cells]:
+    def _cells(self) -> tuple[Region, Region, Region]:
         plan, pages, page = self.plan, self.pages, self.page
         comparison = plan.snapshot and plan.snapshot.analysis.comparison
         wanted = None if comparison else self._cells_wanted()
@@ -130,12 +130,12 @@ class ModelCheck:
             counts[1:].fill(f"{below.moved(1).down}-{below.down}", look, array=UNTHREADED)
         return numbers, observed, expected
 
-    def _cells_wanted(self) -> Cells:
+    def _cells_wanted(self) -> Region:
         n, rows = self.pages.n, f'COUNTIF({self.pages.exact},">0")'
         most = f"MAX(1,INT(MIN({MOST_CELLS},2*{n}^0.4,{n}/{FEWEST_IN_A_CELL},{rows})))"
         return self.page.line("Cells wanted").fill(most, theme.ASIDE)
 
-    def _fill_edges(self, table: Table, edges: Cells, number: str, wanted: Cells) -> None:
+    def _fill_edges(self, table: PageTable, edges: Region, number: str, wanted: Region) -> None:
         """Halfway from every so-many-th value to the next, or else at the ends of the bins."""
         pages, style = self.pages, theme.working(self.plan.fitted_style())
         x, exact, rows = (
@@ -153,7 +153,7 @@ class ModelCheck:
         halfway = f"IF({number}<{wanted},({last.down}+{following})/2,{span})"
         edges.fill(f"IF({rows}>0,{halfway},{last.down})", style, array=(1, 1))
 
-    def _fill_test(self, observed: Cells, expected: Cells, of_bins: Cells | None) -> None:
+    def _fill_test(self, observed: Region, expected: Region, of_bins: Region | None) -> None:
         statistic, freedom, p = self.test.columns
         count = parameter_count(self.plan, self.plan.k)
         own = [_deviance(str(observed), str(expected)), f'COUNTIF({observed},">0.5")-1-{count}']
@@ -163,7 +163,7 @@ class ModelCheck:
         freedom.fill(own[1])
         p.fill(f"_xlfn.CHISQ.DIST.RT({statistic},{freedom})", theme.SHARE, when=f"N({freedom})>0")
 
-    def _zone_table(self, cutoffs: Cutoffs) -> Cells:
+    def _zone_table(self, cutoffs: Cutoffs) -> Region:
         self.page.heading("Values in the grey zones")
         table = self.page.table(len(cutoffs.bayes))
         between = table.add("Between", align="left")
@@ -174,7 +174,7 @@ class ModelCheck:
         return zones
 
     def _judge_cutoffs(
-        self, cutoffs: Cutoffs, zones: Cells | None, is_misfit: str
+        self, cutoffs: Cutoffs, zones: Region | None, is_misfit: str
     ) -> list[Formula]:
         """Fills in the quoted rates, and returns what is to be said of each grey zone."""
         found, said = boundaries(self.plan.population), []
@@ -210,7 +210,7 @@ class ModelCheck:
         return said
 
     def _near_cutoff(
-        self, cutoffs: Cutoffs, pair: int, observed: Cells, expected: Cells, p: Cells
+        self, cutoffs: Cutoffs, pair: int, observed: Region, expected: Region, p: Region
     ) -> str:
         """Fills in a grey zone's figures, and returns by how many the curves miss the values below
         the cutoff. For the test, each end moves out to halfway between the values beside it."""
@@ -252,7 +252,7 @@ class ModelCheck:
         p.fill(f"IF({observed}>{most},{tail},1)", theme.SHARE, when=both, array=(1, 1))
         return f"ABS(N({seen[2]})-N({due[2]}))"
 
-    def _quantiles(self) -> tuple[Cells, Cells]:
+    def _quantiles(self) -> tuple[Region, Region]:
         """Even places among the data, and where the curves have as many values below them."""
         plan, page, statistics = self.plan, self.page, self.statistics
         page.heading("Workings for the quantile plot")
@@ -283,7 +283,7 @@ class ModelCheck:
         modelled.fill(f"{number_at(x, row.down)}+{step}*{part}", style, array=UNTHREADED)
         return modelled, x[inner]
 
-    def _add_charts(self, row: int, counts: list[Cells], quantiles: tuple[Cells, Cells]) -> None:
+    def _add_charts(self, row: int, counts: list[Region], quantiles: tuple[Region, Region]) -> None:
         page, (numbers, observed, expected), (modelled, actual) = self.page, counts, quantiles
         bars = Series("column", "Observed", numbers.source, observed.source, theme.BARS)
         dots = Series(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.clean_values import CleanValues
 from xlgmm.layouts.analyst.data import Data
-from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.fit import FitSheet
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import SPARE_RANGES, Plan
 from xlgmm.layouts.analyst.result_columns import ResultColumns
@@ -18,7 +18,7 @@ ROWS, ROWS_FOR_A_GROUP = 100, 15
 
 
 def lay_out(
-    plan: Plan, pages: Pages, data: Data, start: Start, fit: Fit, calling: Calling | None
+    plan: Plan, pages: Pages, data: Data, start: Start, fit: FitSheet, calling: Calling | None
 ) -> None:
     value_width = max(map(header_width, plan.rows.names))
     page = pages.add("New values", 24, *[value_width] * plan.d, landscape=plan.d + plan.k > 5)

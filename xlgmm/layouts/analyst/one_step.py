@@ -12,14 +12,14 @@ from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.scoring_sheet import ScoringSheet
 from xlgmm.layouts.analyst.steps import Steps
-from xlgmm.layouts.page import UNTHREADED, Cells, Page
+from xlgmm.layouts.page import UNTHREADED, Page, Region
 from xlgmm.sheet.look import Style
 
 ALL_ROWS_UP_TO = 400
 FIRST_ROWS = 50
 
 
-def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps, sheet: ScoringSheet) -> Cells:
+def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps, sheet: ScoringSheet) -> Region:
     """Returns how far this sheet's result is from that of the Steps sheet."""
     d, k = plan.d, plan.k
     page = pages.add("One step", 24, *[12] * 9, landscape=True)
@@ -54,7 +54,7 @@ def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps, sheet: ScoringSh
         means[j].fill(f"{weighted.each}/{sizes[j]}", plan.fitted_style())
         variances[j].fill(f"{squared.each}/{sizes[j]}", plan.fitted_style(2))
 
-        def there(cells: Cells, down: int = 1, j: int = j) -> str:
+        def there(cells: Region, down: int = 1, j: int = j) -> str:
             return steps.fetched(cells, f"INT({step})", str(j + 1), str(down))
 
         differences = [f"ABS({weights[j]}-{there(steps.weights)})"]
@@ -69,7 +69,7 @@ def lay_out(plan: Plan, pages: Pages, data: Data, steps: Steps, sheet: ScoringSh
     return gaps
 
 
-def _from_ranges(steps: Steps, step: str, new_means: Cells) -> list[list[str]]:
+def _from_ranges(steps: Steps, step: str, new_means: Region) -> list[list[str]]:
     """What limits and bins add to each cluster's three totals, from the Steps sheet."""
     assert steps.range_sums
     centre, found = steps.start.statistics.mean, []
@@ -86,9 +86,9 @@ def _value_by_value(
     page: Page,
     sheet: ScoringSheet,
     before: StepParameters,
-    new_means: Cells,
+    new_means: Region,
     ranges: list[list[str]],
-) -> list[tuple[Cells, Cells, Cells]]:
+) -> list[tuple[Region, Region, Region]]:
     """The table of values, under its totals. Returns each cluster's three totals."""
     d, clean = plan.d, sheet.clean
     available = len(clean.x)

@@ -6,7 +6,7 @@ from typing import Any
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.assemble import Sections
 from xlgmm.layouts.analyst.pages import OVERVIEW
-from xlgmm.layouts.page import Cells, Formula, Page, either, words
+from xlgmm.layouts.page import Formula, Page, Region, either, words
 from xlgmm.sheet.look import Axis, Chart, Series
 
 _CHART_HEIGHT = 300
@@ -121,7 +121,7 @@ def _headers(quantity: str, fits: list[Sections], count: int) -> list[Formula]:
 
 
 def _add_charts(page: Page, row: int, groups: _GroupTable, is_signed: bool, noun: str) -> None:
-    def chart(title: str, columns: list[Cells], y: Axis, column: int, width: int) -> Chart:
+    def chart(title: str, columns: list[Region], y: Axis, column: int, width: int) -> Chart:
         series = tuple(
             Series("column", cells[0].moved(-1).source, x, cells.source, theme.cluster_colour(j))
             for j, cells in enumerate(columns)

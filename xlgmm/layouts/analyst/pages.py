@@ -7,7 +7,7 @@ groups, a group's sections share three sheets, one below another.
 from dataclasses import dataclass
 
 from xlgmm.layouts import theme
-from xlgmm.layouts.page import Cells, Formula, Page, either, words
+from xlgmm.layouts.page import Formula, Page, Region, either, words
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.model import Formulas
 
@@ -53,10 +53,10 @@ class ClassNames:
     """A row for each class: its name, or else for `labels` its number, for `titles` such words as
     "cluster 2", and for `headings` those with a capital. `lookup` names a table of the labels."""
 
-    numbers: Cells
-    labels: Cells
-    titles: Cells
-    headings: Cells
+    numbers: Region
+    labels: Region
+    titles: Region
+    headings: Region
     lookup: str
     are_clusters: bool
 
@@ -90,7 +90,7 @@ class Pages:
 
     def __init__(self, group: Group | None = None) -> None:
         self.group = group
-        self.tops: dict[str, Cells] = {}
+        self.tops: dict[str, Region] = {}
         """The first cell of each section."""
         self.printed_columns: dict[str, int] = {}
         """For a section with workings at its right, how many columns come before them."""
@@ -101,7 +101,7 @@ class Pages:
                 DATA: Page(group.tab + DATA, theme.INPUT_TAB),
                 WORKINGS: Page(group.tab + WORKINGS, theme.WORKING_TAB, [30, *[14] * 8]),
             }
-        self.named: dict[str, Cells] = {}
+        self.named: dict[str, Region] = {}
         self.cut_short: dict[str, str] = {}
         """Names for the rows in use of some columns, and their formulas."""
         self.stratum = self.name("its_stratum")
@@ -138,12 +138,12 @@ class Pages:
     def column_of_x(self, column: int, d: int) -> str:
         return self.x if d == 1 else f"INDEX({self.x},0,{column + 1})"
 
-    def define(self, name: str, cells: Cells) -> Cells:
+    def define(self, name: str, cells: Region) -> Region:
         """Give the cells a name that `name` has spelled."""
         self.named[name] = cells
         return cells
 
-    def cells(self, name: str) -> Cells:
+    def cells(self, name: str) -> Region:
         """Those that were published under the name."""
         return self.named[self.name(name)]
 
@@ -151,7 +151,7 @@ class Pages:
         """A column of the Scoring sheet, in a template only as far down as its last value."""
         return f"{name}_in_use" if "gmm_log_scale" in self.named else name
 
-    def publish(self, **named: Cells) -> None:
+    def publish(self, **named: Region) -> None:
         for name, cells in named.items():
             self.define(self.name(name), cells)
 
@@ -168,7 +168,7 @@ class Pages:
         self.tops[title] = page.at(page.row, 0)
         return page
 
-    def freeze_above(self, body: Cells) -> None:
+    def freeze_above(self, body: Region) -> None:
         if not self.group or body.page is self.shared[DATA]:
             body.page.look.frozen = (body.area.top, 0)
 
@@ -176,7 +176,7 @@ class Pages:
         """A section of the workings, as a sentence names it."""
         return f"the workings sheet under {title}" if self.group else f"the {title} sheet"
 
-    def formulas_in(self, title: str, below: int = 0) -> Cells | None:
+    def formulas_in(self, title: str, below: int = 0) -> Region | None:
         """The rectangle around a section's formulas, from row `below` of its sheet on."""
         page, top = self.tops[title].page, self.tops[title].area.top
         others = (cell.area.top for cell in self.tops.values() if cell.page is page)
@@ -189,4 +189,4 @@ class Pages:
         if not areas:
             return None
         tops, lefts, bottoms, rights = zip(*areas, strict=True)
-        return Cells(page, Area(min(tops), min(lefts), max(bottoms), max(rights)))
+        return Region(page, Area(min(tops), min(lefts), max(bottoms), max(rights)))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.page import Cells, Formula, Page, words
+from xlgmm.layouts.page import Formula, Page, Region, words
 
 
 class ParameterTables:
@@ -23,7 +23,7 @@ class ParameterTables:
             page.row += 1
             self.spreads = matrix_table(page, names, captions("Covariances", plan.k))
 
-    def spread(self, cluster: int) -> Cells:
+    def spread(self, cluster: int) -> Region:
         return self.spreads[cluster * self.d : (cluster + 1) * self.d]
 
 
@@ -37,7 +37,7 @@ def captions(quantity: str, k: int) -> list[str]:
     return [f"{quantity} {j}: " for j in range(1, k + 1)]
 
 
-def matrix_table(page: Page, names: Sequence[Formula], matrices: Sequence[str]) -> Cells:
+def matrix_table(page: Page, names: Sequence[Formula], matrices: Sequence[str]) -> Region:
     """Square matrices stacked under one header, each row labelled with its matrix's caption."""
     table = page.table(len(matrices) * len(names))
     labels = iter(table.add("", align="left"))

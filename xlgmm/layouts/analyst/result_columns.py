@@ -11,7 +11,7 @@ from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.pages import ClassNames
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.scoring import DIGITS, Scoring
-from xlgmm.layouts.page import Cells, Table, are_numbers, own_row, words
+from xlgmm.layouts.page import PageTable, Region, are_numbers, own_row, words
 from xlgmm.sheet.address import MAX_ROWS, Area
 
 _OUTLIER = "outlier"
@@ -21,14 +21,14 @@ _NOTE = replace(theme.WORDS, wrap=False)
 class ResultColumns:
     """Takes its columns at once. They are filled in later, when the scoring has a place."""
 
-    def __init__(self, plan: Plan, names: ClassNames, table: Table) -> None:
+    def __init__(self, plan: Plan, names: ClassNames, table: PageTable) -> None:
         rows = plan.rows
         labels = [column.name for column in (rows.groups, rows.known) if column]
         taken = {name.casefold() for name in (*rows.names, *rows.others, rows.counts_name, *labels)}
         population, self.names, self.noun = plan.population, names, plan.noun
         longest = max(map(len, population.names), default=0)
 
-        def add(header: str, width: float = 12, align: str = "right", live: str = "") -> Cells:
+        def add(header: str, width: float = 12, align: str = "right", live: str = "") -> Region:
             """A `live` header stands for the plain one, unless the user has a column so named."""
             is_taken = header.casefold() in taken
             return table.add(
@@ -37,7 +37,7 @@ class ResultColumns:
 
         def add_probabilities(
             count: int, name: Callable[[int], str], title: Callable[[int], str]
-        ) -> Cells:
+        ) -> Region:
             width = max(12, min(longest + 5, 30))
             own = [
                 add(f"P({name(j)})", width, live=words("P(", title(j), ")")) for j in range(count)
@@ -60,7 +60,7 @@ class ResultColumns:
             add("Note", width=24 if plan.has_cutoffs else 10, align="left") if has_notes else None
         )
 
-    def own(self, column: Cells) -> str:
+    def own(self, column: Region) -> str:
         """For a formula in one of these rows, that row's cell in a scoring column."""
         if column.page is self.cluster.page:
             return column.beside(self.cluster)
@@ -103,11 +103,11 @@ class ResultColumns:
         used = f"({scoring.clean.given}>0)"
         offset = self.cluster.area.top - scoring.cluster.area.top
 
-        def gap(column: Cells, right: str, text: str = "") -> list[str]:
+        def gap(column: Region, right: str, text: str = "") -> list[str]:
             # From the header to well past the end, so that rows can come and go inside it.
             top, left, bottom, _ = column.area
             end = min(2 * bottom + 100, MAX_ROWS - 1)
-            reach, whole = Cells(column.page, Area(top - 1, left, end, left)), column.whole_column
+            reach, whole = Region(column.page, Area(top - 1, left, end, left)), column.whole_column
             shown = f'--({reach}="{text}")' if text else str(reach)
             if column is self.log_density:  # an outlier's would drown all the others
                 shown, right = (

@@ -3,11 +3,11 @@
 import numpy as np
 
 from xlgmm.layouts import theme
-from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.fit import FitSheet
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.scoring import Scoring
-from xlgmm.layouts.page import Cells, Page, number_at
+from xlgmm.layouts.page import Page, Region, counting, number_at
 from xlgmm.sheet.look import Axis, Chart, Series
 
 MOST_POINTS = 2000
@@ -15,14 +15,13 @@ _ELLIPSE_POINTS = 61
 
 
 def lay_out(
-    plan: Plan, pages: Pages, page: Page, scoring: Scoring, fit: Fit, chosen: Cells
+    plan: Plan, pages: Pages, page: Page, scoring: Scoring, fit: FitSheet, chosen: Region
 ) -> Chart:
     """`chosen` holds the names of the columns to draw across and up."""
     page.heading("Scatter chart")
     axes = page.line("Columns drawn", 2)
-    numbers = "{" + ",".join(map(str, range(1, plan.d + 1))) + "}"
     for axis, name, default in zip(axes.columns, chosen, (1, 2), strict=True):
-        place = f'SUMPRODUCT(MAX(({fit.names}={name}&"")*{numbers}))'
+        place = f'SUMPRODUCT(MAX(({fit.names}={name}&"")*{counting(plan.d)}))'
         axis.fill(f"IF({place}>0,{place},{default})", when="")
     names = ",".join(map(str, fit.names.columns))
     titles = page.line("Axis titles", 2).fill(f"CHOOSE({axes.each},{names})", when="")

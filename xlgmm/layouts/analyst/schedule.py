@@ -136,11 +136,10 @@ def _live(sample: Sample, best: Mixture, floors: NDArray[np.float64], most: int)
 def digits_lost(sample: Sample, model: Mixture, floors: NDArray[np.float64]) -> float:
     """By how much a live step magnifies rounding: it takes variances from sums about the mean."""
     centre = np.average(sample.values, axis=0, weights=sample.counts)
-    correlations = model.covariances / model.sds[:, :, None] / model.sds[:, None, :]
     reach = 1 + (((model.means - centre) / model.sds) ** 2).max(axis=1)
     if model.d == 1:
         reach[model.sds[:, 0] <= floors * (1 + 1e-9)] /= _PILE_ALLOWANCE
-    return float((reach * np.linalg.cond(correlations)).max())
+    return float((reach * convergence.collinearity(model)).max())
 
 
 def _is_within_reach(sample: Sample, model: Mixture, floors: NDArray[np.float64]) -> bool:

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.clean_values import CleanValues
-from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.fit import FitSheet
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.page import Cells, counting, ones
+from xlgmm.layouts.page import Region, counting, ones
 from xlgmm.sheet.look import Style
 
 DIGITS = 10  # of each stored result; the rest would add a fifth to the size of a file
@@ -20,8 +20,8 @@ class Calling:
     """The cutoffs in use above each class of curves but the last, on the scale of the fit, and
     whether they all exist. With one such class there are none."""
 
-    cutoffs: Cells | None
-    usable: Cells
+    cutoffs: Region | None
+    usable: Region
 
 
 class Scoring:
@@ -35,9 +35,9 @@ class Scoring:
         plan: Plan,
         pages: Pages,
         clean: CleanValues,
-        fit: Fit,
+        fit: FitSheet,
         calling: Calling | None,
-        kept: Cells,
+        kept: Region,
         guard: str,
     ) -> None:
         """`kept` is how often each row counts: 0 for an outlier, which is scored all the same."""
@@ -72,11 +72,11 @@ class Scoring:
         workings = clean.table.body[:, clean.entered.area.right + 1 - table.left :]
         workings.highlight(f"{clean.given.down}=0", Style(colour=theme.FAINT))
 
-    def _fill(self, column: Cells, formula: str, style: Style = theme.CELL) -> Cells:
+    def _fill(self, column: Region, formula: str, style: Style = theme.CELL) -> Region:
         whole = f"IF({self.guard},{formula},0)"
         return column.fill(whole, style, when="", array=column.area.shape, digits=DIGITS)
 
-    def _own_scores(self, fit: Fit) -> list[str]:
+    def _own_scores(self, fit: FitSheet) -> list[str]:
         """By the weights of the row's own group."""
         scores = self._scores(fit)
         if not (self.clean.stratum and fit.strata and self.plan.rows.groups):
@@ -84,7 +84,7 @@ class Scoring:
         pairs = zip(scores, fit.strata.offsets.columns, strict=True)
         return [f"{score}+MMULT({self.clean.is_in_stratum},{offsets})" for score, offsets in pairs]
 
-    def _hold(self, pages: Pages, fit: Fit) -> None:
+    def _hold(self, pages: Pages, fit: FitSheet) -> None:
         """The shares that the fit gives each row, in which a known sample is held in its class."""
         assert fit.strata
         table, is_in = self.clean.table, self.clean.is_in_stratum
@@ -104,7 +104,7 @@ class Scoring:
         )
         self.counted = self._fill(table.add("Times, if unknown"), f"{self.kept}*({self.held_in}=0)")
 
-    def _scores(self, fit: Fit) -> list[str]:
+    def _scores(self, fit: FitSheet) -> list[str]:
         """For a range or a pile, the log of a probability stands in for that of a density."""
         clean, population = self.clean, self.plan.population
         scores = [curve.scores(str(clean.x)) for curve in fit.curves]
@@ -121,7 +121,7 @@ class Scoring:
             )
         return scores
 
-    def _likeliest(self, header: str, figures: Cells) -> tuple[Cells, str]:
+    def _likeliest(self, header: str, figures: Region) -> tuple[Region, str]:
         """The place of each row's highest figure, and an array formula for that figure."""
         adding, found = ones(figures.width, ";"), str(figures.width)
         for number, own in reversed(list(enumerate(figures.columns[:-1], 1))):
@@ -130,7 +130,7 @@ class Scoring:
         place.fill(whole, when=self.guard, array=place.area.shape)
         return place, f"MMULT({figures}*({place}={counting(figures.width)}),{adding})"
 
-    def _class_probabilities(self) -> Cells:
+    def _class_probabilities(self) -> Region:
         classes = self.plan.population.classes
         columns = self.clean.table.add(*(f"P(class {j})" for j in range(1, len(classes) + 1)))
         for column, one in zip(columns.columns, classes, strict=True):
@@ -147,7 +147,7 @@ class Scoring:
         numbers = [j for j, one in enumerate(classes, 1) if one.curves]
         steps = "{" + ";".join(str(b - a) for a, b in pairwise(numbers)) + "}"
 
-        def by_cutoffs(x: Cells, test: str = ">") -> str:
+        def by_cutoffs(x: Region, test: str = ">") -> str:
             return f"{numbers[0]}+MMULT(--({x}{test}TRANSPOSE({calling.cutoffs})),{steps})"
 
         call = by_cutoffs(clean.x)

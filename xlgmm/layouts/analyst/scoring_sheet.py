@@ -3,7 +3,7 @@
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.clean_values import CleanValues
 from xlgmm.layouts.analyst.data import Data
-from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.fit import FitSheet
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.result_columns import ResultColumns
@@ -11,14 +11,20 @@ from xlgmm.layouts.analyst.scoring import DIGITS, Calling, Scoring
 from xlgmm.layouts.analyst.screen import FRINGE
 from xlgmm.layouts.analyst.start import Start
 from xlgmm.layouts.analyst.strata_steps import stratum_headers
-from xlgmm.layouts.page import Cells, are_numbers
+from xlgmm.layouts.page import Region, are_numbers
 
 
 class ScoringSheet:
     """`times` is how often each row counts in the curves, and `exact` how often as a number."""
 
     def __init__(
-        self, plan: Plan, pages: Pages, data: Data, start: Start, fit: Fit, calling: Calling | None
+        self,
+        plan: Plan,
+        pages: Pages,
+        data: Data,
+        start: Start,
+        fit: FitSheet,
+        calling: Calling | None,
     ) -> None:
         self.plan, self.pages = plan, pages
         page = pages.add("Scoring", 30, *[12] * 10, landscape=True)
@@ -113,7 +119,7 @@ class ScoringSheet:
             f"MIN({exact},IF({are_numbers(ends)}*({ends}>0)*{clean.ranges.readable},{ends},1E+300))"
         )
 
-    def _count(self, kept: Cells, start: Start) -> None:
+    def _count(self, kept: Region, start: Start) -> None:
         plan, pages, clean = self.plan, self.pages, self.clean
         if clean.pile:
             kept = clean.add("Times in the curves", f"{kept}*({clean.pile}=0)")
@@ -139,11 +145,11 @@ class ScoringSheet:
         if plan.schedule.refits:
             pages.define(pages.powers, self._powers(start.statistics.mean))
 
-    def _powers(self, mean: Cells) -> Cells:
+    def _powers(self, mean: Region) -> Region:
         """What a step's sums add up. u is x less the data's mean, which keeps the squares small."""
         plan, pages, table = self.plan, self.pages, self.clean.table
 
-        def fill(cells: Cells, formula: str, power: int) -> Cells:
+        def fill(cells: Region, formula: str, power: int) -> Region:
             whole = f"IF({pages.has_data},{formula},0)"
             style = plan.fitted_style(power) if power else theme.CELL
             return cells.fill(whole, style, when="", array=cells.area.shape, digits=DIGITS)

@@ -6,27 +6,27 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlgmm.layouts import theme
-from xlgmm.layouts.analyst.em_formulas import Curve
+from xlgmm.layouts.analyst.em_formulas import CurveFormulas
 from xlgmm.layouts.analyst.parameter_tables import captions, headers, matrix_table
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.page import Cells, Formula, Page
+from xlgmm.layouts.page import Formula, Page, Region
 from xlgmm.mixture import Analysis, LogScale
 from xlgmm.mixture.defaults.few import few
 
-FRINGE = 0.6
+FRINGE = 0.6  # of a curve's reach; many rows beyond it are new data, and not slips
 
 
 @dataclass(frozen=True)
 class Screen:
     """A row is within the reach of one of the `curves` while its score there is 0 or more."""
 
-    switch: Cells
-    accepted: Cells
-    curves: list[Curve]
-    means: Cells
-    reaches: Cells
-    most_negative: Cells | None
-    most_on_fringe: Cells
+    switch: Region
+    accepted: Region
+    curves: list[CurveFormulas]
+    means: Region
+    reaches: Region
+    most_negative: Region | None
+    most_on_fringe: Region
     """With more rows than this beyond `FRINGE` of the reach, the data have moved as a whole."""
 
     def is_beyond(self, x: str, share: float = 1) -> str:
@@ -36,11 +36,11 @@ class Screen:
         return "*".join(f"({curve.scores(x)}<0)" for curve in curves)
 
     @property
-    def inputs(self) -> list[Cells]:
+    def inputs(self) -> list[Region]:
         return [self.switch, self.accepted, self.reaches]
 
 
-def lay_out(plan: Plan, page: Page, names: list[Formula], switch: Cells) -> Screen:
+def lay_out(plan: Plan, page: Page, names: list[Formula], switch: Region) -> Screen:
     assert plan.snapshot and plan.population.reaches is not None
     model, scale, analysis = plan.population.curves, plan.population.scale, plan.snapshot.analysis
     note = "A check fails while more than this many are set aside."
@@ -70,7 +70,7 @@ def lay_out(plan: Plan, page: Page, names: list[Formula], switch: Cells) -> Scre
         spreads.put(roots.mT @ roots, theme.number("0.000E+00"))
     d = plan.d
     curves = [
-        Curve(f"{reaches[j]}^2/2", str(means[j]), str(spreads[j * d : (j + 1) * d]), d)
+        CurveFormulas(f"{reaches[j]}^2/2", str(means[j]), str(spreads[j * d : (j + 1) * d]), d)
         for j in range(plan.k)
     ]
     return Screen(switch, accepted, curves, means, reaches, lowest, fringe)

@@ -7,7 +7,7 @@ import numpy as np
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.pages import ClassNames, Pages
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.page import Cells, Formula, Page
+from xlgmm.layouts.page import Formula, Page, Region
 
 LOG_SCALE, NEVER = "Log scale", "Never"
 _TEXT = replace(theme.LABEL, number_format="@")
@@ -27,7 +27,7 @@ def lay_out(plan: Plan, pages: Pages) -> None:
 
 
 def _switches(plan: Plan, pages: Pages, page: Page) -> None:
-    def add(label: str, is_on: bool, choices: list[str], note: str) -> Cells:
+    def add(label: str, is_on: bool, choices: list[str], note: str) -> Region:
         cell = page.line(label, note=note).put("Yes" if is_on else "No", theme.typed())
         return cell.allow(choices)
 

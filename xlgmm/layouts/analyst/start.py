@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlgmm.layouts import theme
-from xlgmm.layouts.analyst import heats, screen
+from xlgmm.layouts.analyst import screen, start_search
 from xlgmm.layouts.analyst.data import Data
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.parameter_tables import ParameterTables, matrix_table
@@ -13,7 +13,7 @@ from xlgmm.layouts.analyst.plan import FLOOR_SHARE, Plan
 from xlgmm.layouts.analyst.screen import Screen
 from xlgmm.layouts.analyst.strata_steps import StratumStart
 from xlgmm.layouts.convergence import TOLERANCE
-from xlgmm.layouts.page import Cells, Page
+from xlgmm.layouts.page import Page, Region
 
 BEST, EVEN, TYPED = "Best of many", "Evenly spaced", "Typed"
 _ON_OUTLIERS = {
@@ -27,20 +27,20 @@ _ON_OUTLIERS = {
 class Statistics:
     """Rows with a cell for each column of the data."""
 
-    smallest: Cells
-    largest: Cells
-    mean: Cells
-    sd: Cells
-    floor: Cells
+    smallest: Region
+    largest: Region
+    mean: Region
+    sd: Region
+    floor: Region
 
 
 @dataclass(frozen=True)
 class Shapes:
     """The d by d matrices that covariance formulas need."""
 
-    identity: Cells
-    floors: Cells
-    units: Cells | None
+    identity: Region
+    floors: Region
+    units: Region | None
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ class Start:
     is_typed: str
     typed: ParameterTables
     even: ParameterTables | None
-    usable: Cells
-    tolerance: Cells
+    usable: Region
+    tolerance: Region
     statistics: Statistics
     shapes: Shapes | None
     heeds_outliers: str
@@ -96,7 +96,7 @@ def lay_out(plan: Plan, pages: Pages, data: Data) -> Start:
         _fill_even_start(plan, even, statistics, shapes)
     if searched:
         span = statistics.smallest, statistics.largest
-        heats.lay_out(plan, pages, span, statistics.mean, searched)
+        start_search.lay_out(plan, pages, span, statistics.mean, searched)
 
     heeds, typed_curves = "FALSE", None
     if plan.heeds_outliers:
@@ -215,7 +215,7 @@ def _statistics(plan: Plan, pages: Pages, page: Page, data: Data) -> Statistics:
 def _shapes(plan: Plan, page: Page, data: Data, statistics: Statistics) -> Shapes:
     tile = (plan.d, plan.d)
 
-    def add(heading: str) -> Cells:
+    def add(heading: str) -> Region:
         page.heading(heading)
         return matrix_table(page, data.names, [""])
 

@@ -15,7 +15,7 @@ from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.start import Start
 from xlgmm.layouts.analyst.strata_steps import stratum_headers
 from xlgmm.layouts.convergence import SETTLED
-from xlgmm.layouts.page import Cells, Formula, counting, number_at
+from xlgmm.layouts.page import Formula, Region, counting, number_at
 from xlgmm.sheet.look import Style
 from xlgmm.sheet.references import shift
 
@@ -47,27 +47,27 @@ def likelihood_by_rows(plan: Plan, pages: Pages) -> str:
 class Sums(NamedTuple):
     """What the E step adds up: the shares, and the shares times u and times its square."""
 
-    size: Cells
-    first: Cells
-    second: Cells
+    size: Region
+    first: Region
+    second: Region
 
 
 class Steps(ABC):
     """Each public attribute is the full height of one quantity's columns."""
 
-    means: Cells
-    sds: Cells
-    spreads: Cells
+    means: Region
+    sds: Region
+    spreads: Region
     """The deviations of one column, or the covariances of several."""
-    sums: Cells
-    variances: Cells
-    log_peaks: Cells
-    inverses: Cells | None = None
-    range_sums: Cells | None = None
+    sums: Region
+    variances: Region
+    log_peaks: Region
+    inverses: Region | None = None
+    range_sums: Region | None = None
     """What limits and bins add to the sums."""
-    priors: Cells | None = None
+    priors: Region | None = None
     """Each stratum's own weights. A step's are in its first k rows."""
-    stratum_sums: Cells
+    stratum_sums: Region
 
     def __init__(self, plan: Plan, pages: Pages, start: Start, names: list[Formula]) -> None:
         self.plan, self.pages, self.start, self.names = plan, pages, start, names
@@ -157,7 +157,7 @@ class Steps(ABC):
         )
         self.pages.publish(gmm_step_priors=self.priors)
 
-    def by_cluster(self, columns: Cells, step: int) -> Cells:
+    def by_cluster(self, columns: Region, step: int) -> Region:
         """For the strata's columns, which have one row for each cluster however many it takes."""
         return self.at(columns, step)[: self.plan.k]
 
@@ -192,7 +192,7 @@ class Steps(ABC):
         own = [self.movement, *([self._shift] if self.priors else [])]
         return f"MAX({','.join(self.at(columns, step).moving for columns in own)})"
 
-    def at(self, columns: Cells, step: int, cluster: int | None = None) -> Cells:
+    def at(self, columns: Region, step: int, cluster: int | None = None) -> Region:
         """All rows of a step, or the cells of one cluster."""
         rows = columns[step * self.step_rows : (step + 1) * self.step_rows]
         if cluster is None:
@@ -201,12 +201,12 @@ class Steps(ABC):
         top = cluster * self.cluster_rows
         return rows[top : top + (min(columns.width, self.cluster_rows) if is_matrix else 1)]
 
-    def of_step(self, columns: Cells, step: int) -> Cells:
+    def of_step(self, columns: Region, step: int) -> Region:
         """The cell of a quantity that a step has once."""
         return self.at(columns, step)[0]
 
     def fetched(
-        self, columns: Cells, step: int | str, cluster: str, down: str = "", across: str = ""
+        self, columns: Region, step: int | str, cluster: str, down: str = "", across: str = ""
     ) -> str:
         """A formula for one number. `cluster`, and a matrix's `down` and `across`, count from 1."""
         row = cluster
@@ -226,7 +226,7 @@ class Steps(ABC):
 
     def _repeat(
         self,
-        cells: Cells,
+        cells: Region,
         formula: str,
         style: Style,
         *,
@@ -245,12 +245,12 @@ class Steps(ABC):
             moved = shift(formula, rows, 0)
             cells.moved(rows).fill(moved, style, when=shift(when, rows, 0), array=tile)
 
-    def _while_moving(self, cells: Cells, formula: str) -> str:
+    def _while_moving(self, cells: Region, formula: str) -> str:
         """For step 1: the formula, or once the fit has settled, the result of the step above."""
         above = cells.moved(-self.step_rows).moving
         return f"IF({self.of_step(self.moving, 0).down}=1,{formula},{above})"
 
-    def _label(self, clusters: Cells) -> None:
+    def _label(self, clusters: Region) -> None:
         def every(rows: int, period: int, first: int) -> list[float | None]:
             places = range(len(clusters))
             return [None if row % rows else float(first + row // rows % period) for row in places]
@@ -265,7 +265,7 @@ class Steps(ABC):
         self.of_step(self.moving, 0).fill(usable.each, theme.ASIDE, when="")
 
         def fill(
-            cells: Cells, if_typed: str, part: Callable[[ParameterTables], Cells], style: Style
+            cells: Region, if_typed: str, part: Callable[[ParameterTables], Region], style: Style
         ) -> None:
             live = even and part(even).each
             if start.searched:  # the race may have no winner, as with too few different values

@@ -2,14 +2,14 @@
 
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst import em_formulas
-from xlgmm.layouts.analyst.em_formulas import FAINTEST, Curve
+from xlgmm.layouts.analyst.em_formulas import FAINTEST, CurveFormulas
 from xlgmm.layouts.analyst.steps import SUM_STYLE, Steps, Sums
 from xlgmm.layouts.analyst.strata_steps import stratum_headers
-from xlgmm.layouts.page import Cells, ones
+from xlgmm.layouts.page import Region, ones
 
 
 class OneColumnSteps(Steps):
-    range_sums: Cells
+    range_sums: Region
 
     def _add_parameters(self) -> None:
         self.means = self.table.add(self.plan.scale.ending("Mean", " (ln)"))
@@ -81,7 +81,7 @@ class OneColumnSteps(Steps):
         parts = (self.at(cells, step).moving for cells in (self.log_peaks, self.means, self.sds))
         log_peaks, means, sds = parts
         x = f"TRANSPOSE({self.pages.in_use(self.pages.x)})"
-        each = f"EXP({Curve(log_peaks, means, sds, 1).scores(x)})"
+        each = f"EXP({CurveFormulas(log_peaks, means, sds, 1).scores(x)})"
         if self.priors:  # each row has its stratum's weights, times its count
             own = f"{self.at(self.priors, step).moving}/{self.at(self.weights, step).moving}"
             each += f"*MMULT({own},TRANSPOSE({self.pages.name('members')}))"
@@ -105,10 +105,10 @@ class OneColumnSteps(Steps):
     def _fill_update(self) -> None:
         plan = self.plan
 
-        def new(columns: Cells) -> Cells:
+        def new(columns: Region) -> Region:
             return self.at(columns, 1)
 
-        def change(columns: Cells) -> str:
+        def change(columns: Region) -> str:
             return f"ABS({new(columns).moving}-{self.at(columns, 0).moving})"
 
         size, first, second = (column.moving for column in new(self.sums).columns)

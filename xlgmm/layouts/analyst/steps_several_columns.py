@@ -2,16 +2,16 @@
 
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst import em_formulas
-from xlgmm.layouts.analyst.em_formulas import Curve
+from xlgmm.layouts.analyst.em_formulas import CurveFormulas
 from xlgmm.layouts.analyst.start import Shapes
 from xlgmm.layouts.analyst.steps import SUM_STYLE, Steps, Sums
-from xlgmm.layouts.page import Cells, ones, words
+from xlgmm.layouts.page import Region, ones, words
 
 
 class SeveralColumnSteps(Steps):
-    inverses: Cells
+    inverses: Region
 
-    def _add_for_each_column(self, quantity: str) -> Cells:
+    def _add_for_each_column(self, quantity: str) -> Region:
         return self.table.add(*(words(f"{quantity}: ", name) for name in self.names))
 
     def _add_parameters(self) -> None:
@@ -33,10 +33,10 @@ class SeveralColumnSteps(Steps):
         return Sums(sums[0, 0], sums[0, 1:], sums[1:, 1:])
 
     def _scores(self, step: int) -> list[str]:
-        def curve(j: int) -> Curve:
+        def curve(j: int) -> CurveFormulas:
             quantities = (self.log_peaks, self.means, self.inverses)
             log_peak, mean, inverse = (self.at(cells, step, j).moving for cells in quantities)
-            return Curve(log_peak, mean, inverse, self.plan.d)
+            return CurveFormulas(log_peak, mean, inverse, self.plan.d)
 
         return [curve(j).scores(self.pages.x) for j in range(self.plan.k)]
 
@@ -100,7 +100,7 @@ class SeveralColumnSteps(Steps):
         self._repeat(self.at(self.log_peaks, 0, j), peak, theme.working(theme.LIKELIHOOD))
 
     def _fill_movement(self, j: int) -> None:
-        def change(columns: Cells) -> str:
+        def change(columns: Region) -> str:
             return f"ABS({self.at(columns, 1, j).moving}-{self.at(columns, 0, j).moving})"
 
         weight, sds = (self.at(cells, 1, j).moving for cells in (self.weights, self.sds))

@@ -7,7 +7,7 @@ import numpy as np
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.page import Cells, Formula, Page, ones, words
+from xlgmm.layouts.page import Formula, Page, Region, ones, words
 from xlgmm.mixture.em.priors import SLIVER
 
 SLIVER_TEXT = f"{SLIVER:.0E}"
@@ -22,16 +22,16 @@ def stratum_headers(pages: Pages, before: str = "") -> list[Formula]:
 class StratumStart:
     """`kin` is 1 for each two curves of one class, if any class has several."""
 
-    typed: Cells
-    allowed: Cells
-    kin: Cells | None
+    typed: Region
+    allowed: Region
+    kin: Region | None
 
     @classmethod
     def lay_out(cls, plan: Plan, pages: Pages, page: Page) -> "StratumStart":
         start = plan.schedule.typed_start
         assert start and start.freedom
 
-        def add(heading: str, headers: list[str]) -> Cells:
+        def add(heading: str, headers: list[str]) -> Region:
             page.heading(heading)
             table = page.table(plan.k, header_lines=2)
             table.numbered(plan.curve_header)
@@ -56,7 +56,7 @@ class StratumStart:
     def shares(self, sizes: str) -> str:
         return f"{sizes}/MMULT({ones(len(self.typed), ',')},{sizes})"
 
-    def adjusted(self, sums: Cells) -> str:
+    def adjusted(self, sums: Region) -> str:
         """An array formula for the sizes from which the next weights follow. A class's curves
         keep the same proportions in every stratum."""
         sizes = f"({sums.moving}+{SLIVER_TEXT}*{self.allowed})"

@@ -4,7 +4,7 @@ from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.strata_steps import SLIVER_TEXT
-from xlgmm.layouts.page import Cells, Page, number_at
+from xlgmm.layouts.page import Page, Region, number_at
 
 
 class StrataWeights:
@@ -13,7 +13,9 @@ class StrataWeights:
     `parts` has each stratum's rows in the curves, and then on each pile.
     """
 
-    def __init__(self, plan: Plan, pages: Pages, page: Page, priors: Cells, places: Cells) -> None:
+    def __init__(
+        self, plan: Plan, pages: Pages, page: Page, priors: Region, places: Region
+    ) -> None:
         """`priors` are those of the last step, and `places` where each curve stands there."""
         population, labels = plan.population, pages.cells("stratum_labels")
         self.plan, self.pages = plan, pages
@@ -32,7 +34,7 @@ class StrataWeights:
         )
         for column, place in zip(self.curves.columns, places, strict=True):
             column.fill(number_at(priors, place, number), theme.SHARE)
-        self.shares: Cells | None = None
+        self.shares: Region | None = None
         if piles:
             self._with_piles(piles)
         self.classes = self.clusters
@@ -69,7 +71,7 @@ class StrataWeights:
         )
         return f"{own}/{every}"
 
-    def add_ratios(self, overall: Cells) -> None:
+    def add_ratios(self, overall: Region) -> None:
         """`offsets` turn a score by the `overall` weights into one by the group's; known samples
         are shown as they would be if unknown. `ratios` then turn a probability so shown into the
         share that the fit gives the row."""

@@ -4,19 +4,21 @@ from dataclasses import replace
 
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.as_built import AsBuilt
-from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.fit import FitSheet
 from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.scoring import Scoring
 from xlgmm.layouts.analyst.wording import INTERVAL, percent, percent_span
-from xlgmm.layouts.page import Cells, Formula, Page, either, words
+from xlgmm.layouts.page import Formula, Page, Region, either, words
 from xlgmm.sheet.look import Axis, Chart, Series
 
 CHART_HEIGHT = 300
 
 
 class GroupTable:
-    def __init__(self, plan: Plan, pages: Pages, page: Page, fit: Fit, as_built: AsBuilt) -> None:
+    def __init__(
+        self, plan: Plan, pages: Pages, page: Page, fit: FitSheet, as_built: AsBuilt
+    ) -> None:
         assert fit.strata and plan.strata and plan.rows.groups
         self.pages, self.as_built, self.count = pages, as_built, len(plan.strata.groups)
         self.by, own = plan.rows.groups.name, slice(self.count)
@@ -25,7 +27,7 @@ class GroupTable:
         self.labels = table.add(self.by, align="left")
         self.labels.fill(pages.cells("stratum_labels").down, theme.LABEL, when="")
         sizes = table.add("Values").fill(f"SUM({fit.strata.parts.down})", theme.WHOLE)
-        self.weights, self.echoes = list[Cells](), list[str]()
+        self.weights, self.echoes = list[Region](), list[str]()
         has_rows = f"N({sizes.down})>0"
         for j, source in enumerate(fit.strata.classes[own].columns):
             shown = table.add(pages.names.heading(j))
@@ -37,7 +39,7 @@ class GroupTable:
                 interval = either(pages.as_built, percent_span(self._ends(j)), "out of date")
                 table.add("95% interval").fill(interval, INTERVAL)
 
-    def _ends(self, j: int) -> Cells:
+    def _ends(self, j: int) -> Region:
         return self.as_built.intervals["groups"][j * self.count : (j + 1) * self.count]
 
     def sentence(self) -> Formula:
@@ -101,7 +103,7 @@ def known_rates(plan: Plan) -> list[tuple[int, int]]:
     ]
 
 
-def lay_out_known(plan: Plan, pages: Pages, page: Page, scoring: Scoring, modelled: Cells) -> None:
+def lay_out_known(plan: Plan, pages: Pages, page: Page, scoring: Scoring, modelled: Region) -> None:
     """`modelled` has each boundary's sensitivity and specificity."""
     rates, held, given = known_rates(plan), scoring.held_in, scoring.clean.given
     page.heading("How the cutoffs do on the known samples")

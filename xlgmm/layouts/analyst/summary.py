@@ -11,13 +11,13 @@ from xlgmm.layouts.analyst.as_built import AsBuilt
 from xlgmm.layouts.analyst.classes import Classes
 from xlgmm.layouts.analyst.cutoffs import Cutoffs
 from xlgmm.layouts.analyst.data import Data
-from xlgmm.layouts.analyst.fit import Fit
+from xlgmm.layouts.analyst.fit import FitSheet
 from xlgmm.layouts.analyst.model_check import ModelCheck
 from xlgmm.layouts.analyst.pages import OVERVIEW, Pages
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.scoring import Scoring
 from xlgmm.layouts.analyst.wording import INTERVAL, percent
-from xlgmm.layouts.page import Cells, Formula, Page, Table, either, words
+from xlgmm.layouts.page import Formula, Page, PageTable, Region, either, words
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.look import ROW_PIXELS, Chart, Style
 
@@ -79,14 +79,14 @@ class Summary:
     plan: Plan
     pages: Pages
     data: Data
-    fit: Fit
+    fit: FitSheet
     classes: Classes | None
     cutoffs: Cutoffs | None
     as_built: AsBuilt | None
     scoring: Scoring
     echoes: list[str] = field(default_factory=list)
 
-    def open(self, single_bic: Cells | None, check: ModelCheck | None, behind: Page) -> None:
+    def open(self, single_bic: Region | None, check: ModelCheck | None, behind: Page) -> None:
         """Everything above the chart."""
         plan, pages = self.plan, self.pages
         self.page = page = pages.tops["Summary"].page
@@ -147,7 +147,7 @@ class Summary:
             if study_tables.known_rates(plan):
                 study_tables.lay_out_known(plan, pages, page, self.scoring, self.cutoffs.quoted)
 
-    def column_selectors(self) -> Cells:
+    def column_selectors(self) -> Region:
         self.page.row += 1
         first = self.page.row
         for label, name in zip(("Chart: across", "Chart: up"), self.plan.rows.names, strict=False):
@@ -188,11 +188,11 @@ class Summary:
                 page.at(page.row, 1).put(purpose, Style(colour=theme.GREY))
                 page.row += 1
 
-    def _echo(self, cells: Cells, source: Cells, style: Style) -> Cells:
+    def _echo(self, cells: Region, source: Region, style: Style) -> Region:
         self.echoes.append(f"SUMPRODUCT(--({cells}<>{source}))")
         return cells.fill(source.each, style)
 
-    def _table(self, heading: str, rows: int, lines: int = 1) -> Table:
+    def _table(self, heading: str, rows: int, lines: int = 1) -> PageTable:
         self.page.heading(heading)
         return self.page.table(rows, header_lines=lines)
 
@@ -217,7 +217,7 @@ class Summary:
             header = "Likeliest for" if self.cutoffs else "Count"
             self._counts(table, header, self.scoring.cluster, in_full=not self.cutoffs)
 
-    def _in_units(self, table: Table) -> None:
+    def _in_units(self, table: PageTable) -> None:
         """For a log scale. The Fit sheet has the means and deviations of the logarithms."""
         clusters, digits, style = self.fit.clusters, self.fit.digits, self.plan.units_style
         plan, medians = self.plan, table.add(self.plan.scale.text("Median", "Mean"))
@@ -255,7 +255,7 @@ class Summary:
         self._ranges(table.add("Range"), classes)
         self._counts(table, "Count", call, in_full=True)
 
-    def _ranges(self, column: Cells, classes: Classes) -> None:
+    def _ranges(self, column: Region, classes: Classes) -> None:
         """The values that the cutoffs give to each class."""
         assert self.cutoffs
         every = self.plan.population.classes
@@ -286,7 +286,7 @@ class Summary:
                 self._echo(shown, cells, plan.fitted_style())
         self._selectors.allow(shown[0].moved(-1).area)
 
-    def _counts(self, table: Table, header: str, assigned: Cells, in_full: bool) -> None:
+    def _counts(self, table: PageTable, header: str, assigned: Region, in_full: bool) -> None:
         """Outliers and known samples are in no count."""
         pages, counted = self.pages, self.scoring.counted
         own = f"{counted},{assigned},{pages.names.numbers.down}"
@@ -298,7 +298,7 @@ class Summary:
             table.add("Share of values").fill(share, theme.PERCENT, when=pages.has_calls)
             table.add("Of them grey").fill(grey, theme.WHOLE, when=pages.has_calls)
 
-    def _numbers(self, table: Table, header: str = "Cluster") -> None:
+    def _numbers(self, table: PageTable, header: str = "Cluster") -> None:
         """In the colours of the chart, where a class's clusters share one."""
         numbers, names = table.add(header, align="left"), self.pages.names
         colours = range(len(numbers)) if header == "Class" else self.plan.cluster_colours
@@ -306,7 +306,9 @@ class Summary:
             label = Formula(names.labels[j]) if header == "Class" or names.are_clusters else j + 1.0
             cell.show(label, replace(theme.LABEL, bold=True, colour=theme.cluster_colour(colour)))
 
-    def _intervals(self, table: Table, quantity: str, spelled: Callable[[str], Formula]) -> None:
+    def _intervals(
+        self, table: PageTable, quantity: str, spelled: Callable[[str], Formula]
+    ) -> None:
         if not (self.as_built and self.as_built.intervals):
             return
         low, high = (spelled(end.down) for end in self.as_built.intervals[quantity].columns)
@@ -325,7 +327,7 @@ class Summary:
         def end(cell: str) -> Formula:
             return either(f"ISNUMBER({cell})", self.fit.digits.in_units(cell), "no end")
 
-        def span(ends: Cells) -> Formula:
+        def span(ends: Region) -> Formula:
             low, high = (column.down for column in ends.columns)
             return either(f"COUNT({ends.down})>0", words(end(low), " to ", end(high)), Formula(low))
 

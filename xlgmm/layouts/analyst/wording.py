@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from xlgmm.layouts import theme
 from xlgmm.layouts.analyst.plan import Plan
-from xlgmm.layouts.page import Cells, Formula, Page, either, words
+from xlgmm.layouts.page import Formula, Page, Region, either, words
 
 INTERVAL = replace(theme.ASIDE, size=10)
 _MOST_ZEROS = 8  # past this, a number is written with a power of ten
@@ -22,11 +22,11 @@ class Digits:
             self._digits = page.line("Digits after the first")
             self._digits.fill(f"MAX(1,MIN(14,2-INT(LOG10(3*{sd}))))", theme.ASIDE)
 
-    def fitted(self, value: str | Cells) -> Formula:
+    def fitted(self, value: str | Region) -> Formula:
         """A value on the scale of the fit."""
         return _spelled(value, str(self._power), "2")
 
-    def in_units(self, value: str | Cells) -> Formula:
+    def in_units(self, value: str | Region) -> Formula:
         """A value in the data's units. On a log scale, its own size sets its digits."""
         if not self._scale.may_be_on:
             return self.fitted(value)
@@ -34,21 +34,21 @@ class Digits:
         return Formula(self._scale.formula(f'IF({value}>0,{spelled},"0")', self.fitted(value)))
 
 
-def _spelled(value: str | Cells, power: str, digits: str) -> Formula:
+def _spelled(value: str | Region, power: str, digits: str) -> Formula:
     plain = f"FIXED({value},MAX(0,MIN(15,{digits}-{power})))"
     scaled = f'FIXED({value}/10^{power},{digits})&"E"&{power}'
     return Formula(f"IF(ABS({power})<={_MOST_ZEROS},{plain},{scaled})")
 
 
-def whole(value: str | Cells) -> Formula:
+def whole(value: str | Region) -> Formula:
     return Formula(f"FIXED({value},0)")
 
 
-def percent(value: str | Cells) -> Formula:
+def percent(value: str | Region) -> Formula:
     return Formula(f'FIXED(100*{value},1)&"%"')
 
 
-def percent_span(ends: Cells) -> Formula:
+def percent_span(ends: Region) -> Formula:
     """For a formula filled down beside two columns of ends."""
     low, high = (percent(end.down) for end in ends.columns)
     return either(f"COUNT({ends.down})=2", words(low, " to ", high), "none")

@@ -47,7 +47,7 @@ def _sum(*ranges: Array) -> Array:
 
 
 @function("COUNT", "r*r", coerces=True)
-def _count(*ranges: Array) -> Array:
+def count_numbers(*ranges: Array) -> Array:
     return _total(is_number(flattened(*ranges)))
 
 
@@ -68,11 +68,13 @@ def _extreme(pick: np.ufunc, neutral: float) -> Callable[..., Array]:
 def _product(*ranges: Array) -> Array:
     values = flattened(*ranges)
     product = _settled(only_numbers(values, 1).prod(3, keepdims=True), values)
-    return keep_errors(np.where(_count(values) > 0, product, 0.0), product)
+    return keep_errors(np.where(count_numbers(values) > 0, product, 0.0), product)
 
 
 def _deviations(values: Array) -> Array:
-    return np.where(is_number(values), only_numbers(values, 0) - _sum(values) / _count(values), 0)
+    return np.where(
+        is_number(values), only_numbers(values, 0) - _sum(values) / count_numbers(values), 0
+    )
 
 
 @function("DEVSQ", "r*r", coerces=True)
@@ -83,7 +85,7 @@ def _squared_deviations(*ranges: Array) -> Array:
 
 def _spread(lost: int, power: float) -> Callable[..., Array]:
     def compute(*ranges: Array) -> Array:
-        variance = _ratio(_squared_deviations(*ranges), _count(*ranges) - lost)
+        variance = _ratio(_squared_deviations(*ranges), count_numbers(*ranges) - lost)
         return keep_errors(variance**power, variance)
 
     return compute
@@ -114,13 +116,13 @@ def _squared_differences(x: Array, y: Array) -> Array:
 @function("AVEDEV", "r*r", coerces=True)
 def _mean_deviation(*ranges: Array) -> Array:
     values = flattened(*ranges)
-    return _settled(_sum(np.abs(_deviations(values))) / _count(values), values)
+    return _settled(_sum(np.abs(_deviations(values))) / count_numbers(values), values)
 
 
 @function("GEOMEAN", "r*r", coerces=True)
 def _geometric_mean(*ranges: Array) -> Array:
     values = flattened(*ranges)
-    mean = _total(np.log(only_numbers(values, 1))) / _count(values)
+    mean = _total(np.log(only_numbers(values, 1))) / count_numbers(values)
     return _settled(np.where(np.isfinite(mean), np.exp(mean), NUM), values)
 
 
@@ -161,7 +163,7 @@ def _sum_product(*factors: Array) -> Array:
 
 @function("AVERAGE", "r*r", coerces=True)
 def _average(*ranges: Array) -> Array:
-    return _ratio(_sum(*ranges), _count(*ranges))
+    return _ratio(_sum(*ranges), count_numbers(*ranges))
 
 
 def _matrix(compute: Callable[..., Array], fits: Callable[..., bool]) -> Callable[..., Array]:
@@ -194,8 +196,8 @@ define("VAR _xlfn.VAR.S", "r*r", _spread(1, 1), coerces=True)
 define("VARP _xlfn.VAR.P", "r*r", _spread(0, 1), coerces=True)
 define("STDEV _xlfn.STDEV.S", "r*r", _spread(1, 0.5), coerces=True)
 define("STDEVP _xlfn.STDEV.P", "r*r", _spread(0, 0.5), coerces=True)
-define("COVAR _xlfn.COVARIANCE.P", "aa", _co_moment(lambda x, _: _count(x)))
-define("_xlfn.COVARIANCE.S", "aa", _co_moment(lambda x, _: _count(x) - 1))
+define("COVAR _xlfn.COVARIANCE.P", "aa", _co_moment(lambda x, _: count_numbers(x)))
+define("_xlfn.COVARIANCE.S", "aa", _co_moment(lambda x, _: count_numbers(x) - 1))
 define(
     "CORREL",
     "aa",

@@ -4,15 +4,11 @@ import numpy as np
 
 from xlgmm.sheet import arrays
 from xlgmm.sheet.arrays import NA, NUM, Array, flattened, is_number, keep_errors, numbers
-from xlgmm.sheet.functions.aggregates import first_error
+from xlgmm.sheet.functions.aggregates import count_numbers, first_error
 from xlgmm.sheet.functions.keys import count_below
 from xlgmm.sheet.functions.table import SplitNeededError, as_number, define, function
 
 _ZERO = np.zeros((1, 1, 1, 1))
-
-
-def _count(values: Array) -> Array:
-    return is_number(values).sum((2, 3), keepdims=True, dtype=np.float64)
 
 
 def _ordered(values: Array) -> Array:
@@ -23,7 +19,7 @@ def _ordered(values: Array) -> Array:
 def _ranked(values: Array, position: Array, between: bool = False) -> Array:
     """The number at a position from 0 in rising order; `between` interpolates."""
     ordered = _ordered(values)
-    valid = (position >= 0) & (position <= _count(values) - 1)
+    valid = (position >= 0) & (position <= count_numbers(values) - 1)
     place = np.where(valid, position, 0)
     low, high = (
         np.take_along_axis(ordered, whole(flattened(place)).astype(int), 3).reshape(place.shape)
@@ -35,12 +31,12 @@ def _ranked(values: Array, position: Array, between: bool = False) -> Array:
 
 @function("PERCENTILE _xlfn.PERCENTILE.INC", "rv")
 def _percentile(values: Array, share: Array) -> Array:
-    return _ranked(values, numbers(share) * (_count(values) - 1), between=True)
+    return _ranked(values, numbers(share) * (count_numbers(values) - 1), between=True)
 
 
 @function("_xlfn.PERCENTILE.EXC", "rv")
 def _exclusive_percentile(values: Array, share: Array) -> Array:
-    return _ranked(values, numbers(share) * (_count(values) + 1) - 1, between=True)
+    return _ranked(values, numbers(share) * (count_numbers(values) + 1) - 1, between=True)
 
 
 def _quarters(quartile: Array) -> Array:
@@ -57,7 +53,7 @@ def _below_and_equal(values: Array, limits: Array) -> tuple[Array, Array]:
 def _rank(share_of_ties: float, number: Array, values: Array, rising: Array = _ZERO) -> Array:
     number, rising = numbers(number), numbers(rising)
     below, equal = _below_and_equal(values, number)
-    ahead = np.where(rising != 0, below, _count(values) - below - equal)
+    ahead = np.where(rising != 0, below, count_numbers(values) - below - equal)
     rank = np.where(equal > 0, ahead + 1 + share_of_ties * (equal - 1), NA)
     return keep_errors(rank, number, first_error(values), rising)
 
@@ -73,7 +69,7 @@ def _frequency(values: Array, bins: Array) -> Array:
     order = limits.argsort(3, kind="stable")
     up_to = np.add(*_below_and_equal(values, np.take_along_axis(limits, order, 3)))
     counts = np.take_along_axis(np.diff(up_to, prepend=0), order.argsort(3), 3)
-    return arrays.joined([counts, _count(values) - up_to[..., -1:]], 3).swapaxes(2, 3)
+    return arrays.joined([counts, count_numbers(values) - up_to[..., -1:]], 3).swapaxes(2, 3)
 
 
 define("MEDIAN", "r*r", lambda *parts: _percentile(flattened(*parts), _ZERO + 0.5), coerces=True)
@@ -83,7 +79,7 @@ define("SMALL", "rv", lambda values, n: _ranked(values, np.ceil(numbers(n)) - 1)
 define(
     "LARGE",
     "rv",
-    lambda values, n: _ranked(values, _count(values) - np.ceil(numbers(n))),
+    lambda values, n: _ranked(values, count_numbers(values) - np.ceil(numbers(n))),
     typed=as_number,
 )
 define("RANK _xlfn.RANK.EQ", "vr?v", lambda *given: _rank(0, *given))

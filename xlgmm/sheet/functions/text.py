@@ -13,9 +13,8 @@ from xlgmm.sheet.arrays import Array, map_values, numbers, numeral, text_of
 from xlgmm.sheet.formula import FormulaError
 from xlgmm.sheet.functions.keys import wildcard
 from xlgmm.sheet.functions.table import define, function
-from xlgmm.sheet.model import CellError, Value
+from xlgmm.sheet.model import MAX_TEXT, CellError, Value
 
-_MAX_TEXT = 32_767
 _INVALID = CellError("#VALUE!")
 _FORMAT = re.compile(r"(#,##0|#,###|#|0+)(?:\.(0*)(#*))?(%|E\+0+)?", re.IGNORECASE)
 _PLAIN_SHEET = re.compile(r"(?![A-Za-z]{1,3}\d+$)(?:[^\W\d][\w.]*)?")
@@ -59,11 +58,11 @@ def _fixed(number: float, places: float = 2, no_commas: float = 0) -> Value:
 
 def _joined(*values: Value) -> Value:
     text = "".join(map(text_of, values))
-    return text if len(text) <= _MAX_TEXT else _INVALID
+    return text if len(text) <= MAX_TEXT else _INVALID
 
 
 def _repeated(text: str, times: float) -> Value:
-    fits = times >= 0 and max(len(text), 1) * times <= _MAX_TEXT
+    fits = times >= 0 and max(len(text), 1) * times <= MAX_TEXT
     return text * int(times) if fits else _INVALID
 
 
@@ -95,7 +94,7 @@ def _substituted(text: Value, old: Value, new: Value, instance: float | None = N
             return _INVALID
         pieces = [part.join(side) for side in (pieces[:count], pieces[count:]) if side]
     length = sum(map(len, pieces)) + (len(pieces) - 1) * len(text_of(new))
-    return text_of(new).join(pieces) if length <= _MAX_TEXT else _INVALID
+    return text_of(new).join(pieces) if length <= MAX_TEXT else _INVALID
 
 
 @function("VALUE", "v")

@@ -12,7 +12,7 @@ from xlgmm.layouts.analyst.pages import Pages
 from xlgmm.layouts.analyst.parameter_tables import ParameterTables
 from xlgmm.layouts.analyst.plan import Plan
 from xlgmm.layouts.analyst.settings import NEVER
-from xlgmm.layouts.page import Cells, Page, number_at
+from xlgmm.layouts.page import Page, Region, number_at
 from xlgmm.mixture.defaults.few import SHARE
 
 STARTS, STEPS = 24, 30
@@ -28,16 +28,16 @@ _FIGURE = theme.working(theme.number("0.000E+00"))
 class _Bins:
     """`sums` are of 1, u and u². `places` run from 0 to 1 over the bins in use."""
 
-    sums: Cells
-    means: Cells
-    variances: Cells
-    places: Cells
-    least_variance: Cells
-    tiny_variance: Cells
+    sums: Region
+    means: Region
+    variances: Region
+    places: Region
+    least_variance: Region
+    tiny_variance: Region
 
 
 def lay_out(
-    plan: Plan, pages: Pages, span: tuple[Cells, Cells], mean: Cells, best: ParameterTables
+    plan: Plan, pages: Pages, span: tuple[Region, Region], mean: Region, best: ParameterTables
 ) -> None:
     """Fills in `best`. `span` is the data's least and greatest x, and u is x less their `mean`."""
     page = pages.add("Search", 24, *[12] * 9, landscape=True)
@@ -76,7 +76,7 @@ def lay_out(
     best.spreads.fill(f"SQRT({variance})", best.spread_style)
 
 
-def _edges(page: Page, x: str, times: str, span: tuple[Cells, Cells]) -> Cells:
+def _edges(page: Page, x: str, times: str, span: tuple[Region, Region]) -> Region:
     page.heading("The bins' upper edges")
     table, (low, high) = page.table(2 * _EDGES + 1, header_lines=2), span
     number, places = table.numbered("Bin"), table.add("Even, then by rank")
@@ -87,7 +87,7 @@ def _edges(page: Page, x: str, times: str, span: tuple[Cells, Cells]) -> Cells:
     return table.add("In order").fill(f"SMALL({places},{number})", _FIGURE, array=(len(number), 1))
 
 
-def _bins(page: Page, edges: Cells, x: str, times: str, u: str, what: str = "") -> _Bins:
+def _bins(page: Page, edges: Region, x: str, times: str, u: str, what: str = "") -> _Bins:
     page.heading(f"The bins' sums{what}")
     least, tiny = page.line("Variance of rounding"), page.line("A negligible variance")
     table = page.table(len(edges), header_lines=2)
@@ -126,7 +126,7 @@ def _cuts(starts: int, k: int) -> np.ndarray:
     return np.pad(inner.round(4), ((0, 0), (1, 1)), constant_values=(0, 1))
 
 
-def _race(plan: Plan, page: Page, bins: _Bins, starts: int) -> tuple[Cells, Cells]:
+def _race(plan: Plan, page: Page, bins: _Bins, starts: int) -> tuple[Region, Region]:
     """Each start's score, and its clusters' last weights, means of u and variances."""
     k, rows = plan.k, starts * plan.k
     page.heading("The starts")
@@ -153,7 +153,7 @@ def _race(plan: Plan, page: Page, bins: _Bins, starts: int) -> tuple[Cells, Cell
     sums, own = table.add("Shares (size)", "Shares × u", "Shares × u²"), table.add("Own variance")
     found = table.add("Weight", "Mean of u", "Variance")
 
-    def densities(step: Cells) -> str:
+    def densities(step: Region) -> str:
         weight, mean, variance = (column.moving for column in step.columns)
         squares = f"(TRANSPOSE({bins.means})-{mean})^2+TRANSPOSE({bins.variances})"
         return f"{weight}/SQRT({variance})*EXP(({squares})/(-2*{variance}))"
