@@ -7,10 +7,13 @@ from pathlib import Path
 
 import xlgmm
 from benchmarks.timing import Row, best_of, run_command
+from benchmarks.workbooks import two_clusters
 from tests import libreoffice
 from tests.audit import layouts
 from xlgmm.sheet.model import Formulas
 from xlgmm.sheet.reader import read_workbook
+
+OWN_TARGET = 2  # nothing has to be searched for in xlgmm's own workbooks
 
 
 def _sheets(quick):
@@ -31,10 +34,13 @@ def _books(folder, quick):
         yield draft.save(folder / "book.xlsx"), kind, target
     data = Path(layouts.__file__).parents[1] / "data"
     xlgmm.build(data / "faithful.csv", folder / "one.xlsx", column="waiting", k=2)
-    yield folder / "one.xlsx", "xlgmm's own, one column", 1
+    yield folder / "one.xlsx", "xlgmm's own, one column", OWN_TARGET
     columns = ["eruptions", "waiting"]
     xlgmm.build(data / "faithful.csv", folder / "two.xlsx", column=columns, k=2)
-    yield folder / "two.xlsx", "xlgmm's own, two columns", 1
+    yield folder / "two.xlsx", "xlgmm's own, two columns", OWN_TARGET
+    for n in (1_000,) if quick else (1_000, 10_000):
+        built = xlgmm.build(two_clusters(n, 5), folder / "rows.xlsx", k=2)
+        yield built.output, f"xlgmm's own, {n:,} rows", OWN_TARGET
 
 
 def measure(quick: bool):

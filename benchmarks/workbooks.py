@@ -15,6 +15,8 @@ from xlgmm.sheet.model import Constants
 from xlgmm.sheet.reader import read_workbook
 from xlgmm.sheet.references import shift
 
+WRITING_ALLOWANCE = 1.5
+
 
 def two_clusters(n, gap):
     random = np.random.default_rng(20 + n)
@@ -42,14 +44,17 @@ def _writing(folder, n):
                 for cell in cells:
                     (sheet.write if len(cell) == 3 else sheet.write_formula)(*cell)
 
+    writing = best_of(write_alone, 2)[0]
+    fitting = best_of(lambda: xlgmm.fit(x, k=2, bootstrap=1000), 2)[0]
     return Row(
         f"build, n = {n:,}",
         seconds,
-        "XlsxWriter, the same cells",
-        best_of(write_alone, 2)[0],
-        0.5 if n == 100_000 else None,
+        f"{WRITING_ALLOWANCE} times XlsxWriter on the same cells, plus the fit",
+        WRITING_ALLOWANCE * writing + fitting,
+        1,
         peak_mb(lambda: xlgmm.build(x, path, k=2)),
-        f"with the fit, 1,000 resamples and the BIC table; {path.stat().st_size / 1000:,.0f} kB",
+        f"XlsxWriter {writing:.2f} s, the fit with 1,000 resamples {fitting:.2f} s; "
+        f"the build also has the BIC table; {path.stat().st_size / 1000:,.0f} kB",
     )
 
 

@@ -89,11 +89,13 @@ def test_users_text_stays_text(tmp_path):
     assert [day.date() for day in book.column("Data", "day")[:6]] == days
 
 
-def test_values_keep_every_digit_and_blanks_are_counted(tmp_path):
+def test_values_keep_every_digit_and_blanks_are_counted(tmp_path, worked_out):
     x = [0.1 + 0.2, 1 / 3, None, 0.9, 11.000000000000002, 12, 13]
-    book = Book(xlgmm.build(x, tmp_path / "d.xlsx", k=2, bootstrap=0).output)
-    assert [row[0] for row in book["gmm_data"][:7]] == x
-    assert "Values counted: 6. Blank or unusable rows skipped: 1." in book.text("Summary")
+    path = xlgmm.build(x, tmp_path / "d.xlsx", k=2, bootstrap=0).output
+    assert [row[0] for row in Book(path)["gmm_data"][:7]] == x
+    assert "Values counted: 6. Blank or unusable rows skipped: 1." in worked_out(path).text(
+        "Summary"
+    )
 
 
 def test_5000_points_stay_under_1_mb(tmp_path):
@@ -113,23 +115,23 @@ def test_5000_points_stay_under_1_mb(tmp_path):
         np.array(B) - 50,
     ],
 )
-def test_any_scale_or_offset(x, tmp_path):
-    book = Book(xlgmm.build(x, tmp_path / "s.xlsx", k=2, bootstrap=20).output)
+def test_any_scale_or_offset(x, tmp_path, worked_out):
+    book = worked_out(xlgmm.build(x, tmp_path / "s.xlsx", k=2, bootstrap=20).output)
     assert (book["gmm_ok"], book["as_built"], book.errors()) == (True, True, [])
     assert book.numbers("gmm_means").ravel() == pytest.approx([x[1], x[4]], rel=1e-12)
 
 
-def test_a_cluster_that_collapsed_as_built_is_green_with_a_caution(tmp_path):
-    book = Book(xlgmm.build([1, 2, 3, 4, 10, 10, 10], tmp_path / "c.xlsx", k=2).output)
+def test_a_cluster_that_collapsed_as_built_is_green_with_a_caution(tmp_path, worked_out):
+    book = worked_out(xlgmm.build([1, 2, 3, 4, 10, 10, 10], tmp_path / "c.xlsx", k=2).output)
     assert book.numbers("gmm_means").ravel() == pytest.approx([2.5, 10])
     assert (book["gmm_ok"], book.errors()) == (True, [])
     assert "Cluster 2 has no spread of its own" in book.text("Summary")
 
 
-def test_standardized_round_clusters(data_folder, tmp_path):
+def test_standardized_round_clusters(data_folder, tmp_path, worked_out):
     frame = pd.read_csv(data_folder / "faithful.csv")
     fit = xlgmm.build(frame, tmp_path / "r.xlsx", k=2, covariance="spherical", standardize=True)
-    ratios = Book(fit.output).numbers("gmm_sds") / frame.std().to_numpy()
+    ratios = worked_out(fit.output).numbers("gmm_sds") / frame.std().to_numpy()
     assert ratios[:, 0] == pytest.approx(ratios[:, 1])
 
 
@@ -141,9 +143,9 @@ def test_formulas_that_disagree_with_the_engine_are_not_delivered(tmp_path, monk
     assert not list(tmp_path.iterdir())
 
 
-def test_rows_without_a_group_are_kept_and_are_no_failure(tmp_path):
+def test_rows_without_a_group_are_kept_and_are_no_failure(tmp_path, worked_out):
     columns = {"v": [*B, None, *B, 5], "plate": ["a"] * 6 + [None] + ["b"] * 6 + [None]}
     fits = xlgmm.build(columns, tmp_path / "g.xlsx", by="plate", k=2, bootstrap=0)
-    book = Book(fits.output)
+    book = worked_out(fits.output)
     assert (list(fits.groups), fits.errors, book["gmm_ok"]) == (["a", "b"], {}, True)
     assert book.column("Not fitted", "v") == [5]

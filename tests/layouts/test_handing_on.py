@@ -34,10 +34,10 @@ def column_under(book, first_header, header):
 
 
 @pytest.mark.parametrize("name", HISTOGRAMS)
-def test_rounded_values_make_no_comb_and_no_negative_axis(name, tmp_path, recalculate):
+def test_rounded_values_make_no_comb_and_no_negative_axis(name, tmp_path, worked_out):
     values, log = HISTOGRAMS[name]
     fit = xlgmm.build(values, tmp_path / "h.xlsx", k=2, log=log, bootstrap=0)
-    book = Book(*recalculate([fit.output]))
+    book = worked_out(fit.output)
     x, bars = (np.array(column_under(book, "Slice", header)) for header in ("x", "Data"))
     for mean, sd in zip(fit.means, fit.sds, strict=True):
         assert bars[np.abs(x - mean) < 1.5 * sd].min() > 0
@@ -57,7 +57,7 @@ def test_old_faithful_prints_as_a_short_report(data_folder, tmp_path, recalculat
     assert "The first rows only" in Book(path).file["Data"].oddFooter.center.text
 
 
-def test_groups_have_three_tabs_each_in_natural_order(data_folder, tmp_path):
+def test_groups_have_three_tabs_each_in_natural_order(data_folder, tmp_path, worked_out):
     table = pd.read_csv(data_folder / "faithful.csv")[:120]
     table["plate"] = ["plate 10", "plate 2", "plate 1"] * 40
     table.loc[0, "waiting"] = 900
@@ -74,7 +74,7 @@ def test_groups_have_three_tabs_each_in_natural_order(data_folder, tmp_path):
     assert [row[0].hyperlink.location for row in book.cells("gmm_groups")] == [
         f"'{plate}'!A1" for plate in plates
     ]
-    cautions = book.column("Overview", "Cautions", book.cells("gmm_by")[0][0].row)
+    cautions = worked_out(path).column("Overview", "Cautions", book.cells("gmm_by")[0][0].row)
     assert cautions[:3] == [None, None, "See its summary"]
     assert len(book.file["Overview"]._charts) == 2
 
@@ -87,9 +87,9 @@ def test_any_label_gives_a_tab_of_its_own():
     ]
 
 
-def test_the_walkthrough_has_its_charts(tmp_path):
+def test_the_walkthrough_has_its_charts(tmp_path, worked_out):
     path = xlgmm.example(tmp_path / "w.xlsx").output
     assert charts_in(path) == 2
-    book = Book(path)
+    book = worked_out(path)
     x, curve = (book.column("Chart data", header, 5)[:201] for header in ("x", "Cluster 1"))
     assert np.trapezoid(curve, x) == pytest.approx(0.625142, abs=0.002)

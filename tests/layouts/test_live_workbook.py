@@ -227,12 +227,12 @@ def test_predict_refuses_a_workbook_whose_checks_fail(after):
         xlgmm.predict(after("text").path, [60])
 
 
-def test_new_values_far_from_every_cluster(tmp_path, recalculate):
+def test_new_values_far_from_every_cluster(tmp_path, worked_out):
     built = xlgmm.build(B, tmp_path / "b.xlsx", k=2, bootstrap=0).output
     typed = edited(
         built, tmp_path / "typed.xlsx", lambda book: book.type_in("gmm_new", [100, 2, "x"])
     )
-    book = Book(*recalculate([typed]))
+    book = worked_out(typed)
     header = book.cells("gmm_new")[0][0].row - 1
     assert book.errors() == []
     assert book.column("New values", "P(cluster 2)", header)[0] == 1
@@ -240,9 +240,9 @@ def test_new_values_far_from_every_cluster(tmp_path, recalculate):
     assert book.column("New values", "Anomaly", header)[:4] == ["anomaly", None, "not usable", None]
 
 
-def test_too_few_steps_fail_a_check_in_words(tmp_path, waiting, recalculate):
+def test_too_few_steps_fail_a_check_in_words(tmp_path, waiting, worked_out):
     fit = xlgmm.build(waiting, tmp_path / "short.xlsx", k=2, init="even", iterations=5, bootstrap=0)
-    book = Book(*recalculate([fit.output]))
+    book = worked_out(fit.output)
     assert (fit.converged, book["gmm_ok"]) == (False, False)
     assert "has not converged in its 5 steps" in book.text("Summary")
     assert book.numbers("gmm_means").ravel() == pytest.approx(fit.means, rel=1e-9)
@@ -251,24 +251,24 @@ def test_too_few_steps_fail_a_check_in_words(tmp_path, waiting, recalculate):
     assert [item.kind for item in xlgmm.verify(fit.output).findings] == ["not-converged"]
 
 
-def test_no_crossing_is_answered_in_words(tmp_path, recalculate):
+def test_no_crossing_is_answered_in_words(tmp_path, worked_out):
     quantiles = lambda n: norm.ppf((np.arange(n) + 0.5) / n)  # noqa: E731
     x = np.r_[2 * quantiles(360), 1 + 0.5 * quantiles(40)]
     start = {"weights": [0.9, 0.1], "means": [0, 1], "sds": [2, 0.5]}
     fit = xlgmm.build(x, tmp_path / "nested.xlsx", init=start, bootstrap=0)
-    book = Book(*recalculate([fit.output]))
+    book = worked_out(fit.output)
     assert (fit.cutoffs[0].value, book["gmm_cutoffs"], book.errors()) == (None, "none", [])
     assert "There is no cutoff for clusters 1 and 2" in book.text("Summary")
     assert book.column("Data", "Call by cutoff") == book.column("Data", "Cluster")
 
 
-def test_pasting_into_a_template(tmp_path, recalculate):
+def test_pasting_into_a_template(tmp_path, worked_out):
     k = 3
     random = np.random.default_rng(k)
     x = random.normal(40 + 9 * (np.arange(240) % k), 2)
     empty = xlgmm.template(k, tmp_path / "empty.xlsx", rows=300)
     pasted = edited(empty, tmp_path / "pasted.xlsx", lambda book: book.type_in("gmm_data", x))
-    before, book = map(Book, recalculate([empty, pasted], threaded=True))
+    before, book = map(worked_out, [empty, pasted])
     assert before.errors() == book.errors() == []
     assert "To begin, paste up to 300 values" in before.text("Summary")
     fit = xlgmm.fit(x, k=k)
@@ -278,11 +278,11 @@ def test_pasting_into_a_template(tmp_path, recalculate):
     )
 
 
-def test_groups_are_live_each_on_its_own(tmp_path, waiting, recalculate):
+def test_groups_are_live_each_on_its_own(tmp_path, waiting, worked_out):
     frame = pd.DataFrame({"plate": ["A"] * 150 + ["B"] * 120 + ["C"] * 2, "od": waiting})
     fits = xlgmm.build(frame, tmp_path / "plates.xlsx", by="plate", k=2, bootstrap=20)
     changed = edited(fits.output, tmp_path / "changed.xlsx", choose("gmm_data_2", 50))
-    book = Book(*recalculate([changed], threaded=True))
+    book = worked_out(changed)
     assert book.errors() == []
     assert book.beside("Overview", "A", 4).value == pytest.approx(fits["A"].cutoffs[0].value)
     again = xlgmm.fit([50, *waiting[151:270]], k=2)
@@ -291,12 +291,12 @@ def test_groups_are_live_each_on_its_own(tmp_path, waiting, recalculate):
     assert (book["gmm_ok_1"], book["gmm_ok"]) == (True, False)
 
 
-def test_beyond_what_formulas_carry_the_fit_is_typed_and_confirmed(tmp_path, recalculate):
+def test_beyond_what_formulas_carry_the_fit_is_typed_and_confirmed(tmp_path, worked_out):
     random = np.random.default_rng(1)
     x = random.normal(size=(180, 2)) + 12 * np.c_[np.arange(180) % 9, np.arange(180) % 9 % 2]
     fit = xlgmm.build(x, tmp_path / "nine.xlsx", k=9, bootstrap=0)
     changed = edited(fit.output, tmp_path / "changed.xlsx", choose("gmm_data", [3, 3]))
-    built, book = map(Book, recalculate([fit.output, changed], threaded=True))
+    built, book = map(worked_out, [fit.output, changed])
     assert "Typed fit (an input)" in built.text("Start")
     assert (built["gmm_ok"], book["gmm_ok"]) == (True, False)
     assert "the typed fit does not suit the data" in book.text("Summary")

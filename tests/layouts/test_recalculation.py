@@ -101,13 +101,27 @@ def assert_matches_numpy(book, options):
     assert book["gmm_ok"] is True, book.text("Summary")
 
 
+@pytest.fixture(scope="module")
+def outcomes(request, data_folder, tmp_path_factory, recalculate):
+    """For each case that is to be run: its fit, and both its files with threads off and on."""
+    folder, fits, files = tmp_path_factory.mktemp("cases"), {}, []
+    tests = (test for test in request.session.items if "outcomes" in test.fixturenames)
+    for name in (test.callspec.params["name"] for test in tests if test.module is request.module):
+        data, options = case(name, data_folder)
+        fits[name] = fit = xlgmm.build(data, folder / f"{name}.xlsx", bootstrap=23, **options)
+        files += fit.output, edited(fit.output, folder / f"{name} 2.xlsx", change_clear_and_add)
+    runs = [recalculate(files, threaded=threaded) for threaded in (False, True)]
+    return {
+        name: (fit, [run[2 * number : 2 * number + 2] for run in runs])
+        for number, (name, fit) in enumerate(fits.items())
+    }
+
+
 @pytest.mark.parametrize("name", CASES)
-def test_as_generated_and_after_edits(name, data_folder, tmp_path, recalculate):
-    data, options = case(name, data_folder)
-    fit = xlgmm.build(data, tmp_path / "built.xlsx", bootstrap=23, **options)
-    files = [fit.output, edited(fit.output, tmp_path / "edited.xlsx", change_clear_and_add)]
-    for threaded in (False, True):
-        built, changed = map(Book, recalculate(files, threaded=threaded))
+def test_as_generated_and_after_edits(name, data_folder, outcomes):
+    (_, options), (fit, runs) = case(name, data_folder), outcomes[name]
+    for files in runs:
+        built, changed = map(Book, files)
         assert_matches_numpy(built, options)
         assert_matches_numpy(changed, options)
         np.testing.assert_allclose(
@@ -118,9 +132,24 @@ def test_as_generated_and_after_edits(name, data_folder, tmp_path, recalculate):
     assert_same_cells(Book(fit.output), built)
 
 
-def test_libreoffice_really_recalculates(tmp_path, recalculate):
+@pytest.mark.parametrize("k", [4, 6, 7, 8, 12])
+def test_every_k(k, tmp_path, office):
+    """The cases above have the other numbers up to 9, and 12 is the most that get live steps."""
+    x = blobs(20 * k, np.arange(k) * 10, k)
+    office.open(xlgmm.build(x, tmp_path / "k.xlsx", k=k, bootstrap=0, spare=0).output)
+    x[0] += 0.5
+    office.type_in("gmm_data", 0, 0, x[0, 0])
+    office.recalculate()
+    shown, groups = Reference.of_names(lambda name: office.named(name)[0], 1), x.reshape(-1, k)
+    assert (office.named("gmm_ok"), office.errors()) == ([[[True]]], [])
+    assert shown.means.ravel() == pytest.approx(groups.mean(axis=0), abs=1e-7)
+    assert shown.sds.ravel() == pytest.approx(groups.std(axis=0), abs=1e-7)
+
+
+def test_libreoffice_really_recalculates(tmp_path, recalculate, worked_out):
     with xlsxwriter.Workbook(tmp_path / "planted.xlsx") as file:
         file.add_worksheet("Planted").write_formula("A1", "=6*7", value=1)
     assert Book(tmp_path / "planted.xlsx").file["Planted"]["A1"].value == 1
     (again,) = recalculate([tmp_path / "planted.xlsx"])
     assert Book(again).file["Planted"]["A1"].value == 42
+    assert worked_out(tmp_path / "planted.xlsx").file["Planted"]["A1"].value == 42

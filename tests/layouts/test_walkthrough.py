@@ -109,19 +109,22 @@ def test_own_data_and_k(data_folder, tmp_path, recalculate, threaded):
         assert fit.converged or "has not converged in the 15 rows" in " ".join(fit.warnings)
 
 
-def test_the_printed_start_reaches_the_same_fit(example, tmp_path):
+def test_the_printed_start_reaches_the_same_fit(example, tmp_path, worked_out):
     x = Book(example.output).numbers("gmm_data")
     fit = xlgmm.build(
         x, tmp_path / "a.xlsx", k=2, init="article", layout="walkthrough", iterations=60
     )
-    assert Book(fit.output).file["GMM"]["L5"].value == pytest.approx(1.9 + 1.5 * 5.4)
-    assert fit.means == pytest.approx(example.means, abs=1e-5)
+    book = worked_out(fit.output)
+    assert book.file["GMM"]["L5"].value == pytest.approx(1.9 + 1.5 * 5.4)
+    for means in (fit.means, book.numbers("gmm_means").ravel()):
+        assert means == pytest.approx(example.means, abs=1e-5)
 
 
-def test_a_collapse_stays_finite(tmp_path):
+def test_a_collapse_stays_finite(tmp_path, worked_out):
     fit = xlgmm.build([1, 2, 3, 4, 10, 10, 10], tmp_path / "c.xlsx", k=2, layout="walkthrough")
-    assert fit.means == pytest.approx([2.5, 10])
-    assert Book(fit.output).errors() == []
+    book = worked_out(fit.output)
+    assert [*fit.means, *book.numbers("gmm_means").ravel()] == pytest.approx([2.5, 10] * 2)
+    assert book.errors() == []
 
 
 @pytest.mark.parametrize(
