@@ -11,7 +11,8 @@ from xlgmm.sheet.binding import Binder
 from xlgmm.sheet.calculator import Values, calculate
 from xlgmm.sheet.evaluator import Evaluator
 from xlgmm.sheet.formula import Call, walk
-from xlgmm.sheet.model import Formulas
+from xlgmm.sheet.model import Formulas, Sheet, SheetTable, Workbook
+from xlgmm.sheet.references import shift
 from xlgmm.sheet.resolution import trial
 
 
@@ -204,3 +205,22 @@ def test_a_lambda_is_applied_once_for_all_items_and_a_variable_once_for_all_uses
     Observer(values.stores).fill(*values.order)
     assert applied == ["-", "EXP", "SUM"]
     assert column(values, "B1:B9") == [100] * 9
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A8*SUM($A$10:A8)+A9",
+        "INDEX($A$1:$A$11,row()-1)",
+        "above+own_row",
+        "SUMIF($A$10:A8,1,B8)",
+        "T[[#This Row],[x]]",
+    ],
+)
+def test_a_recurring_formula_is_bound_as_it_would_be_alone(text):
+    sheet = Sheet("S", tables=[SheetTable("T", Area.parse("A2:A20"), ("x",))])
+    names = {"above": "S!A1048567", "own_row": "INDEX(S!$A$1:$A$11,ROW())"}
+    binder = Binder(Workbook([sheet], names))
+    for down in range(8):
+        copy = Formulas(Area.at(7 + down, 2), shift(text, down, 0))
+        assert repr(binder.bind_by_form(sheet, copy)) == repr(binder.bind(sheet, copy))

@@ -70,17 +70,23 @@ class Binder:
 
     def _stand_at(self, sheet: Sheet, block: Formulas) -> None:
         self._sheet, self._area, self._nodes = sheet, block.area, 0
+        self._depends_on_place = False  # in some other way than a fill would move it
         self._spans_rows = block.array is not None and block.array[0] > 1
 
     def bind_by_form(self, sheet: Sheet, block: Formulas) -> Node:
-        """Quicker where a formula recurs down a sheet. The spans may be another copy's."""
-        if "ROW(" in block.text:  # what it resolves to depends on where it stands
-            return self.bind(sheet, block)
-        form = sheet.name, relative_form(block.text, *block.area[:2]), block.area.left, block.array
+        """As `bind`, but quicker where a formula recurs down a sheet.
+
+        Copies of one length have their tokens in the same places, and so the same spans.
+        """
+        text, (top, left, _, _) = block.text, block.area
+        form = sheet.name, left, relative_form(text, top, left), len(text), block.array
         if form not in self._forms:
-            self._forms[form] = self.bind(sheet, block), block.area
+            tree = self.bind(sheet, block)
+            if self._depends_on_place:
+                return tree
+            self._forms[form] = tree, block.area
         tree, first = self._forms[form]
-        down = block.area.top - first.top
+        down = top - first.top
         return trees.with_references(tree, lambda r: trees.filled_to(r, down, 0)) if down else tree
 
     def _parsed(self, text: str) -> Node:
@@ -127,10 +133,15 @@ class Binder:
             self._refuse_subtotals_within(call)
         if name == "()":
             return _as_let(call)
-        return (self._cell_of(call) if name == "INDEX" else None) or trees.with_equal_ranges(call)
+        if name == "INDEX":
+            return self._cell_of(call) or call
+        resized = trees.with_equal_ranges(call)
+        self._depends_on_place |= resized is not call
+        return resized
 
     def _refuse_subtotals_within(self, call: Call) -> None:
         """Excel would leave them out of the total."""
+        self._depends_on_place = True
         for reference in trees.survey(call)[0]:
             for block in self.sheet(str(reference.sheet)).blocks:
                 is_subtotal = isinstance(block, Formulas) and "SUBTOTAL(" in block.text
@@ -148,6 +159,7 @@ class Binder:
         if offset is None:
             first = last = _whole_number(row) or 0
         else:
+            self._depends_on_place = True
             first, last = (edge + 1 + offset for edge in (self._area.top, self._area.bottom))
         if column is None or not (1 <= first <= last <= height and 1 <= column <= width):
             return None
@@ -204,6 +216,7 @@ class Binder:
             raise FormulaError(f"there is no sheet named {node.sheet}")
         area = node.area
         if use:  # a name's relative references are stored as seen from A1, and wrap around
+            self._depends_on_place |= not all(node.fixed)
             top, left, bottom, right = node.moved(self._area.top, self._area.left)
             area = Area(top % MAX_ROWS, left % MAX_COLUMNS, bottom % MAX_ROWS, right % MAX_COLUMNS)
         return Reference(sheet.name, area, node.fixed, use or node.span)
@@ -241,6 +254,7 @@ class Binder:
         if node.name.lower() not in self._tables:
             raise FormulaError(f"there is no table named {node.name or node.selector}")
         sheet, table = self._tables[node.name.lower()]
+        self._depends_on_place = True
         return table_cells(node, sheet.name, table, self._area.top, span)
 
 

@@ -54,14 +54,13 @@ class Values:
 def calculate(book: Workbook, strict: bool = True, deadline: float | None = None) -> Values:
     """What cannot be calculated raises FormulaError, or without `strict` is listed as refused.
 
-    Only without `strict` does each formula keep the positions in its own text, for mending it.
     OutOfTimeError is raised soon after `time.monotonic()` has passed the deadline.
     """
     with Deadline(deadline), np.errstate(all="ignore"):
         binder = Binder(book)
         stores = {sheet.name: Store(sheet) for sheet in book.sheets}
         blocks = [
-            bound(binder, sheet, block, by_form=strict)
+            bound(binder, sheet, block, by_form=True)
             for sheet in book.sheets
             for block in sheet.blocks
             if isinstance(block, Formulas)

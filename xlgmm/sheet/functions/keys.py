@@ -39,7 +39,8 @@ def sort_keys(*several: Array) -> list[Array]:
     keys = [equality_keys(values) for values in several]
     masks = [arrays.is_text(values) for values in several]
     found = [arrays.lower_case(values[mask]) for values, mask in zip(several, masks, strict=True)]
-    if (distinct := np.unique(np.concatenate(found))).size:
+    if any(texts.size for texts in found):
+        distinct = np.unique(np.concatenate(found))
         ranks = arrays.to_grid(distinct).argsort().argsort().astype(np.int64)
         for key, mask, texts in zip(keys, masks, found, strict=True):
             key[mask] = first_key(TEXT) + ranks[distinct.searchsorted(texts)]

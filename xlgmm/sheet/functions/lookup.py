@@ -69,7 +69,7 @@ def _scan(sought: Array, items: Array, side: int) -> Array:
 
 def _scan_with_wildcards(sought: Array, items: Array) -> Array:
     places = _scan(sought, items, 0)
-    for bits in np.unique(sought[arrays.is_text(sought)]).tolist():
+    for bits in set(sought[arrays.is_text(sought)].tolist()):
         if keys.has_wildcards(pattern := arrays.value_of(bits)):
             fits = keys.fits_pattern(items, str(pattern))
             first = np.where(fits.any(3, keepdims=True), fits.argmax(3, keepdims=True), _NOWHERE)
@@ -101,7 +101,7 @@ def _searched(
 ) -> Array:
     """Positions from 1, searching once for each distinct mode. An unknown one is #VALUE!."""
     result = _ONE * VALUE
-    for number in np.unique(mode[np.abs(mode) < 100]).tolist():
+    for number in set(mode[np.abs(mode) < 100].tolist()):
         places = search(flattened(wanted), flattened(line), int(number))
         if places is not None:
             places = places.reshape(*places.shape[:2], *wanted.shape[2:])
