@@ -11,6 +11,7 @@ import xlgmm
 from benchmarks.timing import Row, best_of, peak_mb
 from tests.libreoffice import convert
 from tests.workbooks import Book
+from xlgmm.sheet.address import Area
 from xlgmm.sheet.model import Constants
 from xlgmm.sheet.reader import read_workbook
 from xlgmm.sheet.references import shift
@@ -34,42 +35,47 @@ def measure(quick):
 
 def _writing(folder, n):
     x, path = two_clusters(n, 5), folder / "built.xlsx"
-    seconds, _ = best_of(lambda: xlgmm.build(x, path, k=2), 2)
-    sheets = {sheet.name: list(_cells(sheet)) for sheet in read_workbook(path).sheets}
-
-    def write_alone():
-        with xlsxwriter.Workbook(folder / "alone.xlsx", {"in_memory": True}) as file:
-            for name, cells in sheets.items():
-                sheet = file.add_worksheet(name)
-                for cell in cells:
-                    (sheet.write if len(cell) == 3 else sheet.write_formula)(*cell)
-
-    writing = best_of(write_alone, 2)[0]
-    fitting = best_of(lambda: xlgmm.fit(x, k=2, bootstrap=1000), 2)[0]
+    seconds, _ = best_of(lambda: xlgmm.build(x, path), 2)
+    sheets = {sheet.name: list(_calls(sheet)) for sheet in read_workbook(path).sheets}
+    writing, _ = best_of(lambda: _write_alone(folder / "alone.xlsx", sheets), 2)
+    fitting, _ = best_of(lambda: xlgmm.fit(x, bootstrap=1000), 2)
     return Row(
         f"build, n = {n:,}",
         seconds,
         f"{WRITING_ALLOWANCE} times XlsxWriter on the same cells, plus the fit",
         WRITING_ALLOWANCE * writing + fitting,
         1,
-        peak_mb(lambda: xlgmm.build(x, path, k=2)),
-        f"XlsxWriter {writing:.2f} s, the fit with 1,000 resamples {fitting:.2f} s; "
-        f"the build also has the BIC table; {path.stat().st_size / 1000:,.0f} kB",
+        peak_mb(lambda: xlgmm.build(x, path)),
+        f"XlsxWriter {writing:.2f} s, choosing k and 1,000 resamples {fitting:.2f} s; "
+        f"{path.stat().st_size / 1000:,.0f} kB",
     )
 
 
-def _cells(sheet):
+def _write_alone(path, sheets):
+    with xlsxwriter.Workbook(path, {"in_memory": True}) as file:
+        for name, calls in sheets.items():
+            sheet = file.add_worksheet(name)
+            for method, *arguments in calls:
+                getattr(sheet, method)(*arguments)
+
+
+def _calls(sheet):
+    """XlsxWriter's method and its arguments for each cell. An array has its formula only once."""
     for block in sheet.blocks:
         constant = isinstance(block, Constants)
         grid = block.values if constant else block.stored
         results = [""] * block.area.size if grid is None else grid.ravel().tolist()
+        height, width = (not constant and block.array) or (1, 1)
         for (row, column), value in zip(block.area.cells(), results, strict=True):
             value = "" if value is None or value != value else value
-            if constant:
-                yield row, column, value
+            down, across = row - block.area.top, column - block.area.left
+            if constant or down % height or across % width:
+                yield "write", row, column, value
+            elif block.array:
+                tile = Area.at(row, column, height, width)
+                yield "write_array_formula", *tile, shift(block.text, down, across), None, value
             else:
-                text = shift(block.text, row - block.area.top, column - block.area.left)
-                yield row, column, text, None, value
+                yield "write_formula", row, column, shift(block.text, down, across), None, value
 
 
 def _recalculating(folder):
