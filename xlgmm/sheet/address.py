@@ -57,7 +57,12 @@ class Area(NamedTuple):
 
     @property
     def size(self) -> int:
-        return self.shape[0] * self.shape[1]
+        top, left, bottom, right = self
+        return (bottom - top + 1) * (right - left + 1)
+
+    def overlap(self, other: "Area") -> "Area | None":
+        shared = Area(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+        return shared if min(shared.shape) > 0 else None
 
     def cells(self) -> Iterator[tuple[int, int]]:
         for row in range(self.top, self.bottom + 1):
