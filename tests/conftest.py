@@ -28,8 +28,9 @@ def recalculate(tmp_path_factory):
     return run
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def office(tmp_path_factory):
+    """One LibreOffice serves every test, since it takes seconds to start."""
     need(libreoffice.SOFFICE and libreoffice.python_with_uno(), "LibreOffice's Python bridge (uno)")
     with libreoffice.RunningOffice(tmp_path_factory.mktemp("office")) as running:
         yield running

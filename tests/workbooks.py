@@ -144,6 +144,8 @@ def assert_same_cells(stored, recalculated):
         for row in sheet.iter_rows():
             for cell in row:
                 theirs, place = other[cell.coordinate].value, f"{sheet.title}!{cell.coordinate}"
+                if theirs == cell.value:
+                    continue
                 if type(cell.value) in (int, float):
                     # What Goal Seek leaves of a gap is the rounding of scores that may be huge.
                     is_gap = cell.number_format == "0.00E+00"

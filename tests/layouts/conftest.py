@@ -2,17 +2,7 @@ import gc
 
 import pytest
 
-from tests import libreoffice
-from tests.programs import need
 from tests.workbooks import Book
-
-
-@pytest.fixture(scope="session")
-def office(tmp_path_factory):
-    """One LibreOffice serves every file of these tests, since it takes seconds to start."""
-    need(libreoffice.SOFFICE and libreoffice.python_with_uno(), "LibreOffice's Python bridge (uno)")
-    with libreoffice.RunningOffice(tmp_path_factory.mktemp("office")) as running:
-        yield running
 
 
 @pytest.fixture

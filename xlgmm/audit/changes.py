@@ -40,7 +40,7 @@ def changed(book: Workbook, changes: Iterable[Change]) -> Workbook:
     for change in changes:
         new, kept = change.block, list[Block]()
         for block in blocks[change.sheet]:
-            if not (common := overlap(block.area, change.area)):
+            if not (common := block.area.overlap(change.area)):
                 kept.append(block)
                 continue
             kept += (part_of(block, area) for area in _around(common, block.area))
@@ -52,12 +52,6 @@ def changed(book: Workbook, changes: Iterable[Change]) -> Workbook:
     return replace(
         book, sheets=[replace(sheet, blocks=blocks[sheet.name]) for sheet in book.sheets]
     )
-
-
-def overlap(one: Area, other: Area) -> Area | None:
-    top, left = max(one.top, other.top), max(one.left, other.left)
-    bottom, right = min(one.bottom, other.bottom), min(one.right, other.right)
-    return Area(top, left, bottom, right) if top <= bottom and left <= right else None
 
 
 def part_of(block: Block, area: Area) -> Block:

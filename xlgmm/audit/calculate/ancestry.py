@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from xlgmm.audit.calculate.graph import Graph
-from xlgmm.audit.changes import overlap
 from xlgmm.audit.places import Place, closure
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.arrays import Array
@@ -29,7 +28,7 @@ def ancestry(
             piece = graph.pieces[number]
             if piece.filled.block.array or not is_divisible(number):
                 whole.add(number)
-            elif part := overlap(piece.area, area):
+            elif part := piece.area.overlap(area):
                 mask = masks.setdefault(number, np.zeros(piece.area.shape, bool))
                 top, left = part.top - piece.area.top, part.left - piece.area.left
                 mask[top : top + part.shape[0], left : left + part.shape[1]] = True

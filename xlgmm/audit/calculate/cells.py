@@ -1,7 +1,6 @@
 """A calculated workbook, looked at cell by cell."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +8,6 @@ from xlgmm.audit.calculate.world import World
 from xlgmm.audit.places import Move, Place
 from xlgmm.sheet.address import MAX_COLUMNS, MAX_ROWS, Area
 from xlgmm.sheet.arrays import Array
-from xlgmm.sheet.binding import Binder
 from xlgmm.sheet.calculator import calculate
 from xlgmm.sheet.model import Formulas, Workbook
 from xlgmm.sheet.references import shift
@@ -28,7 +26,7 @@ class Cells:
         self.values = calculate(book, strict=False, deadline=deadline)
         self.actual, self.sheets = World(self.values.stores, deadline), list(self.values.stores)
         self.owners = {name: self.grid(name, -1) for name in self.sheets}
-        self.pieces: list[Piece] = []
+        self.binder, self.pieces = self.values.binder, list[Piece]()
         self.number(self.values.order)
 
     def number(self, pieces: list[Piece]) -> None:
@@ -36,10 +34,6 @@ class Cells:
         self.pieces = pieces
         for number, piece in enumerate(pieces):
             self.owners[piece.filled.sheet][self.actual.window(*piece.place)] = number
-
-    @cached_property
-    def binder(self) -> Binder:
-        return Binder(self.book)
 
     def grid(self, sheet: str, fill: int) -> Array:
         """Whole numbers laid out like the sheet's values."""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from xlgmm.audit.changes import Change, overlap
+from xlgmm.audit.changes import Change
 from xlgmm.audit.claims import Claim
 from xlgmm.audit.explain.references import References
 from xlgmm.audit.explain.search import Correction
@@ -106,9 +106,7 @@ class _Copies:
         corner, cells, text = _corner(copy), self._trace.cells, copy.block.text
         models = self._models[skeleton(text)]
         for model in models:
-            if cells.real(model.corner).sheet == copy.sheet and overlap(
-                model.area, copy.block.area
-            ):
+            if cells.real(model.corner).sheet == copy.sheet and model.area.overlap(copy.block.area):
                 way = corner.row - model.area.top, corner.column - model.area.left
                 yield from [shift(str(model.content), *way)] * _MOST_TRANSPLANTS
                 return

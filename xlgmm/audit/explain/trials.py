@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlgmm.audit.calculate.world import World
-from xlgmm.audit.changes import Change, overlap
+from xlgmm.audit.changes import Change
 from xlgmm.audit.claims import Claim
 from xlgmm.audit.explain.suspect import Suspect
 from xlgmm.audit.recognise.roles import Quantity
@@ -82,7 +82,7 @@ class Trials:
         numbers = [n for n in suspect.pieces if n in self._scope] or [*suspect.pieces[:1]] or [-1]
         areas = [graph.pieces[n].area if n >= 0 else suspect.area for n in numbers]
         pieces = {
-            number: [one._replace(area=part) for one in made if (part := overlap(one.area, area))]
+            number: [one._replace(area=part) for one in made if (part := one.area.overlap(area))]
             for number, area in zip(numbers, areas, strict=True)
         }
         if not (first := pieces[numbers[0]]):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlgmm.audit.audit import TIME_LIMIT
-from xlgmm.audit.changes import Change, changed, overlap
+from xlgmm.audit.changes import Change, changed
 from xlgmm.audit.report.table_formulas import update_table
 from xlgmm.errors import XlgmmError
 from xlgmm.package import open_package
@@ -79,12 +79,12 @@ def _is_allowed(change: Change, sheet: Sheet) -> bool:
     """Excel changes neither a part of an array formula, nor a table's header from text."""
     for table in sheet.tables:
         header = table.body._replace(top=table.body.top - 1, bottom=table.body.top - 1)
-        if table.header_rows and overlap(header, change.area):
+        if table.header_rows and header.overlap(change.area):
             return False
     return change.content != "" and all(
-        overlap(tile, change.area) in (None, tile)
+        tile.overlap(change.area) in (None, tile)
         for block in sheet.blocks
-        if isinstance(block, Formulas) and block.array and overlap(block.area, change.area)
+        if isinstance(block, Formulas) and block.array and block.area.overlap(change.area)
         for tile in _tiles(block.area, block.array)
     )
 
@@ -139,7 +139,7 @@ def _new_results(
         area = block.area
         fresh = values.stores[sheet.name].read(area)
         is_new = np.ones(area.shape, bool)
-        if block.stored is not None and not any(overlap(area, one.area) for one in changes):
+        if block.stored is not None and not any(area.overlap(one.area) for one in changes):
             stored = arrays.from_grid(block.stored)
             is_close = np.isclose(stored.view(float), fresh.view(float), _LAST_DIGITS, 0)
             is_new = (stored != fresh) & ~is_close

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import cast
 from xml.dom.minidom import Document, Element
 
-from xlgmm.audit.changes import overlap
 from xlgmm.sheet.address import Area
 from xlgmm.sheet.editing import Editor, child, children
 from xlgmm.sheet.model import Formulas, Sheet, SheetTable
@@ -26,7 +25,7 @@ def update_table(
         if table.totals_rows:
             copies["totalsRowFormula"] = total
         for name, area in copies.items():
-            usual = any(overlap(area, one) for one in corrected) and _usual_formula(sheet, area)
+            usual = any(area.overlap(one) for one in corrected) and _usual_formula(sheet, area)
             if usual and usual[0] != column.findtext(f"{{*}}{name}"):
                 element = children(child(editor.root(part), "tableColumns"))[index]
                 _write(child(element, name, ("xmlColumnPr", "extLst")), *usual)
@@ -38,7 +37,7 @@ def _usual_formula(sheet: Sheet, area: Area) -> tuple[str, bool] | None:
     """What most of the cells have, as it stands in the first, and whether it is an array's."""
     uses: Counter[tuple[str, bool]] = Counter()
     for block in sheet.blocks:
-        if isinstance(block, Formulas) and (common := overlap(block.area, area)):
+        if isinstance(block, Formulas) and (common := block.area.overlap(area)):
             text = shift(block.text, area.top - block.area.top, area.left - block.area.left)
             uses[text, block.array is not None] += common.size
     return next((formula for formula, count in uses.items() if 2 * count > area.size), None)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from xlgmm.audit.changes import overlap
 from xlgmm.audit.claims import Rule
 from xlgmm.audit.explain.mend import Mend
 from xlgmm.audit.explain.suspect import Suspect
@@ -18,7 +17,7 @@ class ShortRange(Rule):
 
     def names(self, mend: Mend) -> bool:
         return _lacks_array_entry(mend) or any(
-            old.area.size < new.area.size and old.sheet == new.sheet and overlap(old.area, new.area)
+            old.area.size < new.area.size and old.sheet == new.sheet and old.area.overlap(new.area)
             for old, new, *_ in mend.swaps
         )
 

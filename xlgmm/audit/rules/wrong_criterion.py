@@ -10,7 +10,7 @@ from itertools import groupby
 import numpy as np
 
 from xlgmm.audit.calculate.graph import LOGARITHMS
-from xlgmm.audit.changes import Change, overlap
+from xlgmm.audit.changes import Change
 from xlgmm.audit.claims import Claim, Rule, Strength
 from xlgmm.audit.places import Place
 from xlgmm.audit.recognise.roles import Quantity, Role
@@ -83,7 +83,7 @@ def _reading(trace: Trace, number: int, likelihoods: set[Place]) -> Iterator[Pla
     for place in trace.responding(number):
         own = piece._replace(area=trace.cells.tile(place))
         if any(
-            one.sheet == node.sheet and overlap(one.area, own.reach(node))
+            one.sheet == node.sheet and one.area.overlap(own.reach(node))
             for node in piece.filled.references
             for one in likelihoods
         ):
