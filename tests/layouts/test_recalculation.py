@@ -101,27 +101,13 @@ def assert_matches_numpy(book, options):
     assert book["gmm_ok"] is True, book.text("Summary")
 
 
-@pytest.fixture(scope="module")
-def outcomes(request, data_folder, tmp_path_factory, recalculate):
-    """For each case that is to be run: its fit, and both its files with threads off and on."""
-    folder, fits, files = tmp_path_factory.mktemp("cases"), {}, []
-    tests = (test for test in request.session.items if "outcomes" in test.fixturenames)
-    for name in (test.callspec.params["name"] for test in tests if test.module is request.module):
-        data, options = case(name, data_folder)
-        fits[name] = fit = xlgmm.build(data, folder / f"{name}.xlsx", bootstrap=23, **options)
-        files += fit.output, edited(fit.output, folder / f"{name} 2.xlsx", change_clear_and_add)
-    runs = [recalculate(files, threaded=threaded) for threaded in (False, True)]
-    return {
-        name: (fit, [run[2 * number : 2 * number + 2] for run in runs])
-        for number, (name, fit) in enumerate(fits.items())
-    }
-
-
 @pytest.mark.parametrize("name", CASES)
-def test_as_generated_and_after_edits(name, data_folder, outcomes):
-    (_, options), (fit, runs) = case(name, data_folder), outcomes[name]
-    for files in runs:
-        built, changed = map(Book, files)
+def test_as_generated_and_after_edits(name, data_folder, tmp_path, recalculate):
+    data, options = case(name, data_folder)
+    fit = xlgmm.build(data, tmp_path / "built.xlsx", bootstrap=23, **options)
+    files = fit.output, edited(fit.output, tmp_path / "edited.xlsx", change_clear_and_add)
+    for threaded in (False, True):
+        built, changed = map(Book, recalculate(files, threaded=threaded))
         assert_matches_numpy(built, options)
         assert_matches_numpy(changed, options)
         np.testing.assert_allclose(

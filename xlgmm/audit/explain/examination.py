@@ -123,7 +123,5 @@ def bears_out(claim: Claim, before: Examination, after: Examination) -> bool:
         return claim.strength.is_doubt or after.score[:2] >= before.score[:2]
     if claim.step is None:
         return after.score > before.score
-    is_certified = all(map(judge.is_certified, after.traces))
-    return after.score[0] > before.score[0] or (
-        is_certified and not after.doubts and after.score > before.score
-    )
+    is_mended = all(map(judge.is_certified, after.traces)) and not after.doubts
+    return after.score[0] > before.score[0] or (is_mended and after.score[1:] > before.score[1:])
