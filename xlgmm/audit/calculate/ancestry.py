@@ -33,8 +33,9 @@ def ancestry(
                 top, left = part.top - piece.area.top, part.left - piece.area.left
                 mask[top : top + part.shape[0], left : left + part.shape[1]] = True
                 own = piece._replace(area=part)
+                chooser = None if needs(number) == graph.needs[number] else number
                 reads = {
-                    (str(node.sheet), own.reach(node), number) for node in piece.filled.references
+                    (str(node.sheet), own.reach(node), chooser) for node in piece.filled.references
                 }
                 stack += reads - seen
                 seen |= reads
